@@ -1,0 +1,112 @@
+"""Turn what a caller passes into clean NumPy arrays, or say what is wrong with it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+# Single-precision models overshoot [0, 1] by about 1e-5. Anything further out is a raw score.
+ROUNDING = 1e-4
+
+_MEANINGS = {
+    **dict.fromkeys(["1", "+1", "true", "t", "yes", "y", "positive", "pos"], 1),
+    **dict.fromkeys(["0", "-1", "false", "f", "no", "n", "negative", "neg"], 0),
+}
+
+
+def as_scores(values: ArrayLike, name: str, ndim: int = 1) -> Floats:
+    """Return a new array of finite floats with `ndim` dimensions."""
+    array = _shaped(values, name, ndim)
+    if array.dtype.kind in "cmM":
+        raise ValueError(f"{name} holds {array.dtype} values, but must hold real numbers.")
+    try:
+        floats = array.astype(np.float64)
+    except (TypeError, ValueError):
+        _refuse(array, ~np.vectorize(_is_number)(array), name, "which is not a number.")
+        raise
+    _refuse(floats, ~np.isfinite(floats), name, "which is not a finite number.")
+    return floats
+
+
+def as_probabilities(values: ArrayLike, name: str, ndim: int = 1) -> Floats:
+    """Return a new array of floats in [0, 1], forgiving rounding errors at the two ends."""
+    floats = as_scores(values, name, ndim)
+    _refuse(
+        floats,
+        (floats < -ROUNDING) | (floats > 1 + ROUNDING),
+        name,
+        "which is not a probability. "
+        "If these are raw scores, calibrate them first (etu_lab.calibration).",
+    )
+    return np.clip(floats, 0, 1, out=floats)
+
+
+def as_labels(values: ArrayLike, name: str) -> Ints:
+    """Return 0/1 labels from 0/1, -1/+1, True/False, yes/no and the like."""
+    array = _shaped(values, name, 1)
+    if array.dtype.kind not in "biuf":
+        array = np.array([str(value) for value in array])
+    distinct, position = np.unique(array, return_inverse=True)
+    meanings = [label_meaning(value) for value in distinct]
+    # -1, 0 and 1 together are three classes, not two spellings of "negative".
+    three_classes = {-1.0, 0.0} <= {float(value) for value in distinct if _is_number(value)}
+    if None in meanings or three_classes:
+        listed = ", ".join(repr(value) for value in distinct[:6].tolist())
+        raise ValueError(
+            f"{name} holds {listed}{', …' if len(distinct) > 6 else ''}, so the positive class is "
+            f"not clear. Pass 0/1 labels, such as `{name} == {distinct[-1].item()!r}`."
+        )
+    return np.array(meanings, dtype=np.int64)[position]
+
+
+def label_meaning(value: Any) -> int | None:
+    """Return 1 or 0 for a usual spelling of "positive" or "negative", and None for any other."""
+    if _is_number(value):
+        return {1.0: 1, 0.0: 0, -1.0: 0}.get(float(value))
+    return _MEANINGS.get(str(value).strip().lower().replace("−", "-"))
+
+
+def same_length(**arrays: NDArray[Any]) -> None:
+    """Refuse arrays that cannot describe the same items."""
+    if len({len(array) for array in arrays.values()}) > 1:
+        sizes = " and ".join(f"{name} has {len(array)}" for name, array in arrays.items())
+        raise ValueError(f"The lengths must match, but {sizes}.")
+
+
+def _shaped(values: ArrayLike, name: str, ndim: int) -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries. Fill them in or leave those items out.")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths.") from None
+    if ndim == 1 and array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if ndim == 1 and array.ndim == 2 and array.shape[1] == 2:
+        raise ValueError(
+            f"{name} has two columns. If it comes from predict_proba, pass `{name}[:, 1]`."
+        )
+    if array.ndim != ndim:
+        wanted = "a list with one value per item" if ndim == 1 else "a table with one row per batch"
+        raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}.")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty. Pass at least one item.")
+    return array
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _refuse(array: NDArray[Any], bad: NDArray[np.bool_], name: str, reason: str) -> None:
+    if bad.any():
+        index = tuple(np.argwhere(bad)[0])
+        where = ", ".join(str(i) for i in index)
+        raise ValueError(f"{name}[{where}] is {array.item(index)!r}, {reason}") from None

@@ -1,0 +1,1 @@
+"""What the lessons are made with: explorers, figure style and exercise checks."""
