@@ -1,0 +1,232 @@
+"""Turn scores into probabilities, and check whether probabilities mean what they say."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
+from scipy.special import expit, log_expit, logit, ndtri
+
+from etu_lab._inputs import Floats, Ints, as_labels, as_probabilities, as_scores, same_length
+
+__all__ = ["Isotonic", "Platt", "Reliability", "reliability"]
+
+
+class _Calibrator:
+    """The input checks that Platt and Isotonic share."""
+
+    _origin: int
+
+    def fit(self, scores: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the map from labelled scores, best from rows that the model did not train on."""
+        floats, labels = as_scores(scores, "scores"), as_labels(y, "y")
+        same_length(scores=floats, y=labels)
+        # Floats cannot tell neighbouring integers apart past 2**53, so count from the middle one.
+        huge = np.asarray(scores).dtype.kind in "iu" and np.abs(floats).max() >= 2**53
+        self._origin = int(np.median(floats)) if huge else 0
+        self._fit(self._from_origin(scores) if huge else floats, labels)
+        return self
+
+    def predict(self, scores: ArrayLike) -> Floats:
+        """Return the probability of a positive label at each score."""
+        if not hasattr(self, "_origin"):
+            raise ValueError(f"This {self!r} is not fitted yet. Call fit(scores, y) first.")
+        return self._predict(self._from_origin(scores))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+    def _from_origin(self, scores: ArrayLike) -> Floats:
+        floats = as_scores(scores, "scores")
+        if self._origin and np.asarray(scores).dtype.kind in "iu":
+            return (np.ravel(scores).astype(object) - self._origin).astype(np.float64)
+        return floats - float(self._origin)
+
+    def _fit(self, scores: Floats, y: Ints) -> None:
+        raise NotImplementedError
+
+    def _predict(self, scores: Floats) -> Floats:
+        raise NotImplementedError
+
+
+class Platt(_Calibrator):
+    """Platt scaling: the probability is ``sigmoid(slope_ * score + intercept_)``.
+
+    With P positives and N negatives, the fit aims at (P+1)/(P+2) and 1/(N+2) in place of 1 and 0
+    (Platt, 1999), which keeps it finite when the classes separate or one is missing.
+
+    Examples
+    --------
+    >>> Platt().fit([-1, -1, 1, 1], [0, 0, 1, 1]).predict([-1, 0, 1]).round(6)
+    array([0.25, 0.5 , 0.75])
+    """
+
+    slope_: float
+    intercept_: float
+
+    def _fit(self, scores: Floats, y: Ints) -> None:
+        positives = y.sum()
+        targets = np.where(y, (positives + 1) / (positives + 2), 1 / (len(y) - positives + 2))
+        # Dividing by a power of two is exact, and brings scores of any size into [-1, 1].
+        self._exponent = np.frexp(np.abs(scores).max())[1]
+        scaled = np.ldexp(scores, -self._exponent)
+        self._centre = np.median(scaled)
+        self._a, self._b = _fit_sigmoid(scaled - self._centre, targets)
+        with np.errstate(over="ignore"):
+            self.slope_ = float(np.ldexp(self._a, -self._exponent))
+        centre = self._centre + np.ldexp(float(self._origin), -self._exponent)
+        self.intercept_ = float(self._b - self._a * centre)
+
+    def _predict(self, scores: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            # An overflow is capped, since a flat fit would otherwise meet 0 * infinity.
+            x = np.nan_to_num(np.ldexp(scores, -self._exponent)) - self._centre
+            return expit(self._a * x + self._b)
+
+
+def _fit_sigmoid(x: Floats, targets: Floats) -> tuple[float, float]:
+    """Minimise the log loss of sigmoid(a*x + b) by Newton's method, which no scale upsets."""
+
+    def loss(z: Floats) -> float:
+        return float(np.mean((1 - targets) * z - log_expit(z)))
+
+    a, b = 0.0, float(logit(targets.mean()))
+    if np.ptp(x) == 0 or np.ptp(targets) == 0:
+        return a, b
+    for _ in range(100):
+        z = a * x + b
+        fitted = expit(z)
+        error, weight = targets - fitted, fitted * (1 - fitted)
+        # About the weighted mean of x, the steps in slope and in height are independent.
+        mean = np.average(x, weights=weight)
+        da = error @ (x - mean) / (weight @ (x - mean) ** 2)
+        db = error.sum() / weight.sum() - da * mean
+        dz = da * x + db
+        if error @ dz < 1e-13 * len(x):  # The gain is now too small for the loss to show.
+            return a + da, b + db
+        step, before = 1.0, loss(z)
+        while loss(z + step * dz) > before:
+            step /= 2
+        a, b = a + step * da, b + step * db
+    return a, b
+
+
+class Isotonic(_Calibrator):
+    """Isotonic calibration: the closest non-decreasing map from scores to labels.
+
+    The map joins the points (`scores_`, `probabilities_`) with straight lines, and is flat beyond
+    them. It gives many scores the same probability; use the raw score to rank those.
+
+    Examples
+    --------
+    >>> isotonic = Isotonic().fit([0.2, 0.4, 0.4, 0.4, 0.7], [0, 1, 0, 0, 1])
+    >>> isotonic.predict([0.05, 0.4, 0.95]).round(3)
+    array([0.   , 0.333, 1.   ])
+    """
+
+    scores_: Floats
+    probabilities_: Floats
+
+    def _fit(self, scores: Floats, y: Ints) -> None:
+        distinct, group, counts = np.unique(scores, return_inverse=True, return_counts=True)
+        fit = isotonic_regression(np.bincount(group, weights=y) / counts, weights=counts)
+        ends = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
+        self._knots = distinct[ends]
+        self.scores_ = self._knots + float(self._origin)
+        self.probabilities_ = np.clip(fit.x[ends], 0, 1)
+
+    def _predict(self, scores: Floats) -> Floats:
+        # np.interp would do, but its slopes overflow when knots are very close or very far apart.
+        knots, heights = self._knots, self.probabilities_
+        scores = np.clip(scores, knots[0], knots[-1])
+        left = np.searchsorted(knots, scores, side="right") - 1
+        right = np.minimum(left + 1, len(knots) - 1)
+        shrink = np.where(np.maximum(-knots[left], knots[right]) > 1e300, 0.5, 1)
+        start = shrink * knots[left]
+        width = shrink * knots[right] - start
+        share = (shrink * scores - start) / np.where(width > 0, width, 1)
+        return np.minimum(heights[left] + share * (heights[right] - heights[left]), heights[right])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reliability:
+    """A reliability table, with one entry for each bin that holds an item.
+
+    Attributes
+    ----------
+    predicted, observed : array
+        The mean probability in the bin, and the share of its labels that are positive.
+    counts : array
+        The number of items in the bin.
+    low, high : array
+        Wilson's 95% interval for `observed`.
+    ece : float
+        The expected calibration error: the mean over items of ``|predicted - observed|``.
+    """
+
+    predicted: Floats
+    observed: Floats
+    counts: Ints
+    low: Floats
+    high: Floats
+    ece: float
+
+    def __repr__(self) -> str:
+        rows = zip(self.predicted, self.observed, self.low, self.high, self.counts, strict=True)
+        lines = ["{:9.3f}  {:8.3f}  {:.3f} to {:.3f}  {:7d}".format(*row) for row in rows]
+        header = "predicted  observed    95% interval    count"
+        return "\n".join([header, *lines, f"expected calibration error {self.ece:.3f}"])
+
+
+def reliability(
+    y_true: ArrayLike, probabilities: ArrayLike, *, bins: int = 10, strategy: str = "uniform"
+) -> Reliability:
+    """Group items by predicted probability, and count how often each group is positive.
+
+    Parameters
+    ----------
+    y_true, probabilities : array-like
+        The labels, and the predicted probability that each is positive.
+    bins : int
+        How many bins to make. A probability on an edge goes in the lower bin.
+    strategy : {"uniform", "quantile"}
+        Bins of equal width, or of equal count as far as ties allow.
+
+    Examples
+    --------
+    >>> reliability([1, 0, 1, 0], [0, 0.1, 0.8, 1], bins=4)
+    predicted  observed    95% interval    count
+        0.050     0.500  0.095 to 0.905        2
+        0.900     0.500  0.095 to 0.905        2
+    expected calibration error 0.425
+    """
+    y, eta = as_labels(y_true, "y_true"), as_probabilities(probabilities, "probabilities")
+    same_length(y_true=y, probabilities=eta)
+    if isinstance(bins, bool) or not isinstance(bins, Integral) or bins < 1:
+        raise ValueError(f"bins is {bins!r}, but must be a whole number, 1 or more.")
+    edges = np.arange(1, bins) / bins
+    if strategy == "uniform":
+        # Compared in single precision, 0.1 falls in the same bin as a float32 and as a float64.
+        index = np.searchsorted(edges.astype(np.float32), eta.astype(np.float32))
+    elif strategy == "quantile":
+        index = np.searchsorted(np.sort(eta)[np.arange(1, bins) * (len(y) - 1) // bins], eta)
+    else:
+        raise ValueError(f"strategy is {strategy!r}, but must be 'uniform' or 'quantile'.")
+
+    counts = np.bincount(index)
+    used = counts > 0
+    counts = counts[used]
+    predicted = np.bincount(index, weights=eta)[used] / counts
+    observed = np.bincount(index, weights=y)[used] / counts
+    ece = float(np.average(np.abs(predicted - observed), weights=counts))
+    return Reliability(predicted, observed, counts, *_wilson(observed, counts), ece)
+
+
+def _wilson(share: Floats, counts: Ints) -> tuple[Floats, Floats]:
+    pull = ndtri(0.975) ** 2 / counts
+    centre = (share + pull / 2) / (1 + pull)
+    radius = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    # Rounding must not leave the share outside its interval: error bars refuse a negative length.
+    return np.clip(centre - radius, 0, share), np.clip(centre + radius, share, 1)
