@@ -69,6 +69,18 @@ def label_meaning(value: Any) -> int | None:
     return _MEANINGS.get(str(value).strip().lower().replace("−", "-"))
 
 
+def as_number(value: Any, name: str, *, above: float = -np.inf, below: float = np.inf) -> float:
+    """Return a finite float that lies strictly between the two limits."""
+    if isinstance(value, str) or np.ndim(value) != 0 or not _is_number(value):
+        raise ValueError(f"{name} is {value!r}, but must be a single number.")
+    if not above < float(value) < below:
+        limits = [f" above {above:g}"] * (above > -np.inf) + [f" below {below:g}"] * (
+            below < np.inf
+        )
+        raise ValueError(f"{name} is {value}, but must be a finite number{' and'.join(limits)}.")
+    return float(value)
+
+
 def same_length(**arrays: NDArray[Any]) -> None:
     """Refuse arrays that cannot describe the same items."""
     if len({len(array) for array in arrays.values()}) > 1:
