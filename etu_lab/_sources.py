@@ -129,7 +129,12 @@ def _openml(data_id: int) -> pd.DataFrame:
         # A throwaway folder, so that scikit-learn's own cache keeps no bad reply either.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             return fetch_openml(
-                data_id=data_id, data_home=folder, target_column=None, as_frame=True, n_retries=1
+                data_id=data_id,
+                data_home=folder,
+                target_column=None,
+                as_frame=True,
+                n_retries=1,
+                parser="liac-arff",  # With pandas 3.1, the default fails on classes named 0 and 1.
             ).data
     finally:
         socket.setdefaulttimeout(previous)
