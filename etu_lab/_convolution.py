@@ -74,7 +74,7 @@ def _refuse_beyond(limit: int, n: int, metric: Metric) -> None:
     if n > limit:
         hint = "" if metric._takes_arrays else " A phi that takes arrays can go further."
         raise ValueError(
-            f"Convolution stops at {limit:,} items for metric {metric.name!r}, but there are {n:,}. "
+            f"Convolution stops at {limit:,} items for {metric.name!r}, but there are {n:,}. "
             "Use method='second', which is very close in a batch with many positives. For Fβ, "
             f"Jaccard, AM, the squared G-mean and the like, method='exact' has no limit.{hint}"
         )

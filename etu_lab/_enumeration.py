@@ -6,7 +6,7 @@ An outcome, or a labelling, is an integer whose bit i says whether item i is pos
 import numpy as np
 
 from etu_lab._inputs import Floats, Ints
-from etu_lab._search import finite, first_best
+from etu_lab._search import every_value, finite, first_best
 from etu_lab.metrics import Metric
 
 LIMIT = 20
@@ -40,11 +40,7 @@ def _utilities(eta: Floats, labellings: Ints, metric: Metric) -> Floats:
     for column in eta.T[:, :, None]:
         chances = np.hstack([chances * (1 - column), chances * column])
     # Φ depends on three counts only, so it is worked out once for each and then looked up.
-    k, tp, positives = np.indices((n + 1,) * 3)
-    possible = (tp <= k) & (tp <= positives) & (k + positives - tp <= n)
-    phi = np.zeros(k.shape)
-    phi[possible] = metric(tp[possible] / n, k[possible] / n, positives[possible] / n)
-
+    phi = every_value(metric, n)
     outcomes, count = np.arange(2**n), np.bitwise_count
     utilities = np.empty((len(eta), len(labellings)))
     for i, labelling in enumerate(labellings):

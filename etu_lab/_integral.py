@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from etu_lab._confusion import running_total
-from etu_lab._inputs import Floats
+from etu_lab._inputs import Floats, Ints
 from etu_lab.metrics import Metric, _Known
 
 # Items are taken this many at a time, so that all the nodes' values stay in the processor's cache.
@@ -57,23 +57,22 @@ def curves(eta: Floats, metric: Metric) -> Floats:
     return 1 - _tpr(eta, z) - _tpr(_mirror(eta), z)[:, ::-1] + _gmean_squared(eta, z)
 
 
-def quadrature(least: float, most: float) -> tuple[Floats, Floats]:
-    """Return nodes t and weights w such that Σ w·exp(-tD) = 1/D for least ≤ D ≤ most.
+def quadrature(n: int) -> tuple[Floats, Floats]:
+    """Return nodes t and weights w such that Σ w·exp(-tD) = 1/D for 1 ≤ D ≤ n.
 
-    This is the trapezoid rule after t = exp(s - exp(-s)) / most, which makes both tails of the
-    integrand vanish doubly exponentially. It stops where exp(-t·least) is below rounding.
+    This is the trapezoid rule after t = exp(s - exp(-s)) / n, which makes both tails of the
+    integrand vanish doubly exponentially. It stops where exp(-t) is below rounding.
     """
     step = 0.25
-    s = np.arange(np.log(36 * most / least), -3.7, -step)[:, None, None]
-    t = np.exp(s - np.exp(-s)) / most
+    s = np.arange(np.log(36 * n), -3.7, -step)[:, None, None]
+    t = np.exp(s - np.exp(-s)) / n
     return t, step * t * (1 + np.exp(-s))
 
 
 def _hits_over(eta: Floats, a: float, b: float) -> Floats:
-    """Return E[TP / (a·k + b·P)] = ∫ exp(-tak) · ∏ g_i(tb) · Σ_{i≤k} r_i(tb) dt."""
+    """Return E[TP / (a·k + b·P)] = ∫ exp(-tak) · ∏ g_i(tb) · Σ_{i≤k} r_i(tb) dt, for a + b = 1."""
     n = eta.shape[1]
-    t, w = quadrature(a + b, (a + b) * n)
-    t, w = _that_matter(t, w, eta, b)
+    t, w = _nodes(eta, b)
     w = w * np.exp(_total(_log_g, eta, t * b))
     result = np.zeros((len(eta), n + 1))
     for k, r_selected in _running(_r, eta, t * b):
@@ -84,8 +83,7 @@ def _hits_over(eta: Floats, a: float, b: float) -> Floats:
 def _jaccard(eta: Floats) -> Floats:
     """Return E[TP / (k + FN)] = E[TP] · ∫ exp(-tk) · ∏_{i>k} g_i(t) dt."""
     n = eta.shape[1]
-    t, w = quadrature(1, n)
-    t, w = _that_matter(t, w, eta, 1)
+    t, w = _nodes(eta)
     inverse = np.full((len(eta), n + 1), 1 / n)
     for left_out, log_product in _running(_log_g, eta[:, ::-1], t):
         k = n - left_out
@@ -99,15 +97,14 @@ def _tpr(eta: Floats, z: float) -> Floats:
 
 def _gmean_squared(eta: Floats, z: float) -> Floats:
     """Return E[TPR·TNR], from 1/(P·N) = (1/P + 1/N) / n. The two halves mirror each other."""
-    return (_hits_by_rejections(eta, z) + _hits_by_rejections(_mirror(eta), z)[:, ::-1]) / (
-        eta.shape[1]
-    )
+    halves = _hits_by_rejections(eta, z) + _hits_by_rejections(_mirror(eta), z)[:, ::-1]
+    return halves / eta.shape[1]
 
 
 def _hits_by_rejections(eta: Floats, z: float) -> Floats:
     """Return E[TPR·TN] = ∫ ∏ g_i(t) · Σ_{i≤k} r_i(t) · (n - k - Σ_{i>k} r_i(t)) dt."""
     n = eta.shape[1]
-    t, w = _that_matter(*quadrature(1, n), eta, 1)
+    t, w = _nodes(eta)
     w, r_all = w * np.exp(_total(_log_g, eta, t)), _total(_r, eta, t)
     result = z * _no_positives(eta) * (n - np.arange(n + 1))
     for k, r_selected in _running(_r, eta, t):
@@ -115,9 +112,11 @@ def _hits_by_rejections(eta: Floats, z: float) -> Floats:
     return result
 
 
-def _that_matter(t: Floats, w: Floats, eta: Floats, b: float) -> tuple[Floats, Floats]:
-    """Drop the nodes at which ∏ g_i(tb) ≤ exp(-Σ η_i · (1 - exp(-tb))) is far below rounding."""
-    keep = eta.sum(axis=1).min() * -np.expm1(-b * t.ravel()) < 42 - min(0, np.log(b))
+def _nodes(eta: Floats, b: float = 1) -> tuple[Floats, Floats]:
+    """Return the quadrature, less the nodes at which ∏ g_i(tb) is far below rounding."""
+    t, w = quadrature(eta.shape[1])
+    # ∏ g_i(s) ≤ exp(-Σ η_i · (1 - exp(-s)))
+    keep = eta.sum(axis=1).min() * -np.expm1(-b * t.ravel()) < 42
     return t[keep], w[keep]
 
 
@@ -138,14 +137,14 @@ def _total(term: _Term, eta: Floats, s: Floats) -> Floats:
     return np.sum([term(block, s).sum(axis=-1, keepdims=True) for block in blocks], axis=0)
 
 
-def _running(term: _Term, eta: Floats, s: Floats) -> Iterator[tuple[Floats, Floats]]:
+def _running(term: _Term, eta: Floats, s: Floats) -> Iterator[tuple[Ints, Floats]]:
     """Yield k, and the sum of a term over the first k items, for a block of k = 1 … n at a time."""
     before = np.zeros(1)
     for start in range(0, eta.shape[1], BLOCK):
         sums = term(eta[:, start : start + BLOCK], s).cumsum(axis=-1)
         sums += before
         before = sums[..., -1:]
-        yield start + 1 + np.arange(sums.shape[-1]), sums
+        yield start + 1 + np.arange(sums.shape[-1], dtype=np.int64), sums
 
 
 def _no_positives(eta: Floats) -> Floats:

@@ -28,6 +28,15 @@ def finite(values: Floats, metric: Metric) -> Floats:
     return values
 
 
+def every_value(metric: Metric, n: int) -> Floats:
+    """Return Φ for n items by [selected, true positives, positives], and NaN where impossible."""
+    k, tp, positives = np.indices((n + 1,) * 3)
+    possible = (tp <= k) & (tp <= positives) & (k + positives - tp <= n)
+    values = np.full(k.shape, np.nan)
+    values[possible] = metric(tp[possible] / n, k[possible] / n, positives[possible] / n)
+    return values
+
+
 def is_tp_monotonic(metric: Metric, n: int | None = None) -> bool:
     """Whether Φ never falls as u rises, with v and p fixed.
 
@@ -37,14 +46,11 @@ def is_tp_monotonic(metric: Metric, n: int | None = None) -> bool:
     if isinstance(metric, _Known):
         return metric.family != "auc"
     if n is not None and n <= 40:
-        shares = steps = np.arange(n + 1) / n
-        v, p = shares[:, None, None], shares[:, None]
-        u = np.clip(steps, np.maximum(v + p - 1, 0), np.minimum(v, p))
+        values = every_value(metric, n).swapaxes(1, 2)
     else:
         v, p = _SHARES[:, None, None], _SHARES[:, None]
         lowest, highest = np.maximum(v + p - 1, 0), np.minimum(v, p)
-        u = lowest + np.linspace(0, 1, 25) * (highest - lowest)
-    values = metric(u, v, p)
+        values = metric(lowest + np.linspace(0, 1, 25) * (highest - lowest), v, p)
     before, after = values[..., :-1], values[..., 1:]
     return not np.any((after < before) & ~np.isclose(after, before, rtol=1e-10, atol=1e-12))
 

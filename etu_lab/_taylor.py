@@ -9,14 +9,16 @@ Each bracket is a second derivative along a line of possible confusion matrices,
 differences can find it for any Φ without stepping outside them.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from etu_lab._confusion import running_total
 from etu_lab._inputs import Floats
 from etu_lab.metrics import Metric
 
-# A second derivative from five points, with an error of order step⁴.
-STENCIL = {-2: -1 / 12, -1: 16 / 12, 0: -30 / 12, 1: 16 / 12, 2: -1 / 12}
+# With fewer expected positives (or negatives) than this, the correction is lost in rounding.
+ONE_CLASS = 1e-5
 # Values of k are taken this many at a time, to stay in the processor's cache.
 BLOCK = 8192
 
@@ -50,24 +52,30 @@ def means(eta: Floats) -> tuple[Floats, Floats, Floats]:
 def curvatures(metric: Metric, u: Floats, v: Floats, p: Floats, n: int) -> tuple[Floats, Floats]:
     """Return Φ_uu + 2Φ_up + Φ_pp and Φ_pp, for a batch of n items.
 
-    The first is given as 0 where nothing is selected and the second where everything is: there is
-    then no label to move that way.
+    The first is given as 0 where nothing is selected and the second where everything is, as there
+    is then no label to move that way. Both are 0 if the batch is all but sure to hold one class.
     """
+    rarer_class = np.minimum(p, 1 - p)
+    least_step = 3e-4 * np.clip(rarer_class, ONE_CLASS / n, 1 / n)
     missed = p - u
-    tp, tp_step = _stencil(u, v, n)
-    fn, fn_step = _stencil(missed, 1 - v, n)
-    selected = rest = np.zeros(())
+    selected = _second_derivative(lambda tp: metric(tp, v, tp + missed), u, v, least_step)
+    rest = _second_derivative(lambda fn: metric(u, v, u + fn), missed, 1 - v, least_step)
+    mixed = rarer_class > ONE_CLASS / n
+    return np.where(mixed & (v > 0), selected, 0), np.where(mixed & (v < 1), rest, 0)
+
+
+def _second_derivative(
+    f: Callable[[Floats], Floats], x: Floats, most: Floats, least_step: Floats
+) -> Floats:
+    """Return f″(x) from five points that all lie inside (0, most)."""
+    # Φ bends on the scale of the distance to the edge. Below the least step, though, rounding
+    # would swamp the differences, so there the points shift inwards and f‴ carries the result back.
+    h = np.maximum(np.minimum(x, most - x) / 200, least_step)
+    h = np.ldexp(0.5, np.frexp(h)[1])  # a power of two can be added without rounding
+    centre = np.clip(x, 3 * h, most - 3 * h)
+    a, b, c, d, e = (f(centre + j * h) for j in range(-2, 3))
     with np.errstate(invalid="ignore"):
-        for j, weight in STENCIL.items():
-            moved = tp + j * tp_step
-            selected = selected + weight * metric(moved, v, moved + missed)
-            rest = rest + weight * metric(u, v, u + fn + j * fn_step)
-    return np.where(v > 0, selected / tp_step**2, 0), np.where(v < 1, rest / fn_step**2, 0)
-
-
-def _stencil(share: Floats, most: Floats, n: int) -> tuple[Floats, Floats]:
-    """Return the centre and the step of five points around `share` that lie inside (0, most)."""
-    # Φ bends on the scale of the distance to the edge. Below a tiny part of one item, though,
-    # rounding would swamp the differences, so there the points shift inwards instead.
-    step = np.maximum(np.minimum(share, most - share) / 200, 1e-4 / n)
-    return np.clip(share, 3 * step, most - 3 * step), step
+        bend = (16 * (b + d) - (a + e) - 30 * c) / 12
+        bend += (x - centre) / h * ((e - a) / 2 - (d - b))
+    # A bend this slight is rounding, as it always is when Φ is a straight line.
+    return np.where(abs(bend) < 3e-15 * abs(c), 0, bend) / h**2

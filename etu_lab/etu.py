@@ -13,7 +13,8 @@ convolution
 zeroth, second
     The paper's Taylor approximations (Algorithm 1), in O(n) after the sort. They need a smooth Φ
     and many expected positives. They cannot see the chance that a batch has no positive at all,
-    so they undervalue selecting nothing when 0/0 scores 1.
+    so they undervalue selecting nothing when 0/0 scores 1. With under 1e-5 expected positives, or
+    negatives, the second order falls back on the zeroth.
 """
 
 from collections.abc import Callable
@@ -148,10 +149,11 @@ def _curves(eta: Floats, metric: Metric, method: str) -> Floats:
     """Run a route on rows that are already in order, a few rows at a time to bound the memory."""
     route, n = _route(method, metric), eta.shape[1]
     if route is _enumeration.curves:
-        rows = 2**20 >> n
+        rows = max(2**20 >> n, 1)
+    elif route is _convolution.curves:
+        rows = max(50_000 // n, 1)
     else:
-        rows = {_integral.curves: 2_000, _convolution.curves: 50_000}.get(route, 10_000) // n
-    rows = max(rows, 1)
+        rows = max((_integral.BLOCK if route is _integral.curves else _taylor.BLOCK) // n, 1)
     parts = [route(eta[start : start + rows], metric) for start in range(0, len(eta), rows)]
     return finite(np.vstack(parts), metric)
 

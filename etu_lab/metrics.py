@@ -10,6 +10,7 @@ share that are positive. Higher is better.
 0.5
 """
 
+import inspect
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -39,6 +40,7 @@ class Metric:
         What to call it. The default is the function's own name.
     zero_division : float, default 0
         The value where the formula is 0/0 because a cell of the confusion matrix is empty.
+        A ZeroDivisionError there counts as 0/0.
 
     Examples
     --------
@@ -55,7 +57,7 @@ class Metric:
     zero_division: float = 0.0
 
     def __post_init__(self) -> None:
-        if not callable(self.phi):
+        if not _takes_three_arguments(self.phi):
             raise ValueError(
                 f"phi is {self.phi!r}, but must be a function of (u, v, p). "
                 "To look a metric up by name, use metrics.get."
@@ -272,6 +274,16 @@ def adjusted_precision(alpha: float, *, zero_division: float = 0) -> Metric:
     if alpha < 0:
         raise ValueError(f"alpha is {alpha}, but must be 0 or more.")
     return _known(f"adjusted_precision({alpha:g})", "precision", alpha, zero_division)
+
+
+def _takes_three_arguments(phi: Any) -> bool:
+    try:
+        inspect.signature(phi).bind(0, 0, 0)
+    except TypeError:
+        return False
+    except ValueError:  # some compiled functions do not say
+        pass
+    return True
 
 
 def _known(name: str, family: str, parameter: float, zero_division: float) -> Metric:

@@ -6,6 +6,7 @@ seed the draws move smoothly as the parameters move.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,24 +54,25 @@ class Discrete:
             array.flags.writeable = False
             object.__setattr__(self, name, array)
 
-    @property
+    @cached_property
     def prevalence(self) -> float:
         """The share of positives, p."""
         return float(self.rates(0)[0])
 
     def rates(self, threshold: ArrayLike) -> tuple[Any, Any]:
         """Return u and v for the rule η ≥ threshold."""
-        eta, mass = self._falling()
+        eta, mass = self._falling
         groups = np.searchsorted(-eta, -_thresholds(threshold), side="right")
         u, v = running_total(eta * mass), running_total(mass)
         return u[groups] / v[-1], v[groups] / v[-1]
 
     def sample(self, size: _Size, *, rng: _Seed) -> Floats:
         """Draw the η of `size` members."""
-        eta, mass = self._falling()
+        eta, mass = self._falling
         ends = mass.cumsum()
         return eta[np.searchsorted(ends / ends[-1], 1 - _uniform(size, rng))]
 
+    @cached_property
     def _falling(self) -> tuple[Floats, Floats]:
         order = np.argsort(-self.eta, kind="stable")
         return self.eta[order], self.mass[order]

@@ -137,7 +137,7 @@ def _best_threshold(population: Beta | Binormal, metric: Metric) -> float:
     # The peak is flat, most of all where few items lie, but the gain crosses 0 there sharply.
     if gain(low) < 0 < gain(high):
         try:
-            root = brentq(gain, low, high, xtol=1e-12)
+            root = float(f"{brentq(gain, low, high, xtol=1e-14):.9g}")
         except ValueError:  # the metric is undefined somewhere on the way
             return threshold
         if utility(population, root, metric) >= utilities[best] - TIE * abs(utilities[best]):
