@@ -179,7 +179,7 @@ class ETUClassifier(_Wrapper):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the best labels for the rows of `X`, taken as one batch."""
-        options = {"method": self.method, "max_positives": self.max_positives}
+        options: dict[str, Any] = {"method": self.method, "max_positives": self.max_positives}
         return self._classes(decide(*self._eta_and_scores(X), self.metric, **options))
 
     def _eta_and_scores(self, X: ArrayLike) -> tuple[Floats, Floats]:
