@@ -1,10 +1,16 @@
 """Settings that every test shares."""
 
 import os
+import shutil
+import time
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+# Two test processes on two cores gain nothing from more threads.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
 
 settings.register_profile(
     "seeded",
@@ -15,3 +21,29 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    import lab
+
+    if lab.find_chromium() is None:
+        verdict = pytest.fail if os.environ.get("CI") else pytest.skip
+        verdict("No Chromium: put it on PATH, or give its path in the variable CHROMIUM.")
+    with lab.chromium() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """JupyterLab on a copy of the notebooks folder, with file times as a fresh clone may have."""
+    import lab
+
+    folder = tmp_path_factory.mktemp("notebooks")
+    shutil.copytree(lab.NOTEBOOKS, folder, dirs_exist_ok=True)
+    for source in folder.glob("src/*.py"):
+        os.utime(source, (0, time.time() - 3600))
+    for notebook in folder.glob("*.ipynb"):
+        notebook.touch()
+    with lab.jupyterlab(folder) as instance:
+        yield instance

@@ -1,1 +1,20 @@
 """What the lessons are made with: explorers, figure style and exercise checks."""
+
+from etu_lab.teaching import colors
+from etu_lab.teaching._controls import Choice, Slider, log_steps, steps
+from etu_lab.teaching._exercises import check
+from etu_lab.teaching._explorer import Explorer, explore
+from etu_lab.teaching._figures import panels, show
+
+__all__ = [
+    "Choice",
+    "Explorer",
+    "Slider",
+    "check",
+    "colors",
+    "explore",
+    "log_steps",
+    "panels",
+    "show",
+    "steps",
+]

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: lab test lint notebooks benchmarks
+
+lab: .venv/.lab  # pass flags to JupyterLab with FLAGS="--port 9000"
+	$(BIN)/etu-lab open notebooks $(FLAGS)
+
+test: .venv/.test
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(FLAGS)
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/.lab  # build some only with ONLY="04 talk"
+	$(BIN)/python -m etu_lab.teaching._build $(ONLY)
+
+benchmarks: .venv/.test
+	$(BIN)/python -m pip install --quiet --editable ".[benchmark]"
+	$(BIN)/python benchmarks/algorithms.py
+	$(BIN)/python benchmarks/explorers.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ETU Lab needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.lab: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+.venv/.test: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable ".[test]"
+	@touch $@ .venv/.lab

@@ -1,0 +1,22 @@
+name: etu-lab
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - pip
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.4
+  - jupytext>=1.17
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbconvert-core>=7.16
+  - numpy>=2.0
+  - openpyxl>=3.1.5
+  - pandas>=2.2.2
+  - pillow>=10.4
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn-base>=0.13.2
+  - tqdm>=4.66
+  - pip:
+      - -e .

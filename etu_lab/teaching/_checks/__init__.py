@@ -1,0 +1,1 @@
+"""The exercises' answers and usual mistakes: `lessonNN.EXERCISES` for each lesson."""

@@ -1,0 +1,38 @@
+"""Where the course's notebooks are, and how a learner gets a copy of them."""
+
+from pathlib import Path
+
+START = "00_start_here.ipynb"
+_PACKAGED = Path(__file__).parent / "notebooks"
+IN_CHECKOUT = not _PACKAGED.is_dir()
+FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
+
+
+def notebooks() -> list[Path]:
+    """Return the lessons in order, then the talk."""
+    return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *FOLDER.glob("talk.ipynb")]
+
+
+def copy(folder: Path) -> list[Path]:
+    """Copy the notebooks that `folder` lacks, and return the new files.
+
+    The text sources stay behind. Jupytext takes a paired notebook's cells from its text file, so
+    a fresh one beside a learner's notebook would hide their work.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
+    folder.mkdir(parents=True, exist_ok=True)
+    copied = []
+    for notebook in notebooks():
+        target = folder / notebook.name
+        try:
+            with target.open("xb") as file:
+                copied.append(target)
+                file.write(notebook.read_bytes())
+        except FileExistsError:
+            continue
+        except BaseException:
+            if target in copied:  # half a notebook would later pass for the learner's own
+                target.unlink()
+            raise
+    return copied

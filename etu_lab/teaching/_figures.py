@@ -1,0 +1,104 @@
+"""The course's figure style, and figures that do not move."""
+
+import functools
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from IPython.display import display
+from matplotlib.figure import Figure
+from PIL import Image
+
+from etu_lab.teaching import colors
+
+WIDTH = 9.6  # inches; a page shows 100 CSS pixels to the inch
+DPI = 200  # twice that, to be sharp on a high-density screen
+
+
+def panels(
+    count: int = 1, *, widths: Sequence[float] | None = None, height: float = 3.5
+) -> tuple[Figure, Any]:
+    """Return a figure in the course's style and its axes: one, or `count` side by side.
+
+    >>> figure, (left, right) = panels(2, widths=[2, 3])
+    """
+    _use_style()
+    figure = Figure(figsize=(WIDTH, height), dpi=DPI, layout="constrained")
+    return figure, figure.subplots(1, count, width_ratios=widths, gridspec_kw={"wspace": 0.06})
+
+
+def show(figure: Figure, *, alt: str) -> None:
+    """Display a figure that has no sliders. `alt` describes it to someone who cannot see it."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 0})
+    show_picture(Image.open(buffer), alt)
+
+
+def show_picture(picture: Image.Image, alt: str, **metadata: Any) -> None:
+    """Display a picture as a plain PNG output, which every notebook viewer can show."""
+    display(
+        {"image/png": compact_png(picture), "text/plain": alt},
+        raw=True,
+        metadata={"image/png": {"width": picture.width * 100 // DPI, "alt": alt}, **metadata},
+    )
+
+
+def compact_png(picture: Image.Image) -> bytes:
+    """Encode with a palette: a third of the size, and a plot has few colours to lose."""
+    buffer = io.BytesIO()
+    with_palette(picture).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def with_palette(picture: Image.Image) -> Image.Image:
+    """Reduce a picture to 256 colours, keeping the paper white."""
+    reduced = picture.convert("RGB").quantize(256, method=Image.Quantize.FASTOCTREE)
+    # The octree averages white with its near neighbours, which would tint the whole page.
+    reduced.putpalette([255 if level > 251 else level for level in reduced.getpalette() or []])
+    return reduced
+
+
+@functools.cache
+def _use_style() -> None:
+    import seaborn  # slow to import, and the command line has no use for it
+
+    seaborn.set_theme(
+        style="ticks",
+        palette=[colors.INK, colors.POSITIVE, colors.OTHER, colors.GREY],
+        font="DejaVu Sans",  # ships with matplotlib, so labels fit on every machine
+        rc={
+            "font.size": 12,
+            "axes.labelsize": 12,
+            "axes.titlesize": 12.5,
+            "axes.titleweight": "bold",
+            "axes.titlelocation": "left",
+            "axes.titlepad": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.linewidth": 0.9,
+            "axes.edgecolor": colors.GREY,
+            "axes.labelcolor": colors.INK,
+            "text.color": colors.INK,
+            "grid.color": colors.FAINT,
+            "grid.linewidth": 0.6,
+            "lines.linewidth": 2.4,
+            "lines.markersize": 7,
+            "legend.frameon": False,
+            "legend.fontsize": 11,
+            "figure.constrained_layout.h_pad": 0.07,
+            "figure.constrained_layout.w_pad": 0.09,
+            **{
+                f"{axis}tick.{name}": value
+                for axis in "xy"
+                for name, value in [
+                    ("labelsize", 11),
+                    ("color", colors.GREY),
+                    ("labelcolor", colors.INK),
+                    ("major.size", 4),
+                    ("major.width", 0.9),
+                    ("minor.size", 2),
+                    ("minor.width", 0.6),
+                ]
+            },
+        },
+    )

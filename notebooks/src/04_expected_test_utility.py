@@ -1,0 +1,533 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 4 · Expected Test Utility
+#
+# ### Can one case, with one probability, get two different decisions?
+#
+# In lesson 3 the review team was judged once, on a whole year of cases, and one threshold was the
+# best it could do. Now the manager changes the rules: **each day's batch gets its own F1**, and the
+# daily scores are averaged. The model is the same. The best decisions are not.
+#
+# *About 25 minutes.* Afterwards you can
+#
+# - compute the expected F1 of a decision about a batch, by hand and in code;
+# - find the best decision among $2^n$ by looking at only $n + 1$;
+# - say when that beats a fixed threshold, and when it is not worth the trouble.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %% tags=["talk"]
+from itertools import product
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from etu_lab import datasets, etu, metrics, populations, pu
+from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels, steps
+
+# %% [markdown]
+# ## A batch of two, by hand
+#
+# Today two cases arrive. Case A is fraud with probability $\eta_A = 0.8$ and case B with
+# probability $\eta_B = 0.3$, independently. You must decide now, and learn the truth later.
+#
+# The day can turn out in four ways. For each, work out
+# $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$, where TP counts the frauds that you
+# flagged. Then weigh the four scores by their chances.
+#
+# | the frauds are | chance | flag nothing | flag A | flag B | flag both |
+# |:--|:--|:-:|:-:|:-:|:-:|
+# | A and B | 0.8 × 0.3 = 0.24 | 0 | 2/3 | 2/3 | 1 |
+# | A alone | 0.8 × 0.7 = 0.56 | 0 | 1 | 0 | 2/3 |
+# | B alone | 0.2 × 0.3 = 0.06 | 0 | 0 | 1 | 2/3 |
+# | neither | 0.2 × 0.7 = 0.14 | 1 | 0 | 0 | 0 |
+# | **expected F1** | | 0.14 | **0.72** | 0.22 | 0.65 |
+#
+# Flagging A alone wins. The 1 in the row "neither" is the 0/0 of lesson 2: nothing to find and
+# nothing flagged, an *empty day*, counts as perfect. Keep an eye on it, because in small batches it matters.
+#
+# The bottom row has a name. Take $n$ cases with probabilities $\eta_1, \dots, \eta_n$, and a
+# decision $h$ that flags some of them. Its **Expected Test Utility** (ETU) is its score under the
+# metric $\Phi$, averaged over every list of true labels $y$:
+#
+# $$\mathrm{ETU}(h) = \sum_{y} P(y) \, \Phi(\hat u, \hat v, \hat p), \qquad P(y) = \prod_{i=1}^{n} \eta_i^{y_i} (1 - \eta_i)^{1 - y_i}.$$
+#
+# The hats mark shares of *this batch*: $\hat u$ of it is true positives, $\hat v$ is flagged and
+# $\hat p$ is fraud. Population Utility (PU) averages the counts and then scores them. ETU scores
+# first and averages afterwards. In code, it is the table, row by row:
+
+# %%
+f1 = metrics.get("f1")
+
+
+def expected_f1(eta, flags):
+    outcomes = np.array(list(product([0, 1], repeat=len(eta))))
+    chances = np.where(outcomes, eta, 1 - np.array(eta)).prod(axis=1)
+    return sum(chance * f1.score(y, flags) for y, chance in zip(outcomes, chances, strict=True))
+
+
+# %% [markdown]
+# The library agrees, and it does not need the list of outcomes, so it also copes with large batches.
+
+# %%
+for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
+    ours, library = expected_f1([0.8, 0.3], flags), etu.utility([0.8, 0.3], flags)
+    print(f"flags {flags}:  ours {ours:.4f}  library {library:.4f}")
+
+# %% [markdown]
+# ## The neighbours decide
+#
+# Case A has a 35% chance of being fraud. Do you flag it? You would expect that to depend on case A
+# alone. Here it arrives with four other cases, and `etu.optimum` picks the decision with the highest
+# expected F1.
+#
+# **Predict.** As the other four grow more suspicious, does A become more likely to be flagged, or
+# less? Make a guess, then drag them from one end to the other and watch A.
+
+# %% jupyter={"source_hidden": true} tags=["talk"]
+# Figure: case A and its four neighbours
+conventions = Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0})
+grid = np.linspace(0.001, 0.999, 200)
+
+
+def lowest_flagged(metric):
+    """For each probability of the neighbours, the lowest probability at which A is flagged."""
+    a, others = np.meshgrid(grid, grid)
+    k = etu.curves(np.stack([a.ravel(), *[others.ravel()] * 4], axis=1), metric).argmax(axis=1)
+    flagged = k.reshape(a.shape) >= np.where(a >= others, 1, 5)
+    return grid[flagged.argmax(axis=1)]
+
+
+hurdle = {z: lowest_flagged(metrics.get("f1", zero_division=z)) for z in (0, 1)}
+
+figure, (left, right) = panels(2)
+left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
+left.set_xticks(range(5), list("ABCDE"))
+left.set_xlabel("Case")
+right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1))
+right.set(xlabel="Chance of fraud of the other four", ylabel="Chance of fraud of A")
+
+
+def draw_neighbours(left, right, a, others, z):
+    eta = np.array([a, *[others] * 4])
+    best = etu.optimum(eta, metrics.get("f1", zero_division=z))
+    left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
+    for case in np.flatnonzero(best.labels):
+        left.text(case, eta[case] + 0.03, "flag", ha="center", color=colors.ETU, weight="bold")
+    right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
+    right.plot(grid, hurdle[z], color=colors.ETU)
+    right.text(0.5, 0.87, "A is flagged", ha="center", color=colors.ETU, weight="bold")
+    right.text(0.72, 0.08, "A is passed", ha="center", color=colors.GREY, weight="bold")
+    right.axhline(a, color=colors.GREY, lw=1, ls=":")
+    fill = colors.ETU if best.labels[0] else "white"
+    right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
+    return (
+        f"Beside four cases at {others:.2f}, case A at {a:.2f} is "
+        f"**{'flagged' if best.labels[0] else 'passed'}**. "
+        f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
+    )
+
+
+neighbours = explore(
+    figure,
+    draw_neighbours,
+    others=Slider("The other four cases", steps(0.01, 0.99, 0.01), 0.18),
+    a=Slider("Case A", steps(0.05, 0.95, 0.05), 0.35),
+    z=conventions,
+    presets={
+        "A quiet day": {"others": 0.1},
+        "A murky day": {"others": 0.3},
+        "A busy day": {"others": 0.8},
+    },
+    alt="Five cases as bars, and a map of when case A is flagged. The probability that A needs "
+    "first falls and then rises as the other four grow more suspicious.",
+)
+neighbours
+
+# %% [markdown]
+# **Notice** that both guesses are right. A is passed while its neighbours are at 0.17 or below,
+# flagged from 0.18, and passed again from 0.59. Its own probability never moved.
+#
+# - **On a quiet day** there may well be no fraud at all. Flagging nothing is a bet on that perfect day.
+# - **On a murky day** there is probably a fraud somewhere, and missing it scores 0. So flag them all.
+# - **On a busy day** the other four already earn a high F1, and a long shot would only dilute it.
+#
+# The curve on the right is the hurdle that A must clear. Let the empty day score 0: the bet on a quiet
+# day is gone, and the hurdle's high left end goes with it. The rising part stays: it is lesson 3's rule, that a case must beat about half the F1 that
+# you expect, applied to one day.
+#
+# > **The misconception: "with true probabilities, each case can be decided on its own."** That
+# > holds for accuracy, which is a sum over cases. F1 is a ratio, and every case in the batch has a
+# > share in its denominator. No fixed threshold can be best for every batch.
+#
+# ## Only the top $k$ can win
+#
+# A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Below are all 32 decisions
+# about five cases, sorted into columns by the number flagged, $k$.
+#
+# **Predict.** Which decision is at the top of each column? Move case E up through the others, and
+# change the metric, to see whether your rule ever fails.
+
+# %% jupyter={"source_hidden": true}
+# Figure: all 32 decisions about five cases
+decisions = np.array(list(product([0, 1], repeat=5)))
+matches = decisions @ decisions.T  # true positives: a row per decision, a column per outcome
+named = {"F1": "f1", "F2": "f2", "Jaccard": "jaccard", "accuracy": "accuracy"}
+
+figure, (left, right) = panels(2, widths=[2, 3])
+left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
+left.set_xticks(range(5), list("ABCDE"))
+left.set_xlabel("Case")
+right.set(title="Every possible decision", xlabel="Number of cases flagged, k")
+right.set(ylabel="Expected score", xlim=(-0.5, 5.5), ylim=(-0.03, 1))
+
+
+def draw_decisions(left, right, e, metric):
+    eta, counts = np.array([0.75, 0.55, 0.25, 0.1, e]), decisions.sum(axis=1)
+    chances = np.where(decisions, eta, 1 - eta).prod(axis=1)
+    values = metrics.get(metric)(matches / 5, counts[:, None] / 5, counts / 5) @ chances
+    curve, best = etu.curve(eta, metric), etu.optimum(eta, metric)
+    ranking = "".join("ABCDE"[case] for case in np.argsort(-eta, kind="stable"))
+    left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
+    right.plot(counts, values, "o", color=colors.GREY, alpha=0.5, mew=0)
+    right.plot(curve, "o-", color=colors.ETU)
+    right.plot(best.k, best.utility, "*", color=colors.ETU, ms=20, mec="white")
+    for k in range(1, 6):
+        right.text(k, curve[k] + 0.07, ranking[:k], ha="center", color=colors.ETU)
+    return (
+        f"The best of the 32 decisions is to flag **{', '.join(ranking[: best.k])}**, the "
+        f"{best.k} likeliest. It expects {best.utility:.3f}."
+    )
+
+
+top_k = explore(
+    figure,
+    draw_decisions,
+    e=Slider("Case E", steps(0.02, 0.98, 0.02), 0.4),
+    metric=Choice("Metric", named),
+    presets={"E is a long shot": {"e": 0.04}, "E is near certain": {"e": 0.96}},
+    alt="The expected score of all 32 decisions about five cases, against the number flagged. "
+    "For each number, the best decision flags the likeliest cases.",
+)
+top_k
+
+# %% [markdown]
+# **Notice** that the top of every column is the $k$ likeliest cases. The metric changes which column
+# wins, and never who leads it.
+#
+# Here is why. Suppose that you flag case $i$ and pass a likelier case $j$, and consider swapping
+# them. If both are fraud, or neither is, nothing changes. If only $j$ is, you gain a true positive,
+# and if only $i$ is, you lose one. The number flagged and the number of frauds stay as they were, so
+# the gain and the loss are the same size, and the gain is the likelier. The swap therefore helps any
+# metric that rises with true positives: the *TP monotonicity* of lesson 2.
+#
+# So the recipe is to **sort, compute the expected score of the top $k$ for $k = 0, \dots, n$, and take
+# the best.** `etu.curve` is the middle step, and `etu.optimum` is all three.
+
+# %%
+batch = [0.25, 0.75, 0.1, 0.55, 0.4]
+print(etu.curve(batch).round(3))
+print(etu.optimum(batch).labels)
+
+# %% [markdown]
+# ## What a fixed threshold leaves behind
+#
+# Go back to the binormal population of lesson 3, now with 10% fraud. Its best threshold earns this F1
+# on a whole year's cases, pooled:
+
+# %%
+population = populations.Binormal(prevalence=0.1)
+rule = pu.optimum(population)
+print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
+
+
+# %% [markdown]
+# Now cut the year into days of $n$ cases. A threshold also flags the top $k$ of each day, for some
+# $k$, so both rules can be read off the same curves. ETU takes the peak of each.
+
+
+# %%
+def mean_daily_scores(n, metric):
+    days = population.sample((max(60_000 // n, 400), n), rng=0)
+    curves = etu.curves(days, metric)
+    k_of_threshold = (days >= rule.threshold).sum(axis=1)
+    return curves[np.arange(len(days)), k_of_threshold].mean(), curves.max(axis=1).mean()
+
+
+# %% [markdown]
+# **Predict.** With five cases a day, is the threshold's mean daily F1 above its pooled F1, or below?
+
+# %% jupyter={"source_hidden": true}
+# Figure: mean daily F1 against the size of the batch
+day_sizes = log_steps(1, 500)
+daily = {
+    z: np.array([mean_daily_scores(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
+    for z in (0, 1)
+}
+
+figure, (left, right) = panels(2, widths=[3, 2])
+for ax in left, right:
+    ax.set(xscale="log", xlim=(0.85, 600), xlabel="Cases in a batch, n")
+    ax.set_xticks([1, 5, 20, 100, 500], [1, 5, 20, 100, 500])
+left.set(title="The same cases, scored day by day", ylabel="Mean daily F1", ylim=(0, 1))
+right.set(title="What ETU gains", ylabel="ETU minus PU", ylim=(0, 0.09))
+left.axhline(rule.utility, color=colors.GREY, lw=1.2, ls=":")
+left.text(550, rule.utility + 0.06, f"pooled F1, {rule.utility:.3f}", ha="right", c=colors.GREY)
+pu_line = {"color": colors.PU, "ls": "--", "marker": "s", "ms": 10, "clip_on": False}
+etu_line = {"color": colors.ETU, "marker": "o", "ms": 10, "clip_on": False}
+
+
+def draw_daily(left, right, n, z):
+    by_pu, by_etu = daily[z].T
+    now = day_sizes.index(n)
+    left.plot(day_sizes, by_pu, markevery=[now], **pu_line)
+    left.plot(day_sizes, by_etu, markevery=[now], **etu_line)
+    left.text(*((3.5, 0.8) if z else (1.5, 0.26)), "ETU", color=colors.ETU, weight="bold")
+    left.text(*((2, 0.58) if z else (5, 0.1)), "PU", color=colors.PU, weight="bold")
+    right.fill_between(day_sizes, by_etu - by_pu, color=colors.ETU, alpha=0.15, lw=0)
+    right.plot(day_sizes, by_etu - by_pu, markevery=[now], **etu_line)
+    return (
+        f"In batches of {n}, the PU threshold averages {by_pu[now]:.3f} a day and ETU "
+        f"{by_etu[now]:.3f}. Deciding batch by batch gains **{by_etu[now] - by_pu[now]:.3f}**."
+    )
+
+
+batch_size = explore(
+    figure,
+    draw_daily,
+    n=Slider("Cases in a batch, n", day_sizes, 5),
+    z=conventions,
+    presets={"The dip": {"n": 20}, "Large batches": {"n": 500}, "Empty days score 0": {"z": 0}},
+    alt="Mean daily F1 against batch size, for the PU threshold and for ETU. ETU is higher in "
+    "small batches, and both approach the pooled F1 as batches grow.",
+)
+batch_size
+
+# %% [markdown]
+# **Notice** that the answer is up to the 0/0. At $n = 5$, 59% of days have no fraud. If an empty day
+# can score 1, the threshold averages about 0.6, well above its pooled 0.477. If not, it averages 0.2. By
+# $n = 20$ the free points have mostly run out, and the mean dips to 0.42. A daily F1 means little
+# until you know the batch size and the convention.
+#
+# Under either convention ETU is never below the threshold, since the threshold's decision is one of
+# those that it compares. And the gap closes as $n$ grows: large batches all look like the population,
+# so one cut suits them all. That is the paper's main theorem, and the subject of lesson 6.
+#
+# ## PU against ETU on a real model
+#
+# So far the probabilities were true. Real ones are estimates, so let us try some. Handwritten digits
+# stand in for the cases, and an 8 is a fraud. One logistic model sees the whole 8 × 8 image, and a
+# weak one sees only the top three rows. Each image is scored by a fit that never saw it.
+
+# %%
+digits = datasets.load("digits")
+logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+folds = KFold(shuffle=True, random_state=0)
+scores = {
+    model: cross_val_predict(logistic, pixels, digits.y, cv=folds, method="predict_proba")[:, 1]
+    for model, pixels in {"weak": digits.X[:, :24], "strong": digits.X}.items()
+}
+
+# %% [markdown]
+# PU tunes its threshold on half of the images. We deal 1,000 days from the other half, and score both
+# rules against the **true labels**. ETU has no guarantee here: it knows only what the model believes.
+
+# %%
+tuning, held_out = np.array_split(np.random.default_rng(0).permutation(len(digits.y)), 2)
+tuned = {model: pu.tune(digits.y[tuning], scores[model][tuning]).threshold for model in scores}
+dealt = np.random.default_rng(1).choice(held_out, size=(1000, 100))
+
+
+def real_daily_f1(model, n):
+    """Each day's F1 under the PU threshold, and under ETU."""
+    eta, y = scores[model][dealt[:, :n]], digits.y[dealt[:, :n]]
+    rank = np.argsort(np.argsort(-eta, axis=1), axis=1)
+    rules = eta >= tuned[model], rank < etu.curves(eta).argmax(axis=1, keepdims=True)
+    return [f1((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules]
+
+
+# %% [markdown]
+# **Predict.** Which model has more to gain from ETU, the weak or the strong? And is anything left of
+# the gain at 50 cases a day?
+
+# %% jupyter={"source_hidden": true}
+# Figure: one day of digits, and the mean of 1,000 days
+real_sizes = [2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100]
+real = {model: np.array([real_daily_f1(model, n) for n in real_sizes]) for model in scores}
+
+figure, (left, right) = panels(2, widths=[4, 3])
+left.set(title="One day, likeliest first", ylabel="Model's chance of an 8", xticks=[])
+left.set(xlim=(0, 1), ylim=(-0.3, 1.2), yticks=[0, 0.5, 1], xlabel="▲ marks a true 8")
+left.spines["bottom"].set_visible(False)
+left.spines["left"].set_bounds(0, 1)
+right.set(title="Mean of 1,000 days", xlabel="Cases in a batch, n", ylabel="Daily F1")
+right.set(xscale="log", xlim=(1.8, 110), ylim=(0.3, 1))
+right.set_xticks([2, 5, 10, 20, 50, 100], [2, 5, 10, 20, 50, 100])
+
+
+def draw_real(left, right, n, day, model):
+    cases = sorted(dealt[day - 1, :n], key=lambda case: -scores[model][case])
+    eta, width = scores[model][cases], 1 / max(n, 8)
+    k_pu, k_etu = (eta >= tuned[model]).sum(), etu.optimum(eta).k
+    x = (np.arange(n) + 0.5) * width
+    shades = np.where(np.arange(n) < k_etu, colors.ETU, "#b8bfc7")
+    left.vlines(x, 0, eta, colors=shades, lw=250 * width)
+    left.plot(
+        x[digits.y[cases] == 1], np.full(digits.y[cases].sum(), -0.05), "^", c=colors.POSITIVE
+    )
+    if n <= 20:
+        strip = np.hstack(digits.X[cases].reshape(n, 8, 8))
+        box = 0, n * width, -0.1 - 1.6 * width, -0.1
+        left.imshow(strip, cmap="gray_r", extent=box, aspect="auto", interpolation="nearest")
+    left.axhline(tuned[model], color=colors.PU, ls="--", lw=2)
+    left.text(1, tuned[model] + 0.04, f"PU flags {k_pu}", ha="right", c=colors.PU, weight="bold")
+    left.text(0.02, 1.06, f"ETU flags {k_etu}", color=colors.ETU, weight="bold")
+    now, (by_pu, by_etu) = real_sizes.index(n), real[model].mean(axis=2).T
+    right.plot(real_sizes, by_pu, markevery=[now], **pu_line)
+    right.plot(real_sizes, by_etu, markevery=[now], **etu_line)
+    right.text(3.5, by_etu[1] + 0.02, "ETU", color=colors.ETU, weight="bold")
+    right.text(2.1, by_pu[2] - 0.08, "PU", color=colors.PU, weight="bold")
+    today_pu, today_etu = real[model][now, :, day - 1]
+    return (
+        f"Over 1,000 days ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
+        f"**{by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
+        + f"On day {day}, ETU scores {today_etu:.2f} and PU {today_pu:.2f}."
+    )
+
+
+real_batches = explore(
+    figure,
+    draw_real,
+    n=Slider("Cases in a batch, n", real_sizes, 5),
+    day=Slider("Day", steps(1, 12), 4),
+    model=Choice("Model", {"weak: top three rows": "weak", "strong: whole image": "strong"}),
+    presets={"Fifty a day": {"n": 50}, "The strong model": {"model": "strong"}},
+    alt="One day's handwritten digits with the model's probabilities and the two decisions, beside "
+    "the mean daily F1 of PU and ETU against batch size. ETU leads only in small batches.",
+)
+real_batches
+
+# %% [markdown]
+# **Notice** that the weak model gains far more: about 0.17 at five cases a day, against 0.03 for the
+# strong one, which is sure of most cases and leaves little to decide. Step through the days to see
+# where the gain comes from. The weak model's threshold is low, so it flags a doubtful digit even on a
+# quiet day. ETU passes, and is usually right. On day 3 it is wrong: ETU is the best bet, not a promise.
+#
+# By 50 cases a day both gains are under 0.02. What is left is no proof of anything, because all these
+# days are dealt from the same 898 images, and the threshold is itself an estimate. Lesson 11 puts
+# intervals on such a comparison, and lesson 9 shows how wrong probabilities can reverse it.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 4.1 · Two coin flips
+#
+# Two cases are each fraud with probability ½, and you flag both. What is your expected F1?
+
+# %%
+answer = ...
+check("4.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Copy the table at the top of the lesson. There are four outcomes, equally likely.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Two frauds score 1, one fraud scores 2/3 (in two ways), and no fraud scores 0. Putting the expected
+# counts into the formula gives 2/3 instead, because a mean of ratios is not the ratio of the means.
+#
+# ```python
+# answer = (1 + 2 / 3 + 2 / 3 + 0) / 4  # 7/12
+# ```
+#
+# </details>
+#
+# ### Exercise 4.2 · The price of an empty day
+#
+# Two cases have probabilities 0.4 and 0.1. How many should you flag if a day with nothing to find and
+# nothing flagged scores 1? How many if it scores 0?
+
+# %%
+k_if_1, k_if_0 = ..., ...
+check("4.2", [k_if_1, k_if_0])
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Flagging nothing scores only when neither case is fraud. How likely is that? You can check your
+# table with `etu.curve(eta, metrics.get("f1", zero_division=0))`.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Flagging the first case expects 0.387, and flagging both 0.320. Flagging nothing expects
+# 0.6 × 0.9 = 0.54 under the first convention, and 0 under the second. So ask how the empty day is
+# scored before you decide anything.
+#
+# ```python
+# k_if_1, k_if_0 = 0, 1
+# ```
+#
+# </details>
+#
+# ### Exercise 4.3 · Short of staff
+#
+# Today the team can review at most `cap` cases. Using `etu.curve`, write a function that returns the
+# best decision under F1: a 0 or a 1 for each case, in the order in which the cases came.
+
+
+# %%
+def decide(eta, cap):
+    return ...
+
+
+check("4.3", decide)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# `etu.curve(eta)[k]` is the value of flagging the top `k`, starting from `k = 0`, and
+# `np.argsort(-eta)` lists the cases from the likeliest down. You need not use the whole cap.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Take the peak of the part of the curve that you can afford. The library's name for this is
+# `etu.optimum(eta, max_positives=cap)`.
+#
+# ```python
+# def decide(eta, cap):
+#     k = etu.curve(eta)[: cap + 1].argmax()
+#     flags = np.zeros(len(eta), dtype=int)
+#     flags[np.argsort(-eta)[:k]] = 1
+#     return flags
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. PU scores the average counts. ETU averages the scores of one batch, so its decision about a case
+#    depends on the other cases.
+# 2. The best decision always flags the $k$ likeliest cases. Only $k$ has to be found.
+# 3. ETU pays in small batches with uncertain cases. In large ones, a tuned threshold does as well.
+#
+# *In the paper:* Definition 2 in Section 2.1, and the top-$k$ rule in Section 4.1.
+#
+# ← [3 · Population Utility](03_population_utility.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [5 · The precision counterexample](05_precision_counterexample.ipynb) →
