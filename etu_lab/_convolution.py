@@ -63,11 +63,18 @@ def counts(eta: Floats) -> Iterator[Count]:
 
 
 def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
+    def average(phi: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return np.vecdot(tp.chances @ phi, fn.chances)
+
     hits, misses = tp.values[:, None], fn.values
-    # Only an outcome with an empty cell can be 0/0, and a large batch seldom has one.
-    inside = hits[0, 0] > 0 and hits[-1, 0] < k and misses[0] > 0 and misses[-1] < n - k
-    phi = (metric._formula if inside else metric)(hits / n, np.array(k / n), (hits + misses) / n)
-    return ((tp.chances @ finite(phi, metric)) * fn.chances).sum(axis=1)
+    # The bare formula is much quicker. It will do unless there is a 0/0, which shows as NaN,
+    # or an outcome with no true negative, where rounding can hide one.
+    if misses[-1] < n - k:
+        mean = average(metric._formula(hits / n, np.array(k / n), hits / n + misses / n))
+        if np.isfinite(mean).all():
+            return mean
+    return average(finite(metric(hits / n, k / n, (hits + misses) / n), metric))
 
 
 def _refuse_beyond(limit: int, n: int, metric: Metric) -> None:

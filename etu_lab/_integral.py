@@ -75,8 +75,11 @@ def _hits_over(eta: Floats, a: float, b: float) -> Floats:
     t, w = _nodes(eta, b)
     w = w * np.exp(_total(_log_g, eta, t * b))
     result = np.zeros((len(eta), n + 1))
+    # exp(-tak) falls by the same factors across every block, so they are computed once.
+    fall = np.exp(-a * t[:, 0] * np.arange(min(n, BLOCK)))
     for k, r_selected in _running(_r, eta, t * b):
-        result[:, k] = np.einsum("tr,tk,trk->rk", w[..., 0], np.exp(-a * t[:, 0] * k), r_selected)
+        at_start = (w * np.exp(-a * t * k[0]))[..., 0]
+        result[:, k] = np.einsum("tr,tk,trk->rk", at_start, fall[:, : len(k)], r_selected)
     return result
 
 
