@@ -120,17 +120,13 @@ def explorers(page):
 
 
 @contextmanager
-def new_picture(explorer):
-    """Wait, after the block, until the explorer shows a new picture and has come to rest."""
-    picture = explorer.locator(".etu-picture")
-    picture.evaluate("""img => {
-        img.loadedAt = null;
-        img.onload = () => { img.loadedAt = performance.now() };
-    }""")
+def response(explorer):
+    """Wait, after the block, until the explorer has a new picture or a new sentence."""
+    state = """node => node.querySelector('.etu-picture').src
+        + node.querySelector('.etu-sentence').innerText"""
+    before = explorer.evaluate(state)
     yield
     explorer.page.wait_for_function(
-        """img => img.loadedAt && performance.now() - img.loadedAt > 100 &&
-            window.jupyterapp.shell.currentWidget.sessionContext.session.kernel.status == 'idle'
-        """,
-        arg=picture.element_handle(),
+        f"([node, before]) => ({state})(node) != before", arg=[explorer.element_handle(), before]
     )
+    wait_until_idle(explorer.page)

@@ -22,6 +22,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def build(source: Path) -> None:
     """Execute ``src/NAME.py`` and write ``NAME.ipynb``, with a still in place of each widget."""
     target = source.parent.parent / f"{source.stem}.ipynb"
+    if (gathered := gather(source)) != source.read_text(encoding="utf-8"):
+        source.write_text(gathered, encoding="utf-8", newline="\n")
     notebook = jupytext.read(source)
     _protect_edits(target, notebook)
     metadata = {
@@ -39,6 +41,25 @@ def build(source: Path) -> None:
         if cell.cell_type == "code":
             _keep_stills(cell)
     nbformat.write(notebook, target)
+
+
+def gather(source: Path) -> str:
+    """Return a source's text, with each cell marked ``gather="04"`` filled from that lesson.
+
+    This is how the talk shows the lessons' own explorers and still runs alone.
+    """
+    notebook = jupytext.read(source)
+    wanted = [cell for cell in notebook.cells if "gather" in cell.metadata]
+    if not wanted:
+        return source.read_text(encoding="utf-8")
+    for cell in wanted:
+        [lesson] = source.parent.glob(f"{cell.metadata.gather}_*.py")
+        tagged = [c for c in jupytext.read(lesson).cells if "talk" in c.metadata.get("tags", [])]
+        code = "\n\n\n".join(c.source for c in tagged)
+        code, _, _ = code.rpartition("\n")  # the last line would show the explorer too early
+        cell.source = f"# Gathered from {lesson.stem} by the build: edit it there.\n{code}"
+    config = jupytext.config.load_jupytext_config(str(source))
+    return jupytext.writes(notebook, "py:percent", config=config)
 
 
 def _protect_edits(target: Path, notebook: NotebookNode) -> None:
