@@ -19,6 +19,7 @@ from etu_lab._scores.columns import interpret
 from etu_lab._scores.table import load, parse
 
 SCORES, LABELS = [0.91, 0.125, 0.5, 0.03], [1, 0, 1, 0]
+OTHER = [0.09, 0.875, 0.5, 0.97]
 BODY = "0.91,1\n0.125,0\n0.5,1\n0.03,0\n"
 CLEAN = "score,label\n" + BODY
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -91,6 +92,15 @@ SAME = {
     "order and case": table(Y_TRUE=LABELS, yPred=SCORES),
     "features": table(age=[30, 41, 28, 65], member=[0, 0, 1, 1], score=SCORES, label=LABELS),
     "hard predictions": table(prediction=[1, 0, 0, 0], probability=SCORES, fraud=LABELS),
+    "predict_proba": table(id=[4, 2, 9, 7], label=LABELS, prob_0=OTHER, prob_1=SCORES),
+    "predict_proba, in words": table(pred_yes=SCORES, pred_no=OTHER, truth=LABELS),
+    "predict_proba, numbered": table(**{"0": OTHER, "1": SCORES, "y": LABELS}),
+    "y as a name": table(xgb=SCORES, y=LABELS),
+    "y_test": table(y_test=LABELS, y_pred=SCORES, member=[0, 0, 1, 1]),
+    "credit score": table(credit_score=[700, 640, 500, 810], score=SCORES, label=LABELS),
+    "a ratio as a feature": table(ratio=OTHER[::-1], fraud_probability=SCORES, fraud=LABELS),
+    "class names": table(score=SCORES, label=LABELS, label_name=["cat", "dog"] * 2),
+    "split": table(score=SCORES, split=["val", "val", "test", "test"], fraud=LABELS),
     "0/1 id beside labels": table(id=[0, 0, 1, 1], score=SCORES, label=LABELS),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in data": "score,label\n" + BODY.replace("\n", ",\n"),
@@ -118,8 +128,14 @@ REFUSED = {
     "'prob_0', 'prob_1'": table(prob_0=SCORES, prob_1=SCORES, label=LABELS),
     "'score', 'score \\(column 2\\)'": "score,score\n0.1,0.2\n0.3,0.4\n",
     "'credit_score', 'xgb'": table(credit_score=[700, 640, 500, 810], xgb=SCORES, label=LABELS),
+    "'profit_margin', 'svm'": table(profit_margin=[-3, 2.5], svm=[-1.5, 2.2], label=[0, 1]),
+    "'p_stay', 'p_churn'": table(p_stay=OTHER, p_churn=SCORES, label=LABELS),
+    "'column 1', 'column 2'": "0.09,0.91,1\n0.875,0.125,0\n0.5,0.5,1\n",
+    "confidence in 'predicted'": table(predicted=LABELS * 5, score=[0.9, 0.6] * 10),
+    "predict_proba, that is `\\[:, 1]`": table(score=["[0.1 0.9]", "[0.8 0.2]"], label=[1, 0]),
     "'score', 'xgb'": table(score=[7, 6, 5, 8], xgb=SCORES, label=LABELS),
     "'fraud', 'member'.*label=": table(score=SCORES, fraud=LABELS, member=[0, 0, 1, 1]),
+    "No column looks like scores": table(customer=[10023, 10077, 10011, 10012], label=LABELS),
     "'id' has two values": table(id=LABELS, score=SCORES),
     "'churn', 'stay'.*positive=": table(score=SCORES, status=["churn", "stay"] * 2),
     "'1', '2'.*positive=": table(score=SCORES, status=[1, 2] * 2),
@@ -164,6 +180,7 @@ def test_doubt_gets_a_message_with_the_cause(read, message):
         ("score\n0,91\n0,125\n1\n", [0.91, 0.125, 1]),
         ("0.91\n0.125\n", [0.91, 0.125]),
         ("0.91", [0.91]),
+        ("id,target\n17,0.91\n12,0.125\n", [0.91, 0.125]),
         ("id,score\n0,0.91\n1,0.125\n", [0.91, 0.125]),
         ("id;margin\na;−1.234,5\nb;2,5\n", [-1234.5, 2.5]),
         ("id;margin\na;1,234.5\nb;2,500\n", [1234.5, 2500]),
@@ -207,6 +224,32 @@ def test_whatever_is_skipped_or_assumed_is_noted(read):
     assert "Windows-1252" in repr(read(SAME["cp1252"]))
     assert "lines 2 to 3" in repr(read('name,score\n"Ann,0.2\nBo",0.3\nCy,0.4\nDi,0.5\n'))
     assert "negative: 'b', 'c'" in repr(read(table(p=SCORES, y=list("abca")), positive="a"))
+
+
+def test_the_positive_class_picks_its_column_of_predict_proba(read):
+    content = table(p_stay=OTHER, p_churn=SCORES, status=["churn", "stay"] * 2)
+    assert read(content, positive="churn").scores.tolist() == SCORES
+    assert read(content, positive="stay").scores.tolist() == OTHER
+    assert read(table(p0=OTHER, p1=SCORES, y=LABELS), positive=0).scores.tolist() == OTHER
+
+
+def test_a_margin_beside_its_own_probability_is_no_rival_but_another_model_is(read):
+    margin, labels = np.linspace(-3, 3, 40), [0, 1] * 20
+    chance = (1 / (1 + np.exp(-margin))).round(2)
+    for other in margin, chance:
+        found = read(table(prediction=other, probability=chance, label=labels))
+        assert found.scores.tolist() == chance.tolist()
+    for other in np.roll(margin, 1), chance**2:
+        with pytest.raises(ValueError, match="'prediction', 'probability'"):
+            read(table(prediction=other, probability=chance, label=labels))
+
+
+def test_scores_that_look_like_a_slip_are_noted(read):
+    assert "line 6 has '1.2'" in repr(read(CLEAN + "1.2,1"))
+    assert read(CLEAN + "1.000008,1\n-1e-9,0").notes == ()
+    assert read(table(margin=[-2, 0.5, 3, 1.5], label=LABELS)).notes == ()
+    assert "like decisions" in repr(read(table(prediction=LABELS * 5, label=LABELS * 5)))
+    assert "negative class" in repr(read(table(prob_0=OTHER, label=LABELS)))
 
 
 def test_a_workbook_keeps_the_zeros_that_it_shows():

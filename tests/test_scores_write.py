@@ -34,6 +34,25 @@ def test_semicolons_and_decimal_commas_come_back(tmp_path):
     assert rows(save("id;score\na;-0,5\n", tmp_path / "out"), ";")[1] == ["a", "-0,5", "0,25", "1"]
 
 
+@pytest.mark.parametrize(
+    ("text", "separator", "added"),
+    [("a;0.5", ";", "0.25"), ("a;7", ";", "0,25"), ("a\t0,5", ";", "0,25"), ("a\t7", ",", "0.25")],
+)
+def test_the_new_column_has_the_decimal_mark_of_the_old(tmp_path, text, separator, added):
+    path = save(f"id{text[1]}score\n{text}\n", tmp_path / "out")
+    assert rows(path, separator)[1] == ["a", text[2:], added, "1"]
+
+
+def test_an_interrupted_save_leaves_no_file(tmp_path):
+    def interrupted():
+        yield 0.5
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write(parse(b"score\n0.5\n0.2"), interrupted(), np.ones(2), tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "-1e3*A1"])
 def test_a_formula_becomes_text_in_a_cell_and_in_the_header(tmp_path, text):
     header, row = rows(save(f'"{text}",score\n"{text}",-0.5\n', tmp_path / "out.csv"))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,11 @@ _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+−]?\d+)?\s*%?")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", "-", "—", "."}
 _WORDS = {  # in order: "predicted label" is a model's output, and "class id" may be the label
     "score": "score scores prob probs proba probability probabilities pred preds prediction "
-    "predictions predicted p phat yhat hat ypred yscore yprob eta logit logits margin margins "
-    "confidence conf risk propensity likelihood output decision",
+    "predict predictions predicted p phat yhat hat ypred yscore yprob eta logit logits margin "
+    "margins confidence conf risk propensity likelihood output decision",
     "label": "label labels target targets y ytrue truth actual actuals class outcome gold gt "
     "observed true groundtruth",
-    "id": "id ids index idx unnamed row key uuid fold",
+    "id": "id ids index idx unnamed row key uuid fold split",
 }
 
 
@@ -64,6 +65,12 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:59] + "…")
 
 
+def listed(texts: Iterable[str]) -> str:
+    """Quote the first dozen of a user's names or values."""
+    shown = [quoted(text) for text in texts]
+    return ", ".join(shown[:12]) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
+
+
 def numbers(texts: Texts, lines: Ints, name: str) -> Floats:
     """Read a column of finite numbers, with a decimal point or comma, or as percentages."""
 
@@ -85,9 +92,12 @@ def numbers(texts: Texts, lines: Ints, name: str) -> Floats:
     values = _floats(plain)
     bad = ~np.isfinite(values) | has("_")  # Python would read 1_0 as 10
     if bad.any():
+        remedy = "Correct or delete those rows."
+        if bad.all():
+            remedy = "Save one plain number for each case. From predict_proba, that is `[:, 1]`."
         raise ValueError(
             f"In column {quoted(name)}, {cell(bad)}, which is not a finite number "
-            f"({bad.sum():,} of {len(bad):,} rows are like that). Correct or delete those rows."
+            f"({bad.sum():,} of {len(bad):,} rows are like that). {remedy}"
         )
     bare = ~percent & (values != 0)
     if percent.any() and bare.any():

@@ -46,7 +46,7 @@ def file_bytes(path: Path) -> bytes:
         raise ValueError(f"{path} is a folder. Name a file in it.")
     if not path.is_file():
         raise ValueError(f"There is no file at {path.absolute()}. Check the path.")
-    _check_size(path.stat().st_size, "The file")
+    check_size(path.stat().st_size, "The file")
     try:
         return path.read_bytes()
     except OSError as error:
@@ -55,7 +55,7 @@ def file_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, notes: list[str]) -> tuple[Iterator[Row], str]:
     """Return the rows that are not blank, and the separator ("" for a workbook)."""
-    _check_size(len(data), "The file")
+    check_size(len(data), "The file")
     if data.startswith(b"PK\x03\x04"):
         return _filled(_workbook_rows(data, notes)), ""
     for start, kind in _OTHER_FORMATS.items():
@@ -66,7 +66,8 @@ def decode(data: bytes, notes: list[str]) -> tuple[Iterator[Row], str]:
     return _filled(_text_rows(_lines(data, encoding), separator, notes)), separator
 
 
-def _check_size(size: int, what: str) -> None:
+def check_size(size: int, what: str) -> None:
+    """Refuse a file past the limit."""
     if size > MAX_MB * 1e6:
         raise ValueError(
             f"{what} is {size / 1e6:,.1f} MB, and the limit is {MAX_MB} MB. "
@@ -174,7 +175,7 @@ def _workbook_rows(data: bytes, notes: list[str]) -> Iterator[Row]:
         unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
     except zipfile.BadZipFile:
         raise ValueError(f"The workbook is damaged or incomplete. {_SAVE_AS}") from None
-    _check_size(unpacked, "Unpacked, the workbook")
+    check_size(unpacked, "Unpacked, the workbook")
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .._inputs import Ints
-from .cells import Texts, is_missing, is_value, quoted, role
+from .cells import Texts, is_missing, is_number, is_value, quoted, role
 from .decode import SAMPLE, Row, check_shape, decode, file_bytes
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean):?")
@@ -73,8 +73,14 @@ def _layout(top: list[Row], separator: str) -> tuple[list[str] | None, int, int]
             "It needs a column of scores, one row for each case."
         )
 
+    # Above a column of numbers, "y" is a name and not a spelling of "yes".
+    worded = {i for row in body for i, c in enumerate(row) if is_value(c) and not is_number(c)}
+
+    def fits(i: int, cell: str) -> bool:
+        return is_value(cell) if i in worded else is_number(cell)
+
     def values(row: list[str]) -> int:
-        return sum(is_value(row[i]) for i in valued if i < len(row))
+        return sum(fits(i, row[i]) for i in valued if i < len(row))
 
     def merit(at: int) -> tuple[int, int, int]:
         names = {cell for cell in rows[at] if not is_missing(cell)}
@@ -83,7 +89,7 @@ def _layout(top: list[Row], separator: str) -> tuple[list[str] | None, int, int]
     def could_be_header(row: list[str]) -> bool:
         texts = [cell for cell in row if not is_missing(cell)]
         spans = len(texts) > 1 or (len(texts) == 1 and (width == 1 or row[0] == ""))
-        known = any(role(cell) and not is_value(cell) for i, cell in enumerate(row) if i in valued)
+        known = any(role(cell) and not fits(i, cell) for i, cell in enumerate(row) if i in valued)
         return spans and (known or not values(row))
 
     first = max(range(len(rows)), key=lambda at: values(rows[at]))  # the first complete data row

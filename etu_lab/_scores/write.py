@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -24,8 +25,7 @@ def write(
         next(name for n in count(1) if (name := _numbered(base, n, "_")) not in taken)
         for base in ("calibrated_probability", "decision")
     ]
-    # A spreadsheet that saves semicolons expects them back, and decimal commas with them.
-    separator, point = (";", ",") if table.separator == ";" else (",", ".")
+    separator, point = _dialect(table)
     shown = (f"{value:.6g}".replace(".", point) for value in probabilities)
     columns: list[Iterable[object]] = [map(_inert, column) for column in table.columns.values()]
     target, file = _create(Path(path).expanduser())
@@ -34,10 +34,24 @@ def write(
             writer = csv.writer(file, delimiter=separator)
             writer.writerow([*map(_inert, header), *added])
             writer.writerows(zip(*columns, shown, decisions.astype(int).tolist(), strict=True))
-    except OSError as error:
+    except BaseException as error:
         target.unlink()  # half a file would pass for a whole one
-        raise ValueError(f"{target} could not be written: {error.strerror}.") from None
+        if isinstance(error, OSError):
+            raise ValueError(f"{target} could not be written: {error.strerror}.") from None
+        raise
     return target
+
+
+def _dialect(table: Table) -> tuple[str, str]:
+    """Return the separator and the decimal mark that the user's spreadsheet will expect."""
+    cells = [cell.strip(" %") for column in table.columns.values() for cell in column[:200]]
+
+    def uses(mark: str) -> bool:  # 1,234 and 1.234 prove nothing
+        form = re.compile(rf"[-+−]?(0[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}}))")
+        return any(map(form.fullmatch, cells))
+
+    commas = (table.separator == ";" or uses(",")) and not uses(".")
+    return ";" if commas or table.separator == ";" else ",", "," if commas else "."
 
 
 def _create(path: Path) -> tuple[Path, TextIO]:
