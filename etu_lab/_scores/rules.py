@@ -46,6 +46,12 @@ class Rules:
         np.put_along_axis(flags, order, np.arange(batches.shape[1]) < k[:, None], axis=1)
         return flags
 
+    def decide_in_turn(self, scores: Floats, rule: str, size: int) -> NDArray[np.bool_]:
+        """Flag cases `size` at a time, in the order given. The last batch may be smaller."""
+        full, rest = np.split(scores, [len(scores) // size * size])
+        parts = [part for part in (full.reshape(-1, size), rest[None]) if part.size]
+        return np.concatenate([self.decide(part, rule).ravel() for part in parts])
+
     def _how_many(self, ranked: Floats, rule: str) -> Ints:
         size = ranked.shape[1]
         cap = size if self.cap is None else min(self.cap, size)
