@@ -1,0 +1,522 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 9 · Misspecification
+#
+# ### Can a model with unchanged AUC ruin ETU?
+#
+# The review team retrains its model. Fraud is rare, so somebody helpfully throws away most of the
+# honest cases first. The new model ranks cases exactly as the old one did, and it passes every test
+# of AUC. ETU now promises a far better F1 than before, and the daily scores fall. What went wrong?
+#
+# *About 25 minutes.* Afterwards you can
+#
+# - work out what wrong probabilities cost ETU, and why a tuned threshold does not pay that cost;
+# - tell an error that more data will cure from one that it will not;
+# - repair a model, by recalibration or with the Isotron.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %% tags=["talk"]
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from etu_lab import calibration, etu, populations, pu
+from etu_lab.estimators import ETUClassifier, Isotron
+from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, steps
+
+# %% [markdown]
+# ## Promised and earned
+#
+# Take lesson 4's batch of two, where the true chances of fraud are $\eta = (0.8, 0.3)$. This time we
+# do not know them. We have a model, and it reports $\hat\eta = (0.9, 0.6)$: the right order, but too
+# high. ETU weighs the four outcomes by the model's chances, because it has no others.
+#
+# | the frauds are | model's chance | true chance | F1 if you flag A | F1 if you flag both |
+# |:--|:-:|:-:|:-:|:-:|
+# | A and B | 0.54 | 0.24 | 2/3 | 1 |
+# | A alone | 0.36 | 0.56 | 1 | 2/3 |
+# | B alone | 0.06 | 0.06 | 0 | 2/3 |
+# | neither | 0.04 | 0.14 | 0 | 0 |
+# | **expected by the model** | | | 0.72 | **0.82** |
+# | **expected in truth** | | | **0.72** | 0.65 |
+#
+# ETU flags both. It *promises* 0.82 and, on average, *earns* 0.65. Flagging A alone would have earned
+# 0.72, and the difference of 0.07 is the **regret**. The recipe is to decide by the model, and then to
+# value that decision by the truth.
+
+# %%
+truth, reported = [0.8, 0.3], [0.9, 0.6]
+decision = etu.optimum(reported)
+earned = etu.utility(truth, decision.labels)
+regret = etu.optimum(truth).utility - earned
+print(f"promised {decision.utility:.2f}, earned {earned:.2f}, regret {regret:.2f}")
+
+# %% [markdown]
+# A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained it on.
+#
+# ## ETU believes your probabilities
+#
+# The team's model is one such. Keeping only one honest case in 20 multiplies the odds of fraud,
+# $\eta / (1 - \eta)$, by 20 for every case. So it adds a *shift* of $\ln 20 \approx 3$ to the log of
+# the odds, which is called the *logit*. No two cases change places.
+#
+# Here are 400 days of 100 cases, each day sorted with the likeliest first. Their true chances follow
+# Beta(1, 9), so one case in ten is fraud. There are also 10,000 past cases whose labels are known.
+
+# %% tags=["talk"]
+fraud_cases = populations.Beta(1, 9)
+fraud_days = -np.sort(-fraud_cases.sample((400, 100), rng=0))
+true_f1_by_k = etu.curves(fraud_days)
+
+past_eta = fraud_cases.sample(10_000, rng=1)
+past_labels = np.random.default_rng(2).random(10_000) < past_eta
+
+
+def shifted(eta, shift):
+    return expit(logit(eta) + shift)
+
+
+# %% [markdown]
+# Both rules see only the shifted scores. ETU takes the peak of the curve that they imply. PU tunes a
+# threshold on the past cases. We also prepare a repair, lesson 8's isotonic calibration, for later.
+
+
+# %% tags=["talk"]
+def promise_and_earnings(shift, recalibrate):
+    """The mean daily F1 that ETU promises, that ETU earns, and that PU earns."""
+    scores, past_scores = shifted(fraud_days, shift), shifted(past_eta, shift)
+    k_pu = (scores >= pu.tune(past_labels, past_scores).threshold).sum(axis=1)
+    if recalibrate:
+        repair = calibration.Isotonic().fit(past_scores, past_labels)
+        scores = np.reshape(repair.predict(scores.ravel()), scores.shape)
+    believed = etu.curves(scores)
+    earned = true_f1_by_k[np.arange(len(scores)), [believed.argmax(axis=1), k_pu]]
+    return believed.max(axis=1).mean(), *earned.mean(axis=1)
+
+
+# %% [markdown]
+# **Predict.** The ranking is as good as it can be at every shift. Does the shift hurt ETU, PU, both
+# or neither? Make a guess, then drag it back to 0.
+
+# %% jupyter={"source_hidden": true} tags=["talk"]
+# Figure: what ETU promises, and what it earns
+logit_shifts = steps(-1, 3, 0.2)
+promises = {
+    repaired: np.array([promise_and_earnings(shift, repaired) for shift in logit_shifts]).T
+    for repaired in (False, True)
+}
+believer_day = fraud_days[0]
+believer_repair = calibration.Isotonic().fit(past_eta, past_labels).predict(believer_day)
+believer_k_pu = (believer_day >= pu.tune(past_labels, past_eta).threshold).sum()
+
+figure, (left, right) = panels(2)
+left.set(title="One day's 100 cases, likeliest first", ylabel="Chance of fraud")
+left.set(xlim=(0, 100), ylim=(-0.3, 1), xticks=[], yticks=[0, 0.5, 1])
+left.spines["bottom"].set_visible(False)
+left.spines["left"].set_bounds(0, 1)
+left.fill_between(np.arange(100) + 0.5, believer_day, color=colors.POSITIVE, alpha=0.3, lw=0)
+left.text(100, 0.92, "━ the model", weight="bold", ha="right")
+left.text(100, 0.8, "■ the truth", color=colors.POSITIVE, weight="bold", ha="right")
+left.hlines(-0.24, 0, believer_k_pu, color=colors.PU, lw=14)
+left.text(believer_k_pu + 2, -0.245, f"PU flags {believer_k_pu}", c=colors.PU, va="center")
+right.set(title="Mean F1 over 400 days", xlabel="Shift in the model's logits", ylabel="F1")
+right.set(xlim=(-1.12, 3.12), ylim=(0, 0.85))
+right.text(2.85, 0.36, "PU earns", color=colors.PU, weight="bold", ha="right")
+
+
+def draw_believer(left, right, shift, repaired):
+    said = believer_repair if repaired else shifted(believer_day, shift)
+    k = etu.optimum(said).k
+    left.plot(np.arange(100) + 0.5, said, color=colors.INK)
+    left.plot([0, k], [-0.11, -0.11], color=colors.ETU, lw=14, solid_capstyle="butt")
+    x, color, side = (k - 2, "white", "right") if k > 60 else (k + 2, colors.ETU, "left")
+    left.text(x, -0.115, f"ETU flags {k}", color=color, ha=side, va="center")
+    promised, by_etu, by_pu = promises[repaired]
+    now = logit_shifts.index(shift)
+    dot = {"markevery": [now], "ms": 10, "clip_on": False}
+    right.fill_between(logit_shifts, by_etu, promised, color=colors.ETU, alpha=0.1, lw=0)
+    right.plot(logit_shifts, by_pu, "s--", color=colors.PU, **dot | {"ms": 13, "lw": 4})
+    right.plot(logit_shifts, promised, "o:", color=colors.ETU, mfc="white", mew=2, **dot)
+    right.plot(logit_shifts, by_etu, "o-", color=colors.ETU, **dot)
+    label = {"color": colors.ETU, "weight": "bold", "ha": "right"}
+    right.text(*((0.8, 0.36) if repaired else (1.8, 0.66)), "ETU promises", **label)
+    right.text(2.85, 0.24 if repaired else 0.15, "ETU earns", **label)
+    return (
+        f"ETU promises an F1 of {promised[now]:.2f} and earns **{by_etu[now]:.2f}**. "
+        f"A threshold tuned on the same model earns {by_pu[now]:.2f}."
+    )
+
+
+believer = explore(
+    figure,
+    draw_believer,
+    shift=Slider("Shift in the model's logits", logit_shifts, 3),
+    repaired=Choice("Probabilities", {"as the model gives them": False, "recalibrated": True}),
+    presets={
+        "A true model": {"shift": 0},
+        "Too low": {"shift": -1},
+        "Recalibrated": {"repaired": True},
+    },
+    alt="A day's true and reported probabilities, and F1 against the shift in the model's logits. "
+    "As the shift grows ETU promises more and earns less, while a tuned threshold is unmoved.",
+)
+believer
+
+# %% [markdown]
+# **Notice** that promise and earnings meet at a shift of 0, at 0.32. At a shift of 3 the model sees
+# fraud everywhere. ETU flags three cases in four, promises 0.78 and earns 0.22. You cannot spot the
+# trouble from the promise, which is computed from the same wrong numbers.
+#
+# PU's line is flat. Tuning tries every cut of the ranking and keeps the one that did best against
+# **real labels**. Shift the scores, and the cut shifts with them. Now choose *recalibrated*: given the
+# same labels, ETU recovers too.
+#
+# > **The misconception: "the AUC is the same, so the decisions are as good."** Both rules flag the top
+# > $k$. The ranking decides *which* cases those are, and AUC measures only that. ETU reads *how many*
+# > from the probabilities, and never checks them against a label.
+#
+# Scores that are too low look harmless at −1. Go a little further, and ETU takes the model's word that
+# there is probably no fraud today. It bets on an empty day, flags nothing, and nearly always loses.
+
+# %%
+for shift in -1, -2, -3:
+    promised, earned, _ = promise_and_earnings(shift, recalibrate=False)
+    print(f"shift {shift}: ETU promises {promised:.2f} and earns {earned:.2f}")
+
+
+# %% [markdown]
+# ## Noise shrinks, bias stays
+#
+# PU has an error of its own, since a threshold tuned on a few cases is noisy. To compare the two
+# errors, give each rule $n$ cases: a labelled validation set for PU, and a batch for ETU. We measure
+# each against the best that it could have done with the same ranking, had it known the truth. A
+# shift cannot affect PU, so its trials leave it out.
+
+
+# %%
+def pu_trials(n):
+    """For each validation set: the share of the population flagged, and the regret."""
+    eta = fraud_cases.sample((n, 200), rng=3)  # a column for each of 200 sets
+    labels = np.random.default_rng(4).random(eta.shape) < eta
+    cuts = [pu.tune(y, scores).threshold for y, scores in zip(labels.T, eta.T, strict=True)]
+    return fraud_cases.rates(cuts)[1], best_f1 - pu.utility(fraud_cases, cuts)
+
+
+def etu_trials(n, shift):
+    """For each batch: the share of it flagged, and the regret."""
+    eta = fraud_cases.sample((max(10_000 // n, 20), n), rng=3)
+    true, k = etu.curves(eta), etu.curves(shifted(eta, shift)).argmax(axis=1)
+    return k / n, true.max(axis=1) - true[np.arange(len(k)), k]
+
+
+best_f1 = pu.optimum(fraud_cases).utility
+
+# %% [markdown]
+# **Predict.** More cases steady both rules. At a shift of 2, whose regret goes to zero as $n$ grows?
+
+# %% jupyter={"source_hidden": true}
+# Figure: where each rule's choices land, and its regret against n
+sizes, coarse_shifts = [50, 100, 200, 500, 1000, 2000, 5000], steps(0, 3, 0.5)
+pu_runs = [pu_trials(n) for n in sizes]
+etu_runs = {shift: [etu_trials(n, shift) for n in sizes] for shift in coarse_shifts}
+
+figure, (left, right) = panels(2)
+cuts = np.linspace(0, 1, 500)
+left.plot(fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts), color=colors.GREY, lw=1.5)
+left.set(title="Twenty tries of each rule", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
+left.set(ylabel="True F1 of the population", ylim=(0, 0.37), yticks=[0, 0.1, 0.2, 0.3])
+left.text(1, 0.05, "PU", color=colors.PU, weight="bold", ha="right", va="center")
+left.text(1, 0.11, "ETU", color=colors.ETU, weight="bold", ha="right", va="center")
+peak = fraud_cases.rates(pu.optimum(fraud_cases).threshold)[1]
+left.vlines(peak, 0, best_f1, color=colors.GREY, lw=1.2, ls=":")
+left.text(peak, best_f1 + 0.015, "best", color=colors.GREY, ha="center")
+right.set(title="Mean regret", xlabel="Cases, n", ylabel="F1 lost")
+right.set(xscale="log", xlim=(42, 6000), ylim=(-0.004, 0.12))
+right.set_xticks([50, 200, 1000, 5000], ["50", "200", "1,000", "5,000"])
+right.text(58, 0.048, "PU", color=colors.PU, weight="bold")
+hill = left.lines[0].get_xydata()[::-1].T
+
+
+def draw_regret(left, right, n, shift):
+    now, lost = sizes.index(n), []
+    for runs, row, color, style in (
+        (pu_runs, 0.05, colors.PU, "s--"),
+        (etu_runs[shift], 0.11, colors.ETU, "o-"),
+    ):
+        shares, regrets = runs[now][0][:20], [regret.mean() for _, regret in runs]
+        left.vlines(shares, row, np.interp(shares, *hill), color=color, lw=1, alpha=0.25)
+        left.plot(shares, np.full(20, row), style[0], color=color, alpha=0.5, mew=0)
+        right.plot(sizes, regrets, style, color=color, markevery=[now], ms=10, clip_on=False)
+        lost.append(regrets)
+    x, y = (1500, lost[1][-1]) if shift >= 1 else (60, lost[1][0])
+    right.text(x, y + 0.005, "ETU", color=colors.ETU, weight="bold")
+    return (
+        f"With {n:,} validation cases PU loses {lost[0][now]:.3f}. "
+        f"With batches of {n:,}, ETU loses **{lost[1][now]:.3f}**."
+    )
+
+
+noise_and_bias = explore(
+    figure,
+    draw_regret,
+    n=Slider("Cases, n", sizes, 500),
+    shift=Slider("Shift in the model's logits", coarse_shifts, 2),
+    presets={"Few cases": {"n": 50}, "Many cases": {"n": 5000}, "A true model": {"shift": 0}},
+    alt="The share of cases that each rule flags in twenty tries, and mean regret against n. PU's "
+    "choices close in on the best share. ETU's close in on a wrong one, and its regret stays.",
+)
+noise_and_bias
+
+# %% [markdown]
+# **Notice** that both clusters tighten as $n$ grows. PU's closes in on the top of the hill. ETU's
+# closes in on the wrong place, and its regret settles at about 0.07. A larger batch is only more of
+# the same wrong numbers. With a true model the advantage is ETU's, which then needs no labels at all.
+#
+# Section 4.2 of the paper says how large the lasting part can be. Recall that $p$ is the share of
+# frauds, and $u(h)$ the share of cases that are frauds flagged by the rule $h$. Write $p_{\hat\eta}$
+# and $u_{\hat\eta}(h)$ for what the model believes them to be. Lesson 6's Lipschitz constants, $P_p$
+# and $U_p$, turn errors in those two shares into an error in the metric. So the model misjudges no
+# threshold rule by more than
+#
+# $$b = P_p \, \lvert p - p_{\hat\eta} \rvert + \max_h \, U_p \, \lvert u(h) - u_{\hat\eta}(h) \rvert .$$
+#
+# These are the two **bias terms**, and $n$ appears in neither. The model may overrate the rule that it
+# picks by $b$, and underrate the best rule by $b$. Therefore
+#
+# $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of PU} \le \text{noise},$$
+#
+# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Like lesson 6's bounds, this one is loose: for
+# F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its message is which errors matter. It
+# vanishes for a calibrated model, even one that ranks poorly.
+#
+# > **Where we differ from the paper.** As our copy reads, the bound has $b$ where we have $2b$. The 2
+# > is needed. Take accuracy ($U_p = 2$, $P_p = 1$) and three equal groups, with
+# > $\hat\eta = (0.9, 0.49, 0.3)$ and $\eta = (0.7, 0.89, 0.1)$. The model passes the middle group, for a
+# > regret of $(0.89 - 0.11)/3 = 0.26$ at any $n$, and $b$ is only 0.133. The paper's conclusion stands.
+#
+# ## Learning the link
+#
+# Misspecification needs no blunder. Logistic regression forms a score $w \cdot x$ from the features
+# $x$, and *assumes* that the **link** from score to probability is a sigmoid. Suppose that the chance of
+# fraud rises in two jumps instead, with a plateau between them. Here are 3,000 such cases, with two features.
+
+
+# %%
+def two_jumps(score):
+    return 0.05 + 0.35 * expit(8 * (score + 1)) + 0.55 * expit(8 * (score - 1))
+
+
+def draw_cases(count, rng):
+    z = rng.normal(size=(count, 2))
+    X = z @ [[1, 0.9], [0, 0.44]]  # two strongly correlated features
+    eta = two_jumps(X @ true_w)
+    return X, (rng.random(count) < eta).astype(int), eta
+
+
+true_w = np.array([1.5, -0.6])
+X, y, _ = draw_cases(3000, np.random.default_rng(0))
+X_new, _, eta_new = draw_cases(3000, np.random.default_rng(1))
+
+# %% [markdown]
+# The paper tries two remedies. **Recalibrated logistic regression** keeps $w$, and replaces the
+# sigmoid with one isotonic fit. The **Isotron** (Kalai and Sastry, 2009) learns both parts, in turns.
+# It fits an isotonic link to the present scores. Then it nudges $w$ towards the cases that came out
+# more fraudulent than the link expected, and away from the others.
+
+# %%
+w, history = np.zeros(2), []
+for _ in range(16):
+    link = calibration.Isotonic().fit(X @ w, y)
+    history.append((w, link))
+    w = w + (y - link.predict(X @ w)) @ X / len(y)
+
+# %% [markdown]
+# **Predict.** At step 1 the direction of $w$ is far off. Can the link have the right shape before the
+# direction is right? Go back to step 0, and watch both as you drag.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the Isotron, step by step
+sigmoid_model = LogisticRegression().fit(X, y)
+sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
+
+figure, (left, right) = panels(2, widths=[2, 3])
+left.set(title="The direction, w", xlabel="First feature", ylabel="Second feature")
+left.set(xlim=(-3.3, 3.3), ylim=(-3.3, 3.3), xticks=[-2, 0, 2], yticks=[-2, 0, 2], aspect="equal")
+left.plot(*X[:600][y[:600] == 0].T, ".", color=colors.GREY, alpha=0.3, mew=0)
+left.plot(*X[:600][y[:600] == 1].T, "^", color=colors.POSITIVE, alpha=0.45, mew=0, ms=4)
+true_way = true_w / np.linalg.norm(true_w)
+left.arrow(0, 0, *2.6 * true_way, width=0.2, head_width=0.55, head_length=0.5, fc="#b3e2d5", lw=0)
+left.text(2.3, -2.1, "truth", color=colors.POSITIVE, weight="bold", ha="center")
+left.text(-3.1, 2.7, "▲ fraud", color=colors.POSITIVE)
+left.text(-3.1, 2.1, "● honest", color=colors.GREY)
+right.set(title="The link", xlabel="Score w·x, scaled to a spread of 1", ylabel="Chance of fraud")
+right.set(xlim=(-2.5, 2.5), ylim=(-0.02, 1.04))
+along = np.linspace(-2.5, 2.5, 300)
+sigmoid = expit(along * sigmoid_model.decision_function(X).std() + sigmoid_model.intercept_)
+right.plot(along, two_jumps(along * (X @ true_w).std()), color=colors.POSITIVE, alpha=0.3, lw=8)
+right.plot(along, sigmoid, color=colors.GREY, ls="--", lw=1.8)
+right.text(-2.4, 0.93, "true link", color=colors.POSITIVE, weight="bold")
+right.text(-2.4, 0.83, "Isotron's link", color=colors.OTHER, weight="bold")
+right.text(-2.4, 0.73, "logistic regression (dashed)", color=colors.GREY)
+
+
+def draw_isotron(left, right, step):
+    w, link = history[step]
+    right.plot(along, link.predict(along * (X @ w).std()), color=colors.OTHER)
+    error = np.abs(link.predict(X_new @ w) - eta_new).mean()
+    verdict = (
+        f"On new cases its probabilities are off by **{error:.3f}** on average, "
+        f"and logistic regression's by {sigmoid_error:.3f}."
+    )
+    if step == 0:
+        left.plot(0, 0, "o", color=colors.OTHER, ms=9)
+        return f"The Isotron starts at w = 0, with one score for all. {verdict}"
+    way = w / np.linalg.norm(w)
+    left.arrow(0, 0, *2.6 * way, width=0.09, head_width=0.35, fc=colors.OTHER, lw=0, zorder=3)
+    return f"The Isotron points {np.degrees(np.arccos(way @ true_way)):.0f}° off. {verdict}"
+
+
+isotron_steps = explore(
+    figure,
+    draw_isotron,
+    step=Slider("Step", steps(0, 15), 10),
+    presets={"The start": {"step": 0}, "One step": {"step": 1}, "Halfway": {"step": 5}},
+    alt="The Isotron's direction among the cases, and its link beside the true link and "
+    "logistic regression's sigmoid. As the direction swings into place, the two jumps appear.",
+)
+isotron_steps
+
+# %% [markdown]
+# **Notice** that a wrong direction blurs the two jumps into a ramp, since it mixes cases from both
+# sides of each. They sharpen as $w$ swings round, and by step 10 the error is under a third of logistic
+# regression's. No sigmoid can follow that shape. With many features the Isotron goes on to fit noise, so
+# the library's version chooses its number of steps on held-out rows.
+#
+# Each remedy is one line with the library. What do they earn on the new cases, taken as one batch?
+
+# %%
+models = {
+    "logistic": ETUClassifier(LogisticRegression()),
+    "recalibrated": ETUClassifier(LogisticRegression(), calibration="isotonic"),
+    "Isotron": ETUClassifier(Isotron()),
+}
+regrets = {}
+for name, model in models.items():
+    flags = model.fit(X, y).predict(X_new)
+    regrets[name] = etu.optimum(eta_new).utility - etu.utility(eta_new, flags)
+    print(f"{name:>12}: regret {regrets[name]:.3f}")
+
+# %% [markdown]
+# Both remove nearly all of the regret. Logistic regression had found a good direction, and only its link was
+# wrong, so the cheaper remedy is enough here. Lesson 10 asks whether that holds on real data.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 9.1 · Undo the shift
+#
+# A model was trained on data thinned to 50% fraud, and is calibrated there. In real life 10% of cases
+# are fraud. The model says 0.8. What is the real chance of fraud?
+
+# %%
+answer = ...
+check("9.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Work in odds. Thinning took the overall odds from 1 : 9 to 1 : 1, and it multiplied the odds of every
+# case by the same factor.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The model's odds are 4, and 9 times too high. Odds of 4 : 9 are a probability of 4/13, or 0.31. When
+# you know how the data were thinned, this repair needs no labels.
+#
+# ```python
+# odds = 0.8 / 0.2 / 9
+# answer = odds / (1 + odds)
+# ```
+#
+# </details>
+#
+# ### Exercise 9.2 · The price of modesty
+#
+# Four cases have true probabilities 0.9, 0.6, 0.3 and 0.1, and the model reports their cubes. What is
+# the regret of ETU under F1?
+
+# %%
+eta = np.array([0.9, 0.6, 0.3, 0.1])
+answer = ...
+check("9.2", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Follow the first cell of the lesson: decide by `eta**3`, and value the decision by `eta`.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The model flags one case, which earns 0.639. The best decision flags two and earns 0.751.
+#
+# ```python
+# answer = etu.optimum(eta).utility - etu.utility(eta, etu.optimum(eta**3).labels)  # 0.112
+# ```
+#
+# </details>
+#
+# ### Exercise 9.3 · The bias terms
+#
+# Write $b$ for a population of equally large groups. The arrays `eta` and `reported` hold each group's
+# true and reported probability, sorted so that `reported` falls. The threshold rules flag the first
+# group, or the first two, and so on. `U` and `P` are the Lipschitz constants.
+
+
+# %%
+def bias(eta, reported, U, P):
+    return ...
+
+
+check("9.3", bias)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# If a rule flags the first $k$ groups, its $u$ is `eta[:k].sum() / len(eta)`. `np.cumsum` gives that for
+# every $k$ at once, and flagging all the groups gives $p$. The three groups in the box should give 0.133.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Errors of opposite sign can cancel in $p$, as they do in the box. The second term still sees them.
+#
+# ```python
+# def bias(eta, reported, U, P):
+#     errors = np.abs(np.cumsum(eta - reported)) / len(eta)
+#     return P * errors[-1] + U * errors.max()
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. PU needs a good ranking and some labels. ETU needs the probabilities themselves to be right.
+# 2. PU's error is noise, and shrinks as the validation set grows. ETU's is bias, which no batch size cures.
+# 3. Calibrate before you use ETU, and do not take its promise for a measurement.
+#
+# *In the paper:* Section 4.2.
+#
+# ← [8 · Calibration](08_calibration.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [10 · Real data](10_real_data.ipynb) →
