@@ -1,0 +1,91 @@
+"""The export from end to end: choose the notebooks, run them, lay them out, write them."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+from tqdm import tqdm
+
+from etu_lab.teaching import _course
+from etu_lab.teaching._export import files, films
+from etu_lab.teaching._export.documents import Document, render
+from etu_lab.teaching._export.run import Run, read
+
+_TALK = "talk.ipynb"
+_MOST_KERNELS = 4  # each may take half a gigabyte
+
+
+def export(
+    notebooks: list[Path],
+    folder: Path,
+    *,
+    slides: bool = False,
+    frames: int | None = None,
+    megabytes: float | None = None,
+) -> list[Path]:
+    """Export `notebooks`, or else the course or its talk, and return the files written."""
+    if frames is None:
+        frames = 800 if slides else 300
+    if frames < 1:
+        raise ValueError(f"--frames must be at least 1, but is {frames}.")
+    if megabytes is not None and not 0 < megabytes <= 500:
+        raise ValueError(f"--megabytes must be above 0 and at most 500, but is {megabytes}.")
+    documents = _documents(notebooks, folder.expanduser(), slides, megabytes)
+    files.check(document.target for document in documents)
+    _execute(documents, frames)
+    pages = {document.target: render(document, documents) for document in documents}
+    files.write(pages)
+    for document in documents:
+        for warning in dict.fromkeys(document.warnings):
+            print(f"etu-lab: warning: {warning}", file=sys.stderr)
+        print(_summary(document))
+    return list(pages)
+
+
+def _documents(
+    notebooks: list[Path], folder: Path, slides: bool, megabytes: float | None
+) -> list[Document]:
+    paths = notebooks or ([_course.FOLDER / _TALK] if slides else _course.notebooks())
+    documents: dict[Path, Document] = {}
+    for path in (path.expanduser() for path in paths):
+        as_slides = slides or (not notebooks and path.name == _TALK)
+        name = "index" if path.stem == Path(_course.START).stem and not slides else path.stem
+        target = folder / f"{name}{'.slides' if as_slides else ''}.html"
+        if target in documents and documents[target].path.resolve() != path.resolve():
+            raise ValueError(
+                f"{documents[target].path} and {path} would both become {target}. "
+                "Export them to two folders."
+            )
+        budget = int(1e6 * (megabytes or (15 if as_slides else 8)))
+        documents[target] = Document(path, read(path), target, as_slides, budget)
+    return list(documents.values())
+
+
+def _execute(documents: list[Document], frames: int) -> None:
+    """Run the notebooks side by side. The first failure, or Ctrl-C, stops them all."""
+    runs = [Run(document.path, document.notebook) for document in documents]
+    cells = sum(cell.cell_type == "code" for run in runs for cell in run.notebook.cells)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # Progress comes in bursts, so the time left is judged from the whole run so far.
+    with (
+        tqdm(total=cells, desc="Drawing frames", unit="cell", smoothing=0, leave=False) as bar,
+        ThreadPoolExecutor(min(cores or 1, _MOST_KERNELS)) as pool,
+    ):
+        try:
+            jobs = [
+                pool.submit(run.execute, frames, document.budget, document.slides, bar.update)
+                for run, document in zip(runs, documents, strict=True)
+            ]
+            for job in as_completed(jobs):
+                job.result()
+        except BaseException:
+            for run in runs:
+                run.stop()
+            raise
+
+
+def _summary(document: Document) -> str:
+    counts = [str(len(films.frames(film))) for film in document.films]
+    drawn = f", with {' + '.join(counts)} frames" if counts else ""
+    return f"{document.target}: {document.target.stat().st_size / 1e6:.1f} MB{drawn}"

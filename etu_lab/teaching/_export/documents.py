@@ -1,0 +1,140 @@
+"""Lay out an executed notebook as one HTML file: a page or slides."""
+
+import base64
+import functools
+import re
+from dataclasses import dataclass, field
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from nbformat import NotebookNode
+
+from etu_lab.teaching import _course
+from etu_lab.teaching._export import cells, files, films, slides
+from etu_lab.teaching._export.prose import Prose, plain
+from etu_lab.teaching._export.run import name_cell
+
+# What a lesson says that a page has no use for: its sliders are awake, and it has its own pager.
+_WAKE = re.compile(r"Choose \*\*Run ▸ Run All Cells\*\* to wake the sliders\.")
+_PAGER = re.compile(r"\n\n(?:[←→·\s]*\[[^\]]+\]\([^)]+\.ipynb\)){2,}[←→·\s]*\Z")
+
+
+@dataclass
+class Document:
+    """A notebook, and the file that it is to become."""
+
+    path: Path
+    notebook: NotebookNode
+    target: Path
+    slides: bool
+    budget: int  # bytes
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def films(self) -> list[films.Film]:
+        return [film for cell in self.notebook.cells for film in films.in_cell(cell)]
+
+    @property
+    def heading(self) -> str:
+        """The notebook's first top heading, as markdown, or else its name."""
+        prose = (cell.source for cell in self.notebook.cells if cell.cell_type == "markdown")
+        found = re.search(r"^# +(.+)", re.sub(r"(?s)```.*?```", "", "\n".join(prose)), re.M)
+        return found[1] if found else self.path.stem
+
+
+def render(document: Document, site: list[Document]) -> str:
+    """Return the document's HTML, thinned to its budget. `site` is all that is being exported."""
+    text = _Layout(document, site).html()
+    if (excess := len(text.encode()) - document.budget) > 0:
+        films.shrink(document.films, excess)
+        text = _Layout(document, site).html()
+    if (size := len(text.encode())) > document.budget:
+        document.warnings.append(
+            f"{document.target} takes {size / 1e6:.2f} MB, which is over its budget, although it "
+            "has only the frames that it cannot do without."
+        )
+    return text
+
+
+class _Layout:
+    def __init__(self, document: Document, site: list[Document]) -> None:
+        self.document, self.site = document, site
+        self.prose = Prose(document.path.parent, self._page_of, self._warn)
+        self._index = 0  # of the cell in hand, for warnings
+
+    def html(self) -> str:
+        parts = self._slides() if self.document.slides else self._page()
+        template = _templates().get_template("slides.html" if self.document.slides else "page.html")
+        font = _font() if "<math" in str(parts) else None
+        return template.render(
+            mark=files.MARK, title=self._title(self.document), font=font, **parts
+        )
+
+    def _page(self) -> dict[str, Any]:
+        place = [other.target for other in self.site].index(self.document.target)
+        links = [{"href": other.target.name, "title": self._title(other)} for other in self.site]
+        return {
+            "body": "\n".join(self._cell(i) for i in range(len(self.document.notebook.cells))),
+            "links": links,
+            "place": place,
+            "home": self._page_of(Path(_course.START).stem),
+        }
+
+    def _slides(self) -> dict[str, Any]:
+        return {
+            "slides": [
+                {
+                    "body": self.prose.render(slide.heading)
+                    + "".join(map(self._cell, slide.shown)),
+                    "notes": "".join(map(self._cell, slide.notes)),
+                }
+                for slide in slides.deal(self.document.notebook.cells, self.document.heading)
+            ]
+        }
+
+    def _cell(self, index: int) -> str:
+        self._index, cell = index, self.document.notebook.cells[index]
+        if cell.cell_type == "markdown":
+            source = _PAGER.sub("", "\n\n" + _WAKE.sub("", cell.source))
+            return self.prose.render(source, cell.get("attachments"))
+        if cell.cell_type != "code":
+            return ""
+        code = "" if self.document.slides else cells.code(cell)
+        return code + cells.outputs(cell, self.prose, self._explorer)
+
+    def _explorer(self, film: films.Film) -> str:
+        frames = films.frames(film)
+        if failed := [frame["sentence"] for frame in frames if frame.get("failed")]:
+            self._warn(f"some frames show an error. {plain(failed[0])}")
+        template = _templates().get_template("explorer.html")
+        return template.render(film=film, opening=frames[0], json=films.as_json(film))
+
+    def _title(self, document: Document) -> str:
+        return plain(self.prose.render(document.heading)).strip()
+
+    def _page_of(self, stem: str) -> str | None:
+        """Find a notebook's file among those of this export, then of an earlier one."""
+        for other in self.site:
+            if other.path.stem == stem:
+                return other.target.name
+        name = "index" if stem == Path(_course.START).stem else stem
+        earlier = (self.document.target.parent / f"{name}{end}.html" for end in ("", ".slides"))
+        return next((path.name for path in earlier if files.is_ours(path)), None)
+
+    def _warn(self, text: str) -> None:
+        where = name_cell(self.document.path, self.document.notebook, self._index)
+        self.document.warnings.append(f"{where}: {text}")
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(str(__package__), "assets")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+
+@functools.cache
+def _font() -> str:
+    font = package_files(str(__package__)).joinpath("assets/maths.woff2")
+    return base64.b64encode(font.read_bytes()).decode()

@@ -1,0 +1,108 @@
+"""Pack pictures as square tiles, each stored once, so that a frame costs only what is new in it.
+
+A *reel* holds some frames: a WebP sheet of the tiles that first appear in them, and for each frame
+a map of tile numbers. It needs only the reels before it, so a budget can drop reels from the end.
+`assets/film.js` is the other half of the format.
+"""
+
+import base64
+import hashlib
+import io
+import zlib
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+TILE = 32  # pixels
+TOLERANCE = 10  # of 255: how far the colour of an anti-aliased edge may move
+_ACROSS = 32  # tiles in a row of a sheet
+_WHITE = 0xFFFFFFFF
+
+
+class Packer:
+    """Takes pictures of one size, and gives them back as reels."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._shape = -(-height // TILE), TILE, -(-width // TILE), TILE
+        self._last = np.full((self._shape[0] * TILE, self._shape[2] * TILE), _WHITE, np.uint32)
+        self.inked = np.zeros(self._last.shape[1], bool)  # columns that some frame draws on
+        self._numbers: dict[bytes, int] = {}
+        self._tiles: list[np.ndarray] = []
+        self._maps: list[np.ndarray] = []
+        self._map = np.full(self._shape[::2], self._number(self._last[:TILE, :TILE]), "<u4")
+        self._opening: np.ndarray | None = None
+
+    @property
+    def full(self) -> bool:
+        """Whether it is time for `reel`."""
+        return len(self._tiles) >= 1500 or len(self._maps) >= 32
+
+    def add(self, picture: Image.Image) -> None:
+        pixels = np.full_like(self._last, _WHITE)
+        raw = np.frombuffer(picture.tobytes("raw", "RGBX"), np.uint32)
+        pixels[: picture.height, : picture.width] = raw.reshape(picture.height, picture.width)
+        changed = (pixels != self._last).reshape(self._shape).any(axis=1)
+        self.inked |= changed.any(axis=0).ravel()
+        tiles = pixels.reshape(self._shape)
+        for row, column in np.argwhere(changed.any(axis=2)):
+            self._map[row, column] = self._number(tiles[row, :, column])
+        self._last = pixels
+        if self._opening is None:
+            self._opening = self._map.copy()
+            self._maps.append(self._opening)
+        else:  # zero for "as in the opening frame", which compresses to nearly nothing
+            self._maps.append(np.where(self._map == self._opening, 0, self._map))
+
+    def reel(self) -> dict[str, Any]:
+        """Return the pictures added since the last call."""
+        maps = zlib.compress(np.array(self._maps, "<u4").tobytes())
+        reel = {
+            "tiles": len(self._tiles),
+            "sheet": base64.b64encode(_sheet(self._tiles)).decode(),
+            "maps": base64.b64encode(maps).decode(),
+        }
+        self._tiles, self._maps = [], []
+        return reel
+
+    def _number(self, tile: np.ndarray) -> int:
+        tile = tile.copy()
+        digest = hashlib.sha256(tile.data).digest()
+        if digest not in self._numbers:
+            self._numbers[digest] = len(self._numbers) + 1
+            self._tiles.append(tile)
+        return self._numbers[digest]
+
+
+def _sheet(tiles: list[np.ndarray]) -> bytes:
+    blank = np.full((TILE, TILE), _WHITE, np.uint32)
+    grid = np.array(tiles + [blank] * (_ACROSS - len(tiles) % _ACROSS))
+    pixels = grid.reshape(-1, _ACROSS, TILE, TILE).swapaxes(1, 2).reshape(-1, _ACROSS * TILE)
+    size = pixels.shape[::-1]
+    picture = Image.frombytes("RGB", size, _fewer_colours(pixels).tobytes(), "raw", "RGBX")
+    buffer = io.BytesIO()
+    picture.save(buffer, "webp", lossless=True, method=1, quality=25)
+    return buffer.getvalue()
+
+
+def _fewer_colours(pixels: np.ndarray) -> np.ndarray:
+    """Merge the shades of anti-aliased edges, which are most of a plot's bytes.
+
+    The colours of lines and fills stay exact, or seams would show between tiles of two sheets.
+    """
+    inked = pixels != _WHITE
+    colours, places, counts = np.unique(pixels[inked], return_inverse=True, return_counts=True)
+    if len(colours) > 50_000:  # a photograph, not a plot
+        return pixels
+    a, b, c, d = (pixels[i::2, j::2] for i in (0, 1) for j in (0, 1))
+    solid = np.isin(colours, np.unique(a[(a == b) & (a == c) & (a == d) & (a != _WHITE)]))
+    channels = colours.view(np.uint8).reshape(-1, 4).T[:3].astype(np.int16, order="C")
+    merged, error = np.full_like(colours, _WHITE), (255 - channels).max(axis=0)
+    for i in np.lexsort((-counts, ~solid)):
+        if solid[i] or error[i] > TOLERANCE:
+            distance = np.abs(channels - channels[:, i, None]).max(axis=0)
+            merged[distance < error] = colours[i]
+            error = np.minimum(error, distance)
+    result = pixels.copy()
+    result[inked] = merged[places]
+    return result
