@@ -1,0 +1,485 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 5 · The precision counterexample
+#
+# ### Can the best rule for the population fail on nearly every batch?
+#
+# In lesson 4 a fixed threshold trailed the best daily decision by a few points of F1. You might hope
+# that it is never much worse, since it is the best rule for the very population that the days come
+# from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
+#
+# *About 20 minutes.* Afterwards you can
+#
+# - build a population whose best rule scores 0 on nine days in ten;
+# - prove Theorem 2 in four lines;
+# - say which constants produce the effect, and which do not.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %% tags=["talk"]
+from functools import cache
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+
+from etu_lab import etu, metrics, populations, pu
+from etu_lab.counterexample import Counterexample
+from etu_lab.teaching import Slider, check, colors, explore, panels, steps
+
+# %% [markdown]
+# ## Three kinds of case, by hand
+#
+# The team now reviews referrals from the police, and nearly all of them are fraud. Two small numbers
+# describe them: a doubt $\varepsilon = 0.1$, and the share $a = 0.005$ of cases that are beyond doubt.
+#
+# | kind of case | chance of fraud, $\eta$ | share of all cases |
+# |:--|:-:|:-:|
+# | **sure** | $1$ | $a = 0.005$ |
+# | **likely** | $1 - \varepsilon = 0.9$ | $1 - \varepsilon^2 = 0.99$ |
+# | **innocent** | $0$ | $b = \varepsilon^2 - a = 0.005$ |
+#
+# A false accusation is costly, so the manager asks for precision, $u / v$. As before, $u$ is the share
+# of cases that are flagged and fraud, and $v$ is the share flagged. One lucky flag would make precision
+# perfect, so she adds a small fee $\alpha$ to the denominator. The result is **adjusted precision**:
+#
+# $$\Phi = \frac{u}{v + \alpha}, \qquad \text{or, in a batch of } n \text{ cases,} \qquad \frac{\text{frauds flagged}}{\text{flagged} + n\alpha}.$$
+#
+# Take $\alpha = 0.0005$. Flagging an innocent case never helps and flagging nothing scores 0, so only
+# two rules are worth comparing over the whole year.
+#
+# | flag | $u$ | $v$ | $u / (v + \alpha)$ |
+# |:--|:-:|:-:|:-:|
+# | the sure cases only | 0.005 | 0.005 | **0.909** |
+# | the sure and the likely | 0.005 + 0.891 | 0.995 | 0.900 |
+#
+# Population Utility (PU) prefers, narrowly, to wait for the sure cases. The library agrees: its
+# threshold lies above 0.9.
+
+# %%
+referrals = populations.Discrete(eta=[1, 0.9, 0], mass=[0.005, 0.99, 0.005])
+adjusted = metrics.adjusted_precision(0.0005)
+pu.optimum(referrals, adjusted)
+
+# %% [markdown]
+# Now a day brings 20 cases, all of the likely kind. The PU rule flags none, and scores 0. Expected Test
+# Utility (ETU) looks at the day that it has. It flags all 20, and expects 18 / 20.01.
+
+# %%
+today = etu.optimum([0.9] * 20, adjusted)
+print(f"ETU flags {today.k} and expects {today.utility:.3f}")
+
+# %% [markdown]
+# ## An ordinary day
+#
+# That day was no freak: only one case in 200 is sure. Below, each mark is a case, and both rules are
+# shown the same batch.
+#
+# **Predict.** Over the year the PU rule scores 0.909. How large must a batch be before its mean daily
+# score comes near that? Step through the days first, then enlarge the batch.
+
+# %% jupyter={"source_hidden": true} tags=["talk"]
+# Figure: one day under both rules, and the mean of all days
+trap = Counterexample(epsilon=0.1, alpha=0.0005)
+trap_sizes = [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120, 200, 300, 500, 1000]
+trap_means = np.array([[(exact := trap.compare(n)).pu, exact.etu] for n in trap_sizes])
+trap_rng = np.random.default_rng(33)
+trap_eta = trap.population.sample((10, 1000), rng=trap_rng)
+trap_fraud = trap_rng.random(trap_eta.shape) < trap_eta
+trap_lines = {
+    "PU": {"color": colors.PU, "ls": "--", "marker": "s", "ms": 10, "clip_on": False},
+    "ETU": {"color": colors.ETU, "marker": "o", "ms": 10, "clip_on": False},
+}
+
+figure, (left, right) = panels(2, widths=[6, 5])
+left.set(title="One day", xlim=(0, 2.16), ylim=(1.0, -0.3), xticks=[], yticks=[])
+left.set_xlabel("★ a sure case     × not fraud     grey: passed")
+left.spines[:].set_visible(False)
+right.set(title="The mean of all days", xlabel="Cases in a batch, n", ylabel="Adjusted precision")
+right.set(xscale="log", xlim=(0.85, 1200), ylim=(0, 1.05), yticks=[0, 0.5, 1])
+right.set_xticks([1, 5, 20, 200, 1000], [1, 5, 20, 200, "1,000"])
+right.text(2.2, 0.77, "ETU", color=colors.ETU, weight="bold")
+right.text(2.2, 0.08, "PU", color=colors.PU, weight="bold")
+
+
+def draw_trap(left, right, n, day):
+    eta, fraud = trap_eta[day - 1, :n], trap_fraud[day - 1, :n]
+    rules = {"PU": eta >= trap.rule.threshold, "ETU": etu.optimum(eta, trap.metric).labels == 1}
+    across = max(int(np.ceil(np.sqrt(n))), 5)
+    x, y = (np.arange(n) % across + 0.5) / across, (np.arange(n) // across + 0.5) / across
+    size = 118 / across
+    for side, (name, flags) in enumerate(rules.items()):
+        line, at = trap_lines[name], x + 1.12 * side
+        for cases, color in (~flags, colors.FAINT), (flags, line["color"]):
+            left.plot(at[cases], y[cases], line["marker"], c=color, ms=size, mew=0)
+        for cases, color in (~flags, colors.GREY), (flags, "white"):
+            wrong = cases & ~fraud
+            left.plot(at[wrong], y[wrong], "x", c=color, ms=size / 2.4, mew=max(size / 9, 0.6))
+        star = {"ms": max(size, 13), "mfc": "white" if size > 13 else line["color"], "mew": 0.8}
+        left.plot(at[eta == 1], y[eta == 1], "*", mec=colors.INK, clip_on=False, **star)
+        verdict = f"{name} flags {flags.sum():,}\nand scores {trap.metric.score(fraud, flags):.2f}"
+        left.text(1.12 * side + 0.02, -0.05, verdict, c=line["color"], weight="bold")
+        right.plot(trap_sizes, trap_means[:, side], markevery=[trap_sizes.index(n)], **line)
+    by_pu, by_etu = trap_means[trap_sizes.index(n)]
+    return (
+        f"In batches of {n:,}, PU and ETU average **{by_pu:.2f} and {by_etu:.2f}**. "
+        f"PU flags nothing on {(1 - trap.population.mass[0]) ** n:.1%} of days."
+    )
+
+
+counterexample_batch = explore(
+    figure,
+    draw_trap,
+    n=Slider("Cases in a batch, n", trap_sizes, 20),
+    day=Slider("Day", steps(1, 10)),
+    presets={"A sure case arrives": {"day": 5}, "A thousand a day": {"n": 1000}},
+    alt="One day's cases under each rule, beside the mean daily score against batch size. In small "
+    "batches PU flags nothing and scores near 0, while ETU flags nearly all and scores 0.9.",
+)
+counterexample_batch
+
+# %% [markdown]
+# **Notice** that at $n = 20$ PU averages 0.09 and ETU 0.91. On day 5 a sure case arrives. Both rules
+# flag it alone and score 0.99, so ETU is no less choosy when it has the choice. It differs only in
+# having a second plan.
+#
+# PU catches up once most batches hold a sure case, which takes a few times $1/a = 200$ cases. At
+# $n = 1000$ the means are 0.88 and 0.91. To this metric, a batch of a hundred is still tiny.
+#
+# > **The misconception: "the best rule for the population must do well on a typical batch."** Pool the
+# > year, and a day with no flags adds nothing to the top or the bottom of the ratio: it vanishes. Average
+# > the days, and it counts as a 0. PU's 0.909 is true, and it is all earned on one day in ten.
+#
+# ## The theorem and its proof
+#
+# First, when does PU wait? Flagging more cases raises a ratio like this one only if their chance of
+# fraud is above the score so far. The sure cases alone score $a / (a + \alpha)$, so PU leaves the likely
+# ones out when that beats $1 - \varepsilon$. Rearranged, the condition is
+#
+# $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
+#
+# **Theorem 2, repaired.** Under this condition, ETU beats PU on a random batch of $n$ cases by at least
+# the *margin* $1 / (n (1 + \alpha))$, with probability at least
+#
+# $$(1 - a)^n - \left(b + (1 - \varepsilon^2) \varepsilon\right)^n.$$
+#
+# *Proof.* Look at the days that have no sure case and at least one fraud.
+#
+# 1. PU flags nothing, and scores 0.
+# 2. ETU flags all the likely cases, since each one spreads the fee more thinly.
+# 3. Every fraud is among them, so ETU has at least 1 fraud in at most $n$ flags. It scores at least
+#    $1 / (n + n\alpha)$, which is the margin.
+# 4. The chance of no sure case is $(1 - a)^n$. Take away the chance that there is no fraud at all: each
+#    case is then innocent, or likely and yet not fraud. ∎
+#
+# Step 3 is very modest. It counts on one fraud, where a usual day has $0.9n$, so the margin is 0.05 when
+# the real lead is 0.9.
+#
+# A proof deserves a test. This simulation knows nothing of the argument. It draws days, asks the general
+# PU and ETU code what to flag, and scores both against drawn labels.
+
+
+# %%
+def simulated_leads(population, metric, n, days):
+    """ETU's score minus PU's, on each day."""
+    rng = np.random.default_rng(0)
+    eta = -np.sort(-population.sample((days, n), rng=rng))  # a row per day, likeliest first
+    y = rng.random(eta.shape) < eta
+    by_pu = eta >= pu.optimum(population, metric).threshold
+    by_etu = np.arange(n) < etu.curves(eta, metric).argmax(axis=1, keepdims=True)
+    scores = [metric((h & y).mean(1), h.mean(1), y.mean(1)) for h in (by_etu, by_pu)]
+    return scores[0] - scores[1]
+
+
+# %% [markdown]
+# `Counterexample` gives a third opinion. It sums exactly over every mix of cases that a batch can hold.
+
+# %%
+leads = simulated_leads(referrals, adjusted, n=20, days=20_000)
+print(f"the proof  {0.995**20 - (0.005 + 0.99 * 0.1) ** 20:.4f}")
+print(f"exact      {Counterexample(epsilon=0.1, alpha=0.0005).compare(20).chance:.4f}")
+print(f"simulated  {(leads >= 1 / (20 * 1.0005)).mean():.4f}")
+
+# %% [markdown]
+# ## The constants as printed
+#
+# Why "repaired"? As our copy reads, the paper ties the fee to the doubt by $\varepsilon = \sqrt{\alpha}$,
+# which here means $\alpha = 0.01$, and gives the probability as at least $1 - \varepsilon^2 - \varepsilon^n$.
+# In the explorers below, the sure and the innocent cases always have equal shares, $\varepsilon^2 / 2$.
+#
+# **Predict.** Raise the fee from 0.0005 to the printed 0.01, a step at a time. Does the effect grow,
+# fade, or do something else?
+
+# %% jupyter={"source_hidden": true}
+# Figure: the chance that ETU leads by the margin
+fees = [m * 10.0**d for d in range(-4, 0) for m in (1, 2, 5)][:-1]
+doubts = [0.07, 0.1, 0.15, 0.2, 0.3, 0.4]
+chance_sizes = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200]
+fee_slider, doubt_slider = Slider("Fee, α", fees, 0.0005), Slider("Doubt, ε", doubts, 0.1)
+versions = {"Repaired: α = ε³/2": {"alpha": 0.0005}, "As printed: α = ε²": {"alpha": 0.01}}
+
+
+@cache
+def exact_chances(epsilon, alpha):
+    example = Counterexample(epsilon, alpha)
+    return [example.compare(n).chance for n in chance_sizes]
+
+
+figure, (left, right) = panels(2)
+left.set(title="400 simulated days", xlabel="Day", ylabel="ETU's score minus PU's")
+left.set(xlim=(-6, 406), ylim=(-0.25, 1.22), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
+right.set(title="Chance of leading by the margin", xlabel="Cases in a batch, n")
+right.set(xscale="log", xlim=(0.85, 240), ylim=(-0.07, 1.2), yticks=[0, 0.5, 1])
+right.set_ylabel("Probability")
+right.set_xticks([1, 5, 20, 50, 200], [1, 5, 20, 50, 200])
+guide = {"color": colors.GREY, "ls": ":", "lw": 2}
+ring = {"color": colors.INK, "ls": "", "marker": "o", "ms": 13, "mfc": "none", "mew": 2}
+left.plot([], [], "o", color=colors.ETU, ms=5, label="leads by the margin")
+left.plot([], [], label="the margin", **guide)
+right.plot([], [], color=colors.ETU, label="exact")
+right.plot([], [], label="simulated", **ring | {"ms": 10})
+right.plot([], [], label="printed claim", **guide)
+for ax in left, right:
+    ax.spines["left"].set_bounds(ax.get_ylim()[0], 1)
+    ax.legend(
+        loc="upper left",
+        ncols=3,
+        borderpad=0,
+        borderaxespad=0.1,
+        columnspacing=1,
+        handlelength=1.3,
+        handletextpad=0.4,
+    )
+
+
+def draw_chance(left, right, alpha, n, epsilon):
+    example, margin = Counterexample(epsilon, alpha), 1 / (n * (1 + alpha))
+    leads = simulated_leads(example.population, example.metric, n, days=400)
+    wins, days = leads >= margin - 1e-12, np.arange(1, 401)
+    left.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
+    left.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
+    left.axhline(margin, **guide)
+    exact = exact_chances(epsilon, alpha)
+    right.plot(chance_sizes, 1 - epsilon**2 - epsilon ** np.array(chance_sizes), **guide)
+    right.plot(chance_sizes, exact, color=colors.ETU)
+    right.plot(n, wins.mean(), **ring)
+    return (
+        f"ETU leads by the margin with probability **{exact[chance_sizes.index(n)]:.3f}**. "
+        f"In the simulation it did so on {wins.sum()} of 400 days."
+    )
+
+
+chance_of_lead = explore(
+    figure,
+    draw_chance,
+    alpha=fee_slider,
+    n=Slider("Cases in a batch, n", chance_sizes, 20),
+    epsilon=doubt_slider,
+    presets=versions,
+    alt="ETU's lead on 400 simulated days, and the exact chance of a lead against batch size. The "
+    "chance is high with the repaired fee and near 0 with the printed one.",
+)
+chance_of_lead
+
+# %% [markdown]
+# **Notice** that it falls off a cliff. One step, to $\alpha = 0.001$, and the cloud of leads has gone.
+# With the printed fee the chance is 0.001, where the printed formula gives 0.99. Notice too that even
+# the repaired chance sinks as $n$ grows, because sooner or later a sure case turns up.
+#
+# The cliff is the condition above. The next map shows ETU's mean lead in batches of 20, for every doubt
+# and fee, and beside it the choice that PU faces.
+#
+# **Predict.** Is there a doubt $\varepsilon$ for which the printed fee, $\varepsilon^2$, lands in the
+# coloured region?
+
+# %% jupyter={"source_hidden": true}
+# Figure: where the effect lives
+map_doubts = np.geomspace(0.045, 0.45, 14)
+cliff = map_doubts**3 / 2 / (1 - map_doubts)
+map_fees = np.outer([1e-4, 0.01, 0.1, 0.3, 0.6, 0.999, 1.001, 2, 10, 1e4], cliff)
+map_leads = [
+    [
+        (c := Counterexample(e, fee).compare(20)).etu - c.pu
+        for e, fee in zip(map_doubts, row, strict=True)
+    ]
+    for row in map_fees
+]
+
+figure, (left, right) = panels(2, widths=[6, 5])
+shades = LinearSegmentedColormap.from_list("lead", [(0, "white"), (0.05, "white"), (1, colors.ETU)])
+mesh = np.broadcast_to(map_doubts, map_fees.shape), map_fees, map_leads
+bands = left.contourf(*mesh, levels=np.linspace(0, 1, 11), cmap=shades)
+figure.colorbar(bands, ax=left, ticks=[0, 0.5, 1], pad=0.02).outline.set_visible(False)
+left.plot(map_doubts, cliff, color=colors.PU, ls="--", lw=2)
+left.plot(map_doubts, map_doubts**2, **guide)
+left.text(
+    0.11, 0.028, "as printed, α = ε²", color=colors.GREY, rotation=15, ha="center", va="center"
+)
+left.text(0.43, 2.2e-5, "PU waits for\nthe sure cases", color=colors.INK, ha="right")
+left.set(title="ETU's mean lead at n = 20", xlabel="Doubt, ε", ylabel="Fee, α")
+left.set(xscale="log", yscale="log", xlim=(0.045, 0.45), ylim=(6e-6, 0.35))
+left.set_xticks([0.05, 0.1, 0.2, 0.4], [0.05, 0.1, 0.2, 0.4])
+right.set(title="PU's choice", xlabel="Fee, α", ylabel="Score over the year")
+right.set(xscale="log", xlim=(6e-6, 0.35), ylim=(0, 1.05), yticks=[0, 0.5, 1])
+left.set_yticks([1e-5, 1e-3, 0.1], ["0.00001", "0.001", "0.1"])
+right.set_xticks([1e-5, 1e-3, 0.1], ["0.00001", "0.001", "0.1"])
+for ax in left, right:
+    ax.minorticks_off()
+right.plot([], [], color=colors.PU, ls="--", label="sure only")
+right.plot([], [], color=colors.INK, label="sure and likely")
+right.legend(loc="lower left", handlelength=1.4, borderpad=0, handletextpad=0.5)
+fee_axis = np.geomspace(6e-6, 0.35, 80)
+
+
+def draw_map(left, right, alpha, epsilon):
+    example = Counterexample(epsilon, alpha)
+    u, v = example.population.rates([1, 1 - epsilon])
+    sure_only, with_likely = example.metric(u, v, example.population.prevalence)
+    waits, exact = example.rule.threshold > 1 - epsilon, example.compare(20)
+    left.plot(epsilon, alpha, "o", ms=12, mfc="white", mec=colors.INK, mew=2)
+    right.plot(fee_axis, u[0] / (v[0] + fee_axis), color=colors.PU, ls="--")
+    right.plot(fee_axis, u[1] / (v[1] + fee_axis), color=colors.INK)
+    right.plot(alpha, example.rule.utility, "o", ms=12, mfc="white", mec=colors.INK, mew=2)
+    return (
+        f"Sure only scores {sure_only:.3f}, against {with_likely:.3f}. So PU "
+        f"**{'waits' if waits else 'does not wait'}**, and ETU's mean lead is "
+        f"{abs(exact.etu - exact.pu):.2f}."
+    )
+
+
+effect_map = explore(
+    figure,
+    draw_map,
+    alpha=fee_slider,
+    epsilon=doubt_slider,
+    presets=versions | {"More doubt": {"epsilon": 0.3}},
+    alt="A map of ETU's mean lead over doubt and fee. It is large below the line where PU starts to "
+    "wait for sure cases. The printed fee lies above that line all the way.",
+)
+effect_map
+
+# %% [markdown]
+# **Notice** that the dotted line stays in the white. With the printed fee, the sure cases are too few to
+# pay it: alone they score 1/3. So PU flags the likely cases as well, just as ETU does, and the two rules
+# all but agree. The lead is largest at the bottom left, where sure cases are rarest. As $\varepsilon$
+# shrinks there, it approaches 1, the whole range of the metric.
+#
+# > **Where we differ from the paper.** Since $a \le \varepsilon^2$, PU can wait only if
+# > $\alpha \lt \varepsilon^3 / (1 - \varepsilon)$. The printed $\alpha = \varepsilon^2$ breaks that for every
+# > $\varepsilon \lt 1/2$, however the rare cases are split. We use $\alpha = \varepsilon^3 / 2$, and the
+# > probability that our proof gives. Our copy lacks the appendix, so we could not compare proofs. The
+# > paper's construction and its conclusion both stand.
+#
+# What let this happen? A rule that flags almost nothing, under a metric for which a handful of flags is
+# the difference between 0 and 1. Lesson 6 measures that steepness, and shows that limiting it is enough
+# to bring PU and ETU together.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 5.1 · Find the cliff
+#
+# Let $\varepsilon = 0.2$, with equal shares of sure and innocent cases. At what fee $\alpha$ does PU stop
+# waiting for the sure cases?
+
+# %%
+answer = ...
+check("5.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Find $a$ first. At the cliff, the sure cases alone score exactly the chance of fraud of a likely case.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Here $a = 0.2^2 / 2 = 0.02$, and $0.02 / (0.02 + \alpha) = 0.8$. The printed fee, 0.04, is eight times
+# too large. You can see the tie on the map.
+#
+# ```python
+# answer = 0.02 * 0.2 / 0.8  # 0.005
+# ```
+#
+# </details>
+#
+# ### Exercise 5.2 · Work on half the days
+#
+# One case in 200 is sure, and PU waits for them. What is the smallest batch size at which it flags
+# something on at least half of the days?
+
+# %%
+answer = ...
+check("5.2", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Step 4 of the proof has the chance of a day with no sure case.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# We need $0.995^n \le 1/2$. A batch of 100 holds half a sure case on average, which is not enough,
+# because some days get two.
+#
+# ```python
+# answer = np.ceil(np.log(0.5) / np.log(0.995))  # 139
+# ```
+#
+# </details>
+#
+# ### Exercise 5.3 · ETU in one line
+#
+# For this metric ETU is easy, because the denominator does not depend on the labels. Without using
+# `etu`, return the expected adjusted precision of flagging the top $k$ cases, for $k = 1, \dots, n$.
+# The array `eta` comes sorted, likeliest first.
+
+
+# %%
+def expected_precision(eta, alpha):
+    return ...
+
+
+check("5.3", expected_precision)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# The expected number of frauds among the top $k$ is the sum of their probabilities: see `np.cumsum`.
+# Use the formula in counts from the top of the lesson.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# With a fixed denominator, the mean of the ratio *is* the ratio of the means. So the gap in this lesson
+# owes nothing to the luck of the labels. It comes from which cases arrive.
+#
+# ```python
+# def expected_precision(eta, alpha):
+#     n = len(eta)
+#     return np.cumsum(eta) / (np.arange(1, n + 1) + n * alpha)
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. The best rule for the population can score 0 on nearly every batch, even with true probabilities.
+# 2. It happens when the rule waits for cases so rare that most batches have none. ETU makes do with the
+#    cases that it is given.
+# 3. A batch is large only when it holds plenty of the cases that the rule flags.
+#
+# *In the paper:* Section 3.2 and Theorem 2, where the sure, likely and innocent cases are $X_1$, $X_2$
+# and $X_3$.
+#
+# ← [4 · Expected Test Utility](04_expected_test_utility.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) →
