@@ -46,7 +46,7 @@ def test_accuracy_rises_as_f1_sinks(lesson):
 
 
 def test_the_models_agree_inside_the_crowds_and_not_between_them(lesson):
-    spread = np.ptp(lesson["four_scores"](np.array([[2.5, 3], [7.5, 7.5], [5, 7]])), axis=0)
+    spread = np.ptp(lesson["four_scores"](np.array([[2.5, 3], [7.5, 7.5], [4.5, 7.5]])), axis=0)
     assert max(spread[:2]) < 0.1 and spread[2] > 0.5
 
 

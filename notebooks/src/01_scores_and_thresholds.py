@@ -205,15 +205,16 @@ def four_scores(cases):
 
 
 # %% [markdown]
-# **Predict.** The star is a new payment. Where will the four models agree about it, and where will they
-# differ most?
+# The star is a new payment, and the purple lines show what each model consults to score it.
+#
+# **Predict.** Where on the map will the four models agree, and where will they differ most?
 
 # %% jupyter={"source_hidden": true}
 # Figure: four models score one new case
 ticks = np.linspace(0, 10, 201)
 plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 box_of_point = tree.apply(plane)
-titles = "Logistic", "Tree", "5 neighbours", "Naive Bayes"
+titles = "Logistic", "Tree", "k-NN", "Naive Bayes"
 
 figure, axes = panels(4, height=2.95)
 for ax, title, shades in zip(axes, titles, four_scores(plane), strict=True):
@@ -244,10 +245,10 @@ def draw_models(*axes, amount, distance):
         np.vstack([point for other in closest for point in (case, other)]),
         np.vstack([bayes.theta_[0], case, bayes.theta_[1]]),
     ]
-    for ax, working, score in zip(axes, workings, four, strict=True):
+    for ax, working, score, x in zip(axes, workings, four, [4.1, 2.5, 2.7, 5.9], strict=True):
         ax.plot(*working.T, color=colors.OTHER, lw=1.6)
         ax.plot(amount, distance, "*", ms=17, color=colors.OTHER, mec="white", mew=0.8)
-        ax.text(10, 10.55, f"{score:.2f}", ha="right", c=colors.OTHER, weight="bold", size=14)
+        ax.text(x, 10.6, f"{score:.2f}", c=colors.OTHER, weight="bold", size=14)
     return (
         f"The same case scores **from {four.min():.2f} to {four.max():.2f}**. "
         f"A threshold of 0.5 flags it under {(four >= 0.5).sum()} of the 4 models."
@@ -257,8 +258,8 @@ def draw_models(*axes, amount, distance):
 four_models = explore(
     figure,
     draw_models,
-    amount=Slider("Amount", steps(1, 9, 0.5), 5),
-    distance=Slider("Distance from home", steps(1, 8, 0.5), 7),
+    amount=Slider("Amount", steps(1, 9, 0.5), 4.5),
+    distance=Slider("Distance from home", steps(1, 8, 0.5), 7.5),
     presets={
         "Plainly honest": {"amount": 2.5, "distance": 3},
         "Plainly fraud": {"amount": 7.5, "distance": 7.5},
@@ -346,7 +347,7 @@ print(f"threshold {best.threshold:.3f}, F1 {best.utility:.2f}")
 
 # %% [markdown]
 # That went from useless to useful with no retraining. (We chose the cut on the very images that we
-# judged it on, which flatters it a little. Lesson 3 measures by how much.)
+# judged it on, which flatters it a little. Lesson 3 comes back to that.)
 #
 # ## Four views of one ranking
 #

@@ -1,0 +1,218 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Start here
+#
+# ### I have a model's scores, and I am judged by F1. Which cases do I call positive?
+#
+# Most software answers "those above 0.5", and that is rarely the best you can do. There are two right
+# answers, and which one you need depends on how you are judged.
+#
+# - **Population Utility (PU).** You get one score, on a very large number of cases. Find the best threshold,
+#   and keep it.
+# - **Expected Test Utility (ETU).** Each batch of cases gets its own score. Look at the whole batch, and
+#   choose how many of its likeliest cases to take.
+#
+# ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model. You
+# need some Python and a little probability.
+#
+# ## Try it
+#
+# In JupyterLab, choose **Run ▸ Run All Cells** to wake the sliders. On an exported web page they are awake
+# already, and a notebook preview, such as GitHub's, shows still pictures.
+
+# %%
+import numpy as np
+
+from etu_lab import etu, pu
+from etu_lab.teaching import Slider, check, colors, explore, panels, steps
+
+# %% [markdown]
+# All through the course you work with a team that reviews payments for fraud. It must *flag* or *pass* each
+# case. It is judged by F1, a score from 0 to 1 that rewards catching fraud and punishes false alarms.
+#
+# Here are today's ten cases, each with its true chance of being fraud, and three ways to decide.
+#
+# **Predict.** Every one of them is more likely honest than not. Is it right to flag none of them?
+
+# %% jupyter={"source_hidden": true}
+# Figure: one batch, three ways to decide
+shifts = np.linspace(-6, 3, 500)
+profiles = 1 / (1 + np.exp(-shifts[:, None] - np.linspace(1.8, -1.8, 10)))
+days = {
+    frauds: np.array([np.interp(frauds, profiles.sum(axis=1), case) for case in profiles.T])
+    for frauds in steps(0.5, 6, 0.1)
+}
+tuned = pu.optimum(np.ravel(list(days.values()))).threshold  # the best for all these days, pooled
+
+figure, axes = panels(3, height=3.3)
+for ax, title, color in zip(
+    axes,
+    ["Cut at 0.5", "PU: one tuned threshold", "ETU: the best for today"],
+    [colors.GREY, colors.PU, colors.ETU],
+    strict=True,
+):
+    ax.set_title(title, color=color)
+    ax.set(xlim=(-0.7, 9.7), ylim=(-0.18, 1), xticks=[], yticks=[0, 0.5, 1])
+    ax.tick_params(labelleft=ax is axes[0])
+    ax.spines["bottom"].set_position("zero")
+    ax.spines["left"].set_bounds(0, 1)
+axes[0].set_ylabel("Chance of fraud", y=0.58)
+
+
+def draw_three_ways(*axes, frauds):
+    eta, expected = days[frauds], etu.curve(days[frauds])
+    counts = (eta >= 0.5).sum(), (eta >= tuned).sum(), expected.argmax()
+    for ax, k, color in zip(axes, counts, [colors.GREY, colors.PU, colors.ETU], strict=True):
+        ax.vlines(range(10), 0, eta, colors=[color] * k + [colors.FAINT] * (10 - k), lw=15)
+        ax.text(9.5, 0.86, f"flags {k}", ha="right", c=color, weight="bold", size=15)
+        ax.text(-0.4, -0.15, f"expected F1  {expected[k]:.2f}", c=color, weight="bold", size=15)
+    axes[0].axhline(0.5, color=colors.GREY, lw=1.5, ls=":")
+    axes[1].axhline(tuned, color=colors.PU, lw=1.5, ls="--")
+    return "Of the same ten cases, the cut at 0.5 flags **{}**, PU flags **{}** and ETU flags **{}**.".format(
+        *counts
+    )
+
+
+three_ways = explore(
+    figure,
+    draw_three_ways,
+    frauds=Slider("Frauds expected today", days, 1.5),
+    presets={"A quiet day": {"frauds": 0.7}, "A busy day": {"frauds": 5.1}},
+    alt="The same ten cases as bars, three times over. The cut at 0.5 flags none, the PU threshold one "
+    "and ETU three, and the expected F1 rises in that order.",
+)
+three_ways
+
+# %% [markdown]
+# If the bars move with the slider, everything works.
+#
+# **Notice** that flagging three doubtful cases more than doubles the F1 that you can expect. The first two rules
+# hold a line still and let the bars cross it. ETU has no such line. Today it flags a case at 0.24, and on
+# **A busy day** it passes one at 0.37. On **A quiet day** it flags nothing, and bets on a perfect day with no
+# fraud at all. By the end of lesson 4 you will know why.
+#
+# ## The lessons
+#
+# Each one starts from a question, and runs on its own with no network.
+#
+# | | lesson | its question | minutes |
+# |:--|:--|:--|:-:|
+# | **The ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 20 |
+# | | [2 · Metrics](02_metrics.ipynb) | Why is my daily F1 not my yearly F1? | 20 |
+# | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right cut? | 20 |
+# | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 25 |
+# | **The theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 20 |
+# | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before the two agree? | 25 |
+# | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 25 |
+# | **The practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 25 |
+# | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 25 |
+# | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 25 |
+# | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 25 |
+#
+# - **One hour?** Read lessons 2, 3 and 4, and leave the exercises. If F1 is new to you, begin with the first
+#   section of lesson 1.
+# - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
+# - **A file of scores, and a decision to make?** Go straight to lesson 11.
+#
+# ## How the lessons work
+#
+# A figure with controls is an **explorer**. Before each, you are asked to predict what it will show. Do make a
+# guess: a wrong one is what you will remember. Drag a slider, or click its handle and step with the arrow keys.
+# The buttons jump to the states that the text discusses, and **Reset** goes back to the start.
+#
+# An explorer's drawing code is folded into a line that begins `# Figure`. In JupyterLab, click it to read or
+# change the code. You can also put sliders on a function of your own:
+
+# %%
+figure, ax = panels(height=2.4)
+ax.set(xlabel="Recall", ylabel="F1", xlim=(0, 1), ylim=(0, 1.05))
+
+
+def draw_f1(ax, precision):
+    recall = np.linspace(0, 1, 100)
+    f1 = 2 * precision * recall / (precision + recall)
+    ax.plot(recall, f1)
+    return f"At this precision, F1 can reach **{f1.max():.2f}** at most."
+
+
+explore(
+    figure,
+    draw_f1,
+    precision=Slider("Precision", steps(0.05, 1, 0.05), 0.25),
+    presets={"No false alarms": {"precision": 1}},
+    alt="F1 against recall. The curve levels off when precision is low.",
+)
+
+# %% [markdown]
+# Each lesson ends with **exercises**. In JupyterLab, put your answer in place of `...` and press Shift+Enter. The
+# check says whether you are right, and recognises the usual slips. On a web page, work it out and then unfold
+# the solution.
+#
+# ### Exercise 0.1 · A warm-up
+#
+# Three cases are fraud with probabilities 0.4, 0.3 and 0.2. How many frauds should you expect among them, on
+# average? Try 0 first, to see what a wrong answer gets.
+
+# %%
+answer = ...
+check("0.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Imagine 100 days just like this one. How many frauds would each case contribute?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Probabilities add up to an expected count. Each case is probably honest, and yet there is nearly one fraud a day.
+#
+# ```python
+# answer = 0.4 + 0.3 + 0.2
+# ```
+#
+# </details>
+#
+# > **On Binder, keep a copy of your work.** Binder stops after about 10 idle minutes, and keeps nothing. Before
+# > you step away, save and choose **File ▸ Download**. Next time, drag that file into the file browser.
+#
+# If a notebook ever gets into a muddle, choose **Run ▸ Restart Kernel and Run All Cells**. Your edits stay.
+#
+# ## Notation
+#
+# Each symbol is explained where it first appears. This table is for looking back.
+#
+# | symbol | meaning | lesson |
+# |:-:|:--|:-:|
+# | $y$ | a case's true label: 1 for fraud (positive), 0 for honest (negative) | 1 |
+# | TP, FP, FN, TN | frauds caught, false alarms, frauds missed, honest cases passed | 1 |
+# | $n$, $k$ | the number of cases in a batch, and the number flagged | 1, 2 |
+# | $u$, $v$, $p$ | the shares of all cases that are true positives, that are flagged, and that are fraud | 2 |
+# | $\Phi(u, v, p)$ | a metric, such as $F_1 = 2u / (p + v)$ | 2 |
+# | 0/0 | an *empty day*, with no fraud and no flags. Its F1 is 1 unless we say otherwise | 2 |
+# | $\eta$ | "eta", a case's true probability of being fraud | 3 |
+# | $h$ | a decision: 1 to flag a case, 0 to pass it | 3 |
+# | $\hat u$, $\hat v$, $\hat p$ | the three shares, in one batch | 4 |
+#
+# In the figures PU is blue, ETU is orange, and frauds are green.
+#
+# ## Sources
+#
+# You need not read either source first. Where what we compute differs from them, the lesson says so.
+#
+# - **"The paper"** is Krzysztof Dembczyński, Wojciech Kotłowski, Oluwasanmi Koyejo and Nagarajan Natarajan,
+#   "Consistency Analysis for Binary Classification Revisited", ICML 2017, PMLR 70. The names PU and ETU, the
+#   theorems and the experiments are theirs. They credit the distinction itself to Ye and others (2012).
+# - **"The blog"** is ["The Basics of Classifier Evaluation: Part 2"](https://svds.com/classifiers2), 10 December
+#   2015. It lies behind lessons 1 and 8, and the fraud team is borrowed from it.
+# - **The handwritten digits** are by E. Alpaydin and C. Kaynak (1998), from the UCI repository, as shipped with
+#   scikit-learn. Every data set carries its credit: see `datasets.load(name).credit`.
+#
+# [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) →

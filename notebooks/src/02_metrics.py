@@ -1,0 +1,473 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 2 · Metrics
+#
+# ### Why is my daily F1 not my yearly F1?
+#
+# The review team gets a batch of cases each day, and its dashboard shows the mean of the daily F1
+# scores. The annual report puts all the cases together and computes F1 once. The two numbers are far
+# apart, and nobody can find the bug. There is none.
+#
+# *About 20 minutes.* Afterwards you can
+#
+# - say why the two differ, and for which metrics they cannot;
+# - write any metric as a function $\Phi(u, v, p)$ of three shares, and read its map;
+# - decide what 0/0 is worth, and define a metric of your own.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %%
+import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import BoundaryNorm, LinearSegmentedColormap
+
+from etu_lab import metrics
+from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels, steps
+
+# %% [markdown]
+# ## Two days, by hand
+#
+# Ten cases arrive each day. On Monday there is one fraud, and the team flags just that one. On Tuesday it
+# catches one fraud (TP), raises three false alarms (FP) and misses three frauds (FN). From lesson 1,
+# $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
+#
+# | | TP | FP | FN | TN | F1 | accuracy |
+# |:--|:-:|:-:|:-:|:-:|:-:|:-:|
+# | Monday | 1 | 0 | 0 | 9 | 2/2 | 10/10 |
+# | Tuesday | 1 | 3 | 3 | 3 | 2/8 | 4/10 |
+# | **mean** of the two scores | | | | | **5/8** | 7/10 |
+# | **pooled**: add the counts, then score | 2 | 3 | 3 | 12 | **2/5** | 7/10 |
+#
+# The same twenty decisions earn an F1 of 0.625 or of 0.4, depending on whether you score first or add
+# first. Accuracy does not care.
+
+# %%
+labels = np.array([[1, 0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 0, 0, 0, 1, 1, 1, 0, 0, 0]])
+flags = np.array([[1, 0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 0, 0, 0, 0, 0, 0]])
+
+for metric in metrics.get("f1"), metrics.get("accuracy"):
+    mean = np.mean([metric.score(*day) for day in zip(labels, flags, strict=True)])
+    pooled = metric.score(labels.ravel(), flags.ravel())
+    print(f"{metric.name:>8}:  mean {mean:.3f}  pooled {pooled:.3f}")
+
+# %% [markdown]
+# **Predict.** Let Monday have more frauds, all of them caught. Its F1 stays at 1, so the mean cannot
+# move. What does the pooled F1 do? Can it overtake the mean?
+
+# %% jupyter={"source_hidden": true}
+# Figure: two days on a balance
+kinds = {
+    "caught": {"marker": "o", "color": colors.POSITIVE, "ms": 15, "mew": 0},
+    "false alarm": {"marker": "x", "color": colors.INK, "ms": 11, "mew": 2.5},
+    "missed": {"marker": "o", "color": colors.POSITIVE, "ms": 13, "mew": 2.5, "mfc": "white"},
+    "cleared": {"marker": "o", "color": colors.FAINT, "ms": 11, "mew": 0},
+}
+# What TP, FP, FN and TN each add to a metric's denominator.
+denominators = {"f1": [2, 1, 1, 0], "jaccard": [1, 1, 1, 0], "accuracy": [1, 1, 1, 1]}
+
+figure, (left, right) = panels(2, widths=[2, 3], height=3.3)
+left.set(title="The cases", xlim=(-0.6, 9.6), ylim=(-1.5, 2.9))
+left.set_axis_off()
+left.text(-0.4, 2.4, "Monday")
+left.text(-0.4, 1.1, "Tuesday")
+for i, (kind, style) in enumerate(kinds.items()):
+    x, y = 4 * (i % 2), -0.7 - 0.55 * (i // 2)
+    left.plot(x, y, **style | {"ms": style["ms"] * 0.7, "mew": style["mew"] * 0.7})
+    left.text(x + 0.55, y, kind, va="center", color=colors.GREY, size=11)
+right.set(title="The two scores, weighted by their denominators", xlabel="Score", yticks=[])
+right.set(xlim=(0, 1.12), ylim=(-6.3, 21), xticks=[0, 0.25, 0.5, 0.75, 1])
+right.spines["left"].set_visible(False)
+right.spines["bottom"].set_bounds(0, 1)
+
+
+def draw_two_days(left, right, caught, metric):
+    counts = np.array([[caught, 0, 0, 10 - caught], [1, 3, 3, 3]])
+    cells = np.array([np.repeat(range(4), day) for day in counts])
+    for kind, style in enumerate(kinds.values()):
+        day, place = np.nonzero(cells == kind)
+        left.plot(place, 1.85 - 1.3 * day, ls="", **style)
+    tp, fp, fn, _ = np.vstack([counts, counts.mean(axis=0)]).T / 10
+    *daily, pooled = metrics.get(metric)(tp, tp + fp, tp + fn)
+    mean, weights = np.mean(daily), counts @ denominators[metric]
+    right.bar(daily, weights, width=0.1, color=colors.GREY, lw=0)
+    right.hlines(range(1, 16), 0, 1.1, color="white", lw=1)
+    right.plot([daily[1] - 0.05, 1.05], [0, 0], color=colors.INK, lw=3)
+    for name, score, weight in zip(["Monday", "Tuesday"], daily, weights, strict=True):
+        right.text(score, weight + 0.7, f"{name}\nweighs {weight}", ha="center")
+    right.plot(pooled, -1.9, "^", color=colors.PU, ms=19, mew=0)
+    right.text(pooled, -5.5, "pooled", ha="center", color=colors.PU, weight="bold")
+    right.plot(mean, 1.3, "o", color=colors.ETU, ms=13, mew=0)
+    right.text(mean, 3.1, "mean", ha="center", color=colors.ETU, weight="bold")
+    gap = "no gap" if np.isclose(mean, pooled) else f"a gap of {abs(mean - pooled):.3f}"
+    return (
+        f"The mean of the two days is {mean:.3f} and the pooled score is {pooled:.3f}: **{gap}**."
+    )
+
+
+two_days = explore(
+    figure,
+    draw_two_days,
+    caught=Slider("Monday's frauds, all caught", steps(1, 8), 1),
+    metric=Choice("Metric", {"F1": "f1", "Jaccard": "jaccard", "accuracy": "accuracy"}),
+    presets={
+        "Equal weights": {"caught": 4},
+        "A busy Monday": {"caught": 8},
+        "Accuracy": {"metric": "accuracy"},
+    },
+    alt="Two days of ten cases, and their two scores as weights on a beam. The mean lies halfway "
+    "between the scores. The pooled score lies where the beam balances, nearer the heavier day.",
+)
+two_days
+
+# %% [markdown]
+# **Notice** that the pooled score is where the beam balances. It is a mean too, but one that weighs each
+# day by its denominator:
+#
+# $$\frac{2 + 2}{2 + 8} = \frac{2}{10} \cdot \frac{2}{2} + \frac{8}{10} \cdot \frac{2}{8}.$$
+#
+# For F1 that weight is flagged + frauds, so busy days count for more. The dashboard gives every day one
+# vote. Either number can be the higher: with five frauds or more, Monday outweighs Tuesday.
+#
+# For accuracy the denominator is the number of cases, so days of equal size weigh the same, whatever
+# happens on them. Accuracy is **decomposable**: it is an average of one mark per case, and you may
+# average in any order. F1 is not, and nor is Jaccard, TP / (TP + FP + FN).
+#
+# > **The misconception: "average enough daily F1 scores and you get the overall F1."** More days make
+# > each number steadier, and they settle on different values. The same goes for an F1 that is averaged over
+# > mini-batches, or over the folds of a cross-validation.
+#
+# ## Three numbers are enough
+#
+# To compare metrics we need a common language. Divide the four counts by the number of cases, $n$. They
+# then add up to 1, so three numbers fix them all. The course, like the paper, uses these:
+#
+# | symbol | the share of all cases that are | from the counts | on Tuesday |
+# |:-:|:--|:--|:-:|
+# | $u$ | flagged *and* fraud | TP / n | 0.1 |
+# | $v$ | flagged | (TP + FP) / n | 0.4 |
+# | $p$ | fraud (the prevalence) | (TP + FN) / n | 0.4 |
+#
+# The world sets $p$, you choose $v$, and your skill shows in $u$. Going back, the false alarms are $v - u$,
+# the misses $p - u$ and the true negatives $1 - v - p + u$. So every metric of the confusion matrix is a
+# function $\Phi(u, v, p)$ ("phi"). Here are the usual ones. TPR, the true positive rate, is another name for
+# recall, and TNR $= (1 - v - p + u) / (1 - p)$ is the share of honest cases that are passed.
+#
+# | metric | its name in `metrics.get` | $\Phi(u, v, p)$ |
+# |:--|:--|:--|
+# | accuracy | `accuracy` | $1 + 2u - v - p$ |
+# | precision | `precision` | $u / v$ |
+# | recall, or TPR | `recall` | $u / p$ |
+# | F1 | `f1` | $2u / (p + v)$ |
+# | $F_\beta$, which favours recall if $\beta > 1$ | `f2` has $\beta = 2$ | $(1 + \beta^2) u / (\beta^2 p + v)$ |
+# | Jaccard | `jaccard` | $u / (p + v - u)$ |
+# | AM, or balanced accuracy | `am` | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
+# | G-mean | `gmean` | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
+#
+# A library metric is that very function. Here is Tuesday again:
+
+
+# %%
+def shares(y, flags):
+    return (y * flags).mean(axis=-1), flags.mean(axis=-1), y.mean(axis=-1)
+
+
+u, v, p = shares(labels[1], flags[1])
+print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get('f1')(u, v, p)}")
+
+# %% [markdown]
+# ## A metric is a map
+#
+# Fix $p$, and each decision is a point $(v, u)$. Not every point can happen, since none of the four cells
+# can be negative. You cannot catch more than you flag, nor more than there is. The points that remain form a
+# parallelogram, the **feasible region**, and a metric gives each of them a height.
+#
+# **Predict.** Flagging everything takes no skill. Which metrics are fooled into giving it more than ½?
+
+# %% jupyter={"source_hidden": true}
+# Figure: two metrics over the feasible region
+mapped = {
+    "F1": "f1",
+    "F2": "f2",
+    "Jaccard": "jaccard",
+    "AM": "am",
+    "G-mean": "gmean",
+    "Precision": "precision",
+    "Recall": "recall",
+    "Table 1's “AUC”": "auc",
+}
+title_of = {name: title for title, name in mapped.items()}
+shades = LinearSegmentedColormap.from_list(
+    "score", ["#f4f6f7", "#8fd3bb", colors.POSITIVE, "#02382c"]
+)
+bands = np.linspace(0, 1, 11)
+edge = (1 - np.cos(np.linspace(0.002, np.pi - 0.002, 31))) / 2  # finer towards the edges
+tpr, fpr = np.meshgrid(edge, edge)
+
+figure, (left, right) = panels(2, height=3.6)
+for ax in left, right:
+    ax.set(xlim=(-0.03, 1.03), ylim=(-0.075, 0.57), xlabel="Share flagged, v")
+    ax.set_yticks([0, 0.1, 0.2, 0.3, 0.4, 0.5])
+left.set(title="Accuracy", ylabel="Share caught, u")
+right.tick_params(labelleft=False)
+key = ScalarMappable(BoundaryNorm(bands, 256), shades)
+figure.colorbar(key, ax=right, label="Score, Φ", ticks=[0, 0.5, 1]).outline.set_visible(False)
+
+
+def draw_maps(left, right, p, metric):
+    u, v = p * tpr, p * tpr + (1 - p) * fpr
+    for ax, name in (left, "accuracy"), (right, metric):
+        heights = np.clip(metrics.get(name)(u, v, p), 1e-9, 1 - 1e-9)
+        ax.contourf(v, u, heights, bands, colors=shades(np.linspace(0, 1, 10)))
+        ax.plot([0, p, 1, 1 - p, 0], [0, p, p, 0, 0], "o-", color=colors.INK, lw=1, ms=5)
+    right.text(0, 1.043, title_of[metric], transform=right.transAxes, weight="bold", size=12.5)
+    left.text(p, p + 0.022, "perfect", ha="center")
+    left.text(1.02, p + 0.022, "flag all", ha="right")
+    left.text(-0.01, -0.055, "flag nothing")
+    left.text(1 - p, -0.055, "all wrong", ha="center")
+    everything, perfect = metrics.get(metric)(p, [1, p], p)
+    return (
+        f"{title_of[metric]}, with {p:.0%} fraud: a perfect decision scores {perfect:.2f}, and "
+        f"**flagging all scores {everything:.2f}**."
+    )
+
+
+metric_maps = explore(
+    figure,
+    draw_maps,
+    p=Slider("Prevalence, p", steps(0.1, 0.5, 0.05), 0.45),
+    metric=Choice("Metric on the right", mapped),
+    presets={
+        "Rare fraud": {"p": 0.1},
+        "Precision": {"metric": "precision"},
+        "The odd one out": {"metric": "auc"},
+    },
+    alt="The feasible region, a parallelogram, shaded by accuracy and by F1. Accuracy's bands are "
+    "parallel and F1's fan out. Both darken upwards, towards the perfect decision.",
+)
+metric_maps
+
+# %% [markdown]
+# **Notice** that flagging all earns an F1 of $2p / (1 + p)$, which passes ½ once a third of the cases are
+# fraud. F2 is fooled sooner and recall always, while AM gives exactly ½ and the G-mean 0. Every metric has
+# its own idea of a free score.
+#
+# Now look at the bands. Accuracy's are parallel and evenly spaced: its map is a flat ramp, with the same slope
+# at every $p$. Pooling two days of equal size takes you to the point midway between them, and on a ramp that point
+# has the mean height. F1's bands fan out, so its map is warped, and the midpoint can lie above or below. That
+# is the gap again. (AM and recall look flat, but their slopes change with $p$, so they have a gap too.)
+#
+# Precision's bands all meet in one corner, where a tiny step changes the score from 0 to 1. Lessons 5 and 6
+# are about the trouble that this causes.
+#
+# Still, the maps have one thing in common: **straight up is better**. With $v$ and $p$ fixed, a larger $u$
+# means that you traded a false alarm for a catch, and any sensible metric rewards that. The property is
+# called **TP monotonicity**. It is the reason why the best decisions, in lessons 3 and 4, always flag the
+# likeliest cases first.
+#
+# > **Where we depart from the paper.** As our copy reads, three rows of its Table 1 differ from the usual
+# > metrics. Its $\Phi$ for Jaccard is the Jaccard *distance*, 1 − Jaccard, and its G-mean has no square root
+# > (that form is `gmean_squared` here). Its "AUC" is (1 − TPR)(1 − TNR), which is 0 for a perfect decision.
+# > Press **The odd one out**: up is worse, so this is a loss, and not TP-monotonic. The area under the ROC
+# > curve of a yes-or-no decision is AM.
+#
+# ## The empty day
+#
+# One point is on no map. On a day with no fraud and no flags, $u = v = p = 0$ and F1 is 0/0. Call that an
+# **empty day**. Mathematics has no answer, so someone must choose. This course scores it 1 unless it says
+# otherwise, since the team made no mistake. scikit-learn scores it 0, with a warning. Both let you set
+# `zero_division`:
+
+# %%
+f1 = {z: metrics.get("f1", zero_division=z) for z in (1, 0)}
+f1[1].score([0, 0, 0], [0, 0, 0]), f1[0].score([0, 0, 0], [0, 0, 0])
+
+# %% [markdown]
+# It looks like a detail. To test that, simulate 52 weeks in which 5% of cases are fraud. One team flags 70%
+# of the frauds and 10% of the honest cases. A second team flags nothing, ever.
+
+# %%
+rng = np.random.default_rng(0)
+fraud = rng.random((364, 200)) < 0.05
+flagged = rng.random((364, 200)) < np.where(fraud, 0.7, 0.1)
+
+
+def daily_and_pooled(flags, n, z):
+    u, v, p = shares(fraud[:, :n], flags[:, :n])
+    return f1[z](u, v, p), f1[z](u.mean(), v.mean(), p.mean())
+
+
+# %% [markdown]
+# **Predict.** With ten cases a day, which team looks better on the dashboard?
+
+# %% jupyter={"source_hidden": true}
+# Figure: a year of daily scores, for two teams
+teams = {"The working team": flagged, "The team that flags nothing": np.zeros_like(flagged)}
+row, column = np.divmod(np.arange(364), 28)
+
+figure, axes = panels(2, height=3.1)
+for ax, team in zip(axes, teams, strict=True):
+    ax.set(title=team, xlim=(-0.6, 27.6), ylim=(15.4, -0.7))
+    ax.set_axis_off()
+bar = figure.colorbar(key, ax=axes[1], label="A day's F1", ticks=[0, 0.5, 1])
+bar.outline.set_visible(False)
+
+
+def draw_year(*axes, n, z):
+    means = []
+    for ax, flags in zip(axes, teams.values(), strict=True):
+        daily, pooled = daily_and_pooled(flags, n, z)
+        empty = ~(fraud | flags)[:, :n].any(axis=1)
+        tiles = {"cmap": shades, "norm": key.norm, "ec": "white", "lw": 0.6}
+        ax.pcolormesh(range(28), range(13), daily.reshape(13, 28), **tiles)
+        ax.plot(column[empty], row[empty], "o", ms=3, mew=0, color="white" if z else colors.GREY)
+        ax.text(-0.5, 14.8, f"mean {daily.mean():.2f}", c=colors.ETU, weight="bold", size=15)
+        ax.text(27.5, 14.8, f"pooled {pooled:.2f}", ha="right", c=colors.PU, weight="bold", size=15)
+        means.append(daily.mean())
+    winner = "the team that flags nothing" if means[1] > means[0] else "the working team"
+    return f"Each square is a day, and a dot marks an empty one. On the mean, **{winner} wins**."
+
+
+empty_days = explore(
+    figure,
+    draw_year,
+    n=Slider("Cases in a day, n", log_steps(2, 200), 10),
+    z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
+    presets={"Empty days score 0": {"z": 0}, "Large batches": {"n": 200}},
+    alt="Two calendars of daily F1. With ten cases a day, the team that flags nothing has so many "
+    "empty days that its mean is higher than the working team's, though its pooled F1 is 0.",
+)
+empty_days
+
+# %% [markdown]
+# **Notice** that idleness wins. Ten cases hold no fraud with probability $0.95^{10} = 0.60$, and on each such
+# day the second team is perfect. Scoring the empty day 0 has its own injustice: on those 60% of days *nobody*
+# can score, and the working team's mean falls to about 0.2. The pooled F1, near 0.4, ignores the choice.
+#
+# Now make the batches large. Empty days vanish, every day looks like the year, and the mean closes in on the
+# pooled score. What shuts the gap is more cases in a day, not more days.
+#
+# ## A metric of your own
+#
+# Any function of $(u, v, p)$ will do. Suppose that a missed fraud is five times as bad as a false alarm:
+
+
+# %%
+def cost_weighted(u, v, p):
+    return 1 - 5 * (p - u) - (v - u)
+
+
+mine = metrics.Metric(cost_weighted)
+print(
+    f"Monday {mine.score(labels[0], flags[0]):.1f}, Tuesday {mine.score(labels[1], flags[1]):.1f}"
+)
+
+# %% [markdown]
+# You can pass `mine` wherever the course takes a metric. This one is a flat ramp, so it has no gap.
+#
+# For a warped metric, "maximise it" can mean two things, and they are the two halves of this course. Aim at
+# the **pooled** score, and you have *Population Utility* (lesson 3, always in blue). Aim at the **mean** score
+# of a batch, and you have *Expected Test Utility* (lesson 4, in orange).
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 2.1 · From counts to shares
+#
+# A day has TP = 6, FP = 9, FN = 4 and TN = 31. What are $u$, $v$ and $p$?
+
+# %%
+u, v, p = ..., ..., ...
+check("2.1", [u, v, p])
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# All three are shares of *all* the cases. How many are there, how many are flagged, and how many are fraud?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Of 50 cases, 15 are flagged and 10 are fraud.
+#
+# ```python
+# u, v, p = 6 / 50, 15 / 50, 10 / 50
+# ```
+#
+# </details>
+#
+# ### Exercise 2.2 · Add a Wednesday
+#
+# Go back to the Monday and Tuesday of the first table. Wednesday is an empty day, and scores 1. What are the
+# mean F1 and the pooled F1 of the three days?
+
+# %%
+mean, pooled = ..., ...
+check("2.2", [mean, pooled])
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# The mean gives Wednesday a vote. What weight does it get on the beam?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Wednesday adds only true negatives, which F1 does not count. The dashboard jumps, and the annual report
+# does not move.
+#
+# ```python
+# mean, pooled = (1 + 1 / 4 + 1) / 3, 2 / 5
+# ```
+#
+# </details>
+#
+# ### Exercise 2.3 · Can a pass be trusted?
+#
+# The *negative predictive value* is the share of passed cases that are honest: TN / (TN + FN). Write it as a
+# function of $u$, $v$ and $p$. You may assume that some case is passed.
+
+
+# %%
+def npv(u, v, p):
+    return ...
+
+
+check("2.3", npv)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# What share of all cases is passed? What share is passed and yet fraud?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# It rises with $u$, so it is TP-monotonic. `metrics.Metric(npv, zero_division=1)` would also cover the day on
+# which everything is flagged.
+#
+# ```python
+# def npv(u, v, p):
+#     return (1 - v - p + u) / (1 - v)
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. For a ratio such as F1, the mean of the scores is not the score of the pooled counts. Say which you mean.
+# 2. Every metric here is a function $\Phi(u, v, p)$, and the sensible ones rise with $u$.
+# 3. In small batches, the value of 0/0 can decide who wins. State it beside the result.
+#
+# *In the paper:* $(u, v, p)$ and Table 1 in Section 2, and TP monotonicity, Definition 3, in Section 2.2.
+#
+# ← [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [3 · Population Utility](03_population_utility.ipynb) →

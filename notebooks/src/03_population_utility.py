@@ -1,0 +1,456 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 3 · Population Utility
+#
+# ### With perfect probabilities, is 0.5 the right cut?
+#
+# In lesson 1 the cut at 0.5 failed, and you might blame the model. So give the review team a model that
+# cannot be improved: for each case it knows the true chance of fraud. The team will be **judged once, by
+# the F1 of a whole year's cases, pooled**. Should it flag just the cases that are more likely fraud than not?
+#
+# *About 20 minutes.* Afterwards you can
+#
+# - compute the Population Utility of a rule, by hand and in code;
+# - explain why the best threshold for F1 is half the best F1;
+# - tune a threshold on labelled cases, and know how far to trust the score that it promises.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %%
+import numpy as np
+from scipy.stats import norm
+
+from etu_lab import metrics, populations, pu
+from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, steps
+
+# %% [markdown]
+# ## Three kinds of case, by hand
+#
+# Write $\eta$ ("eta") for a case's true chance of being fraud, given all that the model can see. Suppose
+# that cases come in just three kinds. In every 1,000 there are, on average:
+#
+# | kind | cases | $\eta$ | frauds |
+# |:--|:-:|:-:|:-:|
+# | suspicious | 100 | 0.6 | 60 |
+# | doubtful | 300 | 0.3 | 90 |
+# | ordinary | 600 | 0.05 | 30 |
+#
+# That makes 180 frauds. A year holds so many cases that luck averages out, so we can score a rule on these
+# average counts, with $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
+#
+# | flag | flagged | TP | F1 | accuracy |
+# |:--|:-:|:-:|:-:|:-:|
+# | nothing | 0 | 0 | 0 | 0.82 |
+# | suspicious (the cut at 0.5) | 100 | 60 | 120/280 = 0.43 | **0.84** |
+# | suspicious and doubtful | 400 | 150 | 300/580 = **0.52** | 0.72 |
+# | everything | 1,000 | 180 | 360/1180 = 0.31 | 0.18 |
+#
+# Accuracy likes the cut at 0.5. F1 wants the doubtful cases too, though 7 in 10 of them are honest.
+#
+# What we just computed has a name. Let $h$ be a rule that gives each case a 1 (flag) or a 0 (pass), and let
+# $y$ be 1 for fraud. The rule's **Population Utility** (PU) is lesson 2's $\Phi$, applied to the shares of the
+# whole population:
+#
+# $$\mathrm{PU}(h) = \Phi(u, v, p), \qquad u = P(h = 1, y = 1), \quad v = P(h = 1), \quad p = P(y = 1).$$
+#
+# No labels are needed, because a case adds $\eta$ of a fraud on average. In code, with `mass` for each
+# kind's share of the cases:
+
+# %%
+eta, mass = np.array([0.6, 0.3, 0.05]), np.array([0.1, 0.3, 0.6])
+
+
+def population_f1(threshold):
+    h = eta >= threshold
+    u, v, p = mass @ (h * eta), mass @ h, mass @ eta
+    return 2 * u / (p + v)
+
+
+# %% [markdown]
+# The library agrees, and `pu.optimum` finds the best rule.
+
+# %%
+three_kinds = populations.Discrete(eta, mass)
+for threshold in 0.5, 0.2, 0.0:
+    ours, library = population_f1(threshold), pu.utility(three_kinds, threshold)
+    print(f"threshold {threshold}:  ours {ours:.4f}  library {library:.4f}")
+print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
+
+# %% [markdown]
+# Why try only thresholds? Suppose that a rule flags some cases and passes as many likelier ones. Swap them:
+# $v$ and $p$ stay the same and $u$ rises, which helps every TP-monotonic metric. So the best rule flags from
+# the likeliest down, and the only question is where to stop.
+#
+# ## Where to stop
+#
+# Real scores vary smoothly, so here is a smooth population, called **binormal**. The model measures one
+# number for each case, its *evidence*. For honest cases the evidence follows a bell curve centred on 0, and
+# for frauds one centred on 1.5, both with a standard deviation of 1. Bayes' rule turns evidence into $\eta$:
+# of all the cases with this evidence, what share is fraud?
+
+# %%
+p, evidence = 0.05, 2.0
+fraud, honest = p * norm.pdf(evidence, loc=1.5), (1 - p) * norm.pdf(evidence, loc=0)
+
+population = populations.Binormal(prevalence=p)
+print(f"η:  ours {fraud / (fraud + honest):.4f}  library {population.eta(evidence):.4f}")
+
+# %% [markdown]
+# This is the simulated model of lesson 1. Evidence of 2 is high even for a fraud, and yet such a case is probably honest, because honest cases are 19
+# times as common.
+#
+# **Predict.** With 5% fraud and true probabilities, how much F1 does the cut at 0.5 give away: a hundredth,
+# a tenth, or half? Drag the threshold to the peak, and compare the two numbers there.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the binormal population, and F1 against the threshold
+worlds = {p: populations.Binormal(p) for p in [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5]}
+peaks = {p: pu.optimum(world) for p, world in worlds.items()}
+line, cuts = np.linspace(-3.2, 5, 200), np.linspace(0, 1, 201)
+bells = norm.pdf(line, loc=1.5), -norm.pdf(line)
+
+figure, (left, right) = panels(2)
+left.set(title="Who gets flagged", xlabel="Evidence", xlim=(-3.2, 5), ylim=(-0.55, 0.55), yticks=[])
+left.spines["left"].set_visible(False)
+for bell, color in zip(bells, [colors.POSITIVE, colors.GREY], strict=True):
+    left.fill_between(line, bell, color=color, alpha=0.15, lw=0)
+    left.plot(line, bell, color=color, lw=1.5)
+right.set(
+    title="Population Utility", xlabel="Threshold on η", ylabel="F1", xlim=(0, 1), ylim=(0, 0.9)
+)
+
+
+def draw_threshold(left, right, threshold, p):
+    world, peak = worlds[p], peaks[p]
+    (u, v), cut = world.rates(threshold), world.score(threshold)
+    tail, value = np.linspace(cut, 5, 80), pu.utility(world, threshold)
+    left.fill_between(tail, norm.pdf(tail, loc=1.5), color=colors.POSITIVE, lw=0)
+    left.fill_between(tail, -norm.pdf(tail), color=colors.GREY, lw=0)
+    left.plot([cut, cut], [-0.42, 0.42], color=colors.INK, lw=1.5)
+    for name, share, y, color in [
+        ("frauds", u / p, 0.46, colors.POSITIVE),
+        ("honest cases", (v - u) / (1 - p), -0.51, colors.GREY),
+    ]:
+        amount = f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
+        left.text(-3.1, y, f"{amount} of {name}", color=color, weight="bold")
+    right.plot(cuts, pu.utility(world, cuts), color=colors.PU, ls="--")
+    right.plot(peak.threshold, peak.utility, "s", color=colors.PU, ms=10)
+    right.text(peak.threshold, peak.utility + 0.05, "best", ha="center", c=colors.PU, weight="bold")
+    right.plot([threshold] * 2, [0, value], color=colors.INK, lw=1.5)
+    right.plot(threshold, value, "o", color=colors.INK, ms=9, clip_on=False)
+    return (
+        f"The cut at {threshold:.2f} earns an F1 of {value:.3f}. "
+        f"The best cut, at {peak.threshold:.3f}, earns **{peak.utility:.3f}**."
+    )
+
+
+best_cut = explore(
+    figure,
+    draw_threshold,
+    threshold=Slider("Threshold on η", steps(0.02, 0.8, 0.01), 0.5),
+    p=Slider("Prevalence, p", worlds, 0.05),
+    presets={
+        "At the peak": {"threshold": 0.19},
+        "Rare fraud": {"p": 0.01},
+        "Half are fraud": {"p": 0.5},
+    },
+    alt="Bell curves of the evidence for frauds and honest cases, with the flagged tails filled, beside "
+    "F1 against the threshold. With 5% fraud, F1 is 0.19 at 0.5 and peaks at 0.371 near 0.186.",
+)
+best_cut
+
+# %% [markdown]
+# **Notice** that it gives away about half: 0.19 against 0.371. The cut at 0.5 waits for such strong evidence
+# that it catches one fraud in nine. The rarer the fraud, the worse it gets. Even when half the cases are
+# fraud, the peak is to the left of 0.5, though by then little is lost.
+#
+# > **The misconception: "if the probabilities are right, cut at 0.5."** That cut makes the fewest mistakes,
+# > so it is the best for accuracy. The right threshold belongs to the metric as much as to the model.
+#
+# ## Half the best F1
+#
+# The best threshold was 0.186 and the best F1 0.371. That is no coincidence. Suppose that your F1 is now
+# $F = 2u / (p + v)$, and that you flag a few more cases, a share $m$, each with probability $\eta$. You get
+#
+# $$\frac{2u + 2 \eta m}{p + v + m}.$$
+#
+# This pools two ratios, as on lesson 2's beam: the old one, $F$, and the newcomers' own, $2 \eta m / m = 2 \eta$.
+# It rises exactly when $2 \eta > F$. So keep lowering the threshold while the next cases beat half your
+# current F1. At the peak they no longer do. With a star for "best", the threshold $t$ obeys
+#
+# $$t^\ast = F_1^\ast / 2.$$
+#
+# In the table, the suspicious cases alone scored 0.43. The doubtful ones, at 0.3, beat half of that, so they
+# came in. The ordinary ones, at 0.05, did not beat half of 0.52.
+#
+# The best F1 depends on how good the model is. In the binormal population that is the **separation** between
+# the two bell curves, so far 1.5. Below, 20% of cases are fraud.
+#
+# **Predict.** Should a better model use a higher threshold or a lower one? Can the best one for F1 ever pass 0.5?
+
+# %% jupyter={"source_hidden": true}
+# Figure: the peaks of better and better models
+separations = steps(0.5, 4, 0.25)
+models = {gap: populations.Binormal(0.2, gap) for gap in separations}
+heights = np.linspace(0, 1, 50)
+laws = {  # the best threshold for each best score, and that law in words
+    "f1": (heights / 2, "half the best F1"),
+    "f2": (heights / 5, "a fifth of the best F2"),
+    "jaccard": (heights / (1 + heights), "J / (1 + J), for the best Jaccard J"),
+    "am": (0.2 + 0 * heights, "the prevalence"),
+    "accuracy": (0.5 + 0 * heights, "0.5, always"),
+}
+summits = {name: {gap: pu.optimum(models[gap], name) for gap in models} for name in laws}
+ridges = {name: {gap: pu.utility(models[gap], cuts, name) for gap in models} for name in laws}
+
+figure, (left, right) = panels(2, widths=[1, 2])
+left.set(title="The model", xlabel="Evidence", xlim=(-3.2, 7.2), ylim=(-0.55, 0.55), yticks=[])
+left.spines["left"].set_visible(False)
+left.fill_between(line, bells[1], color=colors.GREY, alpha=0.5, lw=0)
+left.text(0, -0.51, "honest", ha="center", color=colors.GREY, weight="bold")
+right.set(title="Every model's peak lies on one line", xlabel="Threshold on η")
+right.set(ylabel="Population Utility", xlim=(0, 1), ylim=(0, 1.13))
+right.spines["left"].set_bounds(0, 1)
+
+
+def draw_peaks(left, right, separation, metric):
+    (law, words), best = laws[metric], summits[metric][separation]
+    left.fill_between(line + separation, -bells[1], color=colors.POSITIVE, alpha=0.7, lw=0)
+    left.text(separation, 0.45, "fraud", ha="center", color=colors.POSITIVE, weight="bold")
+    others = separations[::2]
+    right.plot(cuts, np.transpose([ridges[metric][gap] for gap in others]), c="#bcc4cd", lw=1.2)
+    right.plot(law, heights, color=colors.INK, lw=1.3)
+    tops = [(summits[metric][gap].threshold, summits[metric][gap].utility) for gap in others]
+    right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
+    right.plot(cuts, ridges[metric][separation], color=colors.PU, ls="--")
+    right.plot(best.threshold, best.utility, "s", color=colors.PU, ms=12, mec="white")
+    right.text(max(law[-1] - 0.3, 0.03), 1.04, f"threshold = {words}")
+    return f"This model's best score is {best.utility:.3f}, at a threshold of **{best.threshold:.3f}**."
+
+
+half_the_best = explore(
+    figure,
+    draw_peaks,
+    separation=Slider("Separation", separations, 1.5),
+    metric=Choice(
+        "Metric", dict(zip(["F1", "F2", "Jaccard", "AM", "accuracy"], laws, strict=True))
+    ),
+    presets={
+        "A poor model": {"separation": 0.5},
+        "A superb model": {"separation": 4},
+        "Accuracy": {"metric": "accuracy"},
+    },
+    alt="Curves of F1 against the threshold for models from poor to superb. Their peaks all lie on "
+    "the straight line where the threshold is half the F1.",
+)
+half_the_best
+
+# %% [markdown]
+# **Notice** that the peak climbs along the line. A better model can afford to be choosier, but F1 is at most
+# 1, so its best threshold is **never above 0.5**.
+#
+# Each metric has a law of its own. $F_\beta$ cuts at $F_\beta^\ast / (1 + \beta^2)$, and Jaccard ends up with the
+# same threshold as F1. For accuracy and AM the line is upright: at a fixed prevalence their maps are flat
+# ramps, so what a case is worth does not depend on the others. For F1 it does. The same case at $\eta = 0.3$ is
+# flagged under the poor model and passed under the superb one.
+#
+# ## Tuning, and what it promises
+#
+# The law needs true probabilities, and you will seldom have them. There is a way that needs only a ranking.
+# Set aside some labelled cases that the model was not trained on, a **validation set**. Try every threshold on
+# them, and keep the best. That is `pu.tune`.
+#
+# In a simulation we can audit it. The *promised* F1 is the one seen on the validation set. The *delivered* F1
+# is the Population Utility of the same threshold. A set with no fraud tells us nothing, so here 0/0 scores 0.
+
+# %%
+f1 = metrics.get("f1", zero_division=0)
+
+
+def validation_set(n, seed):
+    luck = np.random.default_rng([seed, 1]).random(n)
+    scores = population.sample(n, rng=seed)
+    return luck < scores, scores
+
+
+def audit(n, seed):
+    rule = pu.tune(*validation_set(n, seed), f1)
+    return rule.threshold, rule.utility, pu.utility(population, rule.threshold, f1)
+
+
+# %% [markdown]
+# **Predict.** No threshold can deliver more than 0.371 in this population. What will tuning on 100 cases
+# promise, on average?
+
+# %% jupyter={"source_hidden": true}
+# Figure: what tuning promises, and what it delivers
+set_sizes = [50, 100, 200, 500, 1000, 2000, 5000]
+audits = np.array([[audit(n, seed) for seed in range(1, 401)] for n in set_sizes])
+_, mean_promised, mean_delivered = audits.mean(axis=1).T
+promise = {"color": colors.OTHER, "marker": "D", "ms": 9, "clip_on": False}
+delivery = {"color": colors.PU, "marker": "s", "ms": 10, "clip_on": False}
+
+figure, (left, right) = panels(2)
+left.set(title="One validation set", xlabel="Threshold", ylabel="F1", xlim=(0, 0.8), ylim=(0, 1))
+left.plot(cuts, pu.utility(population, cuts), color=colors.PU, ls="--", label="on the population")
+left.plot([], [], color=colors.OTHER, lw=1.8, label="on this set")
+left.legend(loc="upper right", reverse=True, borderaxespad=0, labelcolor="linecolor")
+right.set(title="Mean of 400 sets", xlabel="Cases in the validation set", xscale="log")
+right.set(xlim=(42, 6000), ylim=(0.2, 0.6), yticks=[0.2, 0.3, 0.4, 0.5, 0.6])
+right.set_xticks([50, 200, 1000, 5000], ["50", "200", "1,000", "5,000"])
+right.fill_between(set_sizes, mean_promised, mean_delivered, color=colors.OTHER, alpha=0.08, lw=0)
+right.axhline(peaks[0.05].utility, color=colors.GREY, lw=1.2, ls=":")
+right.plot(set_sizes, mean_promised, color=colors.OTHER)
+right.plot(set_sizes, mean_delivered, color=colors.PU, ls="--")
+right.text(230, 0.475, "promised", color=colors.OTHER, weight="bold")
+right.text(230, 0.29, "delivered", color=colors.PU, weight="bold")
+right.text(46, 0.38, "best possible", color=colors.GREY)
+
+
+def draw_tuning(left, right, n, seed):
+    now, (y, scores) = set_sizes.index(n), validation_set(n, seed)
+    threshold, promised, delivered = audits[now, seed - 1]
+    order = np.argsort(-scores)
+    seen = f1(y[order].cumsum() / n, np.arange(1, n + 1) / n, y.mean())
+    left.step(np.r_[1, scores[order], 0], np.r_[0, 0, seen], where="pre", c=colors.OTHER, lw=1.8)
+    left.plot([threshold] * 2, [promised, delivered], color=colors.INK, lw=1.2)
+    left.plot(threshold, promised, **promise)
+    left.plot(threshold, delivered, **delivery)
+    right.plot(n, mean_promised[now], **promise)
+    right.plot(n, mean_delivered[now], **delivery)
+    return (
+        f"On average, {n:,} cases **promise {mean_promised[now]:.2f} and deliver "
+        f"{mean_delivered[now]:.2f}**. This set holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
+    )
+
+
+tuning = explore(
+    figure,
+    draw_tuning,
+    n=Slider("Cases in the validation set", set_sizes, 100),
+    seed=Slider("Which set", steps(1, 10), 4),
+    presets={"A thousand cases": {"n": 1000}, "Five thousand": {"n": 5000}},
+    alt="The jagged F1 curve of one validation set over the smooth curve of the population, beside "
+    "the mean promised and delivered F1, which close in on the best possible as the set grows.",
+)
+tuning
+
+# %% [markdown]
+# **Notice** that 100 cases promise about 0.5, more than is possible, and deliver little over 0.3. Step through the
+# sets to see why. With five frauds or so, the curve is mostly luck, and tuning picks its luckiest spike. You
+# pay twice: the threshold is off the true peak, and the luck does not come back.
+#
+# Both errors fade as the set grows. The delivered F1 recovers first, since the true peak is broad and a
+# threshold near it is almost as good. So count the *frauds* in your validation set, not its rows, and report
+# the score from cases that played no part in the tuning.
+#
+# All this assumed one verdict, on a very large number of cases. Lesson 4 asks what to do when each day is
+# judged alone.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 3.1 · Another population
+#
+# Three kinds of case make up 10%, 20% and 70% of a population, with $\eta$ = 0.8, 0.4 and 0.1. What is the best
+# F1 that any rule can reach?
+
+# %%
+answer = ...
+check("3.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Copy the two tables at the top of the lesson, for 1,000 cases. Only three rules are worth trying.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The kinds hold 80, 80 and 70 frauds. The first alone scores 160/330 = 0.48. The second beats half of that, so
+# it comes in, for 0.60. The third does not beat half of 0.60.
+#
+# ```python
+# answer = 2 * 160 / (300 + 230)  # 32/53
+# ```
+#
+# </details>
+#
+# ### Exercise 3.2 · Advice over the phone
+#
+# A colleague's model gives true probabilities. She cuts at 0.5 and gets a pooled F1 of 0.6. You know nothing
+# else. She asks how far down she needs to search for the best threshold. What is the lowest that it can be?
+
+# %%
+lowest = ...
+check("3.2", lowest)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# You do not know her best F1. What is the least that it can be?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The best F1 is at least the 0.6 that she has, so she need only search from half of that up to 0.5.
+#
+# ```python
+# lowest = 0.6 / 2
+# ```
+#
+# </details>
+#
+# ### Exercise 3.3 · Climb to the peak
+#
+# The law suggests an algorithm. Start with a threshold of 0.5, compute its F1, and take half of that as the new
+# threshold. Do this 20 times, and return the last threshold.
+
+
+# %%
+def climb(population):
+    return ...
+
+
+check("3.3", climb)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# `pu.utility(population, threshold)` is the F1 of a threshold. You need one loop, with one line in it.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Each round flags exactly the cases that beat half the current F1, so F1 never falls. Print the thresholds: a
+# few rounds are enough to match `pu.optimum(population)`.
+#
+# ```python
+# def climb(population):
+#     threshold = 0.5
+#     for _ in range(20):
+#         threshold = pu.utility(population, threshold) / 2
+#     return threshold
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. Population Utility scores the pooled counts. Its best rule is one fixed threshold on $\eta$.
+# 2. For F1 that threshold is half the best F1, and so never above 0.5.
+# 3. Tuning on labelled cases needs only a ranking. With few positives, it promises more than it delivers.
+#
+# *In the paper:* Definition 1 in Section 2.1, thresholds in Section 3.1, and tuning in Sections 4 and 4.2.
+#
+# ← [2 · Metrics](02_metrics.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [4 · Expected Test Utility](04_expected_test_utility.ipynb) →
