@@ -60,7 +60,8 @@ regret = etu.optimum(truth).utility - earned
 print(f"promised {decision.utility:.2f}, earned {earned:.2f}, regret {regret:.2f}")
 
 # %% [markdown]
-# A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained it on.
+# A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained
+# it on.
 #
 # ## ETU believes your probabilities
 #
@@ -293,20 +294,22 @@ noise_and_bias
 #
 # $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of PU} \le \text{noise},$$
 #
-# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Like lesson 6's bounds, this one is loose: for
-# F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its message is which errors matter. It
-# vanishes for a calibrated model, even one that ranks poorly.
+# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Like lesson 6's bounds, this
+# one is loose: for F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its message is which
+# errors matter. It vanishes for a calibrated model, even one that ranks poorly.
 #
-# > **Where we differ from the paper.** As our copy reads, the bound has $b$ where we have $2b$. The 2
-# > is needed. Take accuracy ($U_p = 2$, $P_p = 1$) and three equal groups, with
-# > $\hat\eta = (0.9, 0.49, 0.3)$ and $\eta = (0.7, 0.89, 0.1)$. The model passes the middle group, for a
-# > regret of $(0.89 - 0.11)/3 = 0.26$ at any $n$, and $b$ is only 0.133. The paper's conclusion stands.
+# > **Where we differ from the paper.** As our copy reads, the bound has $b$ where we have $2b$. The
+# > 2 is needed. Take accuracy ($U_p = 2$, $P_p = 1$) and three equal groups, with
+# > $\hat\eta = (0.9, 0.49, 0.3)$ and $\eta = (0.7, 0.89, 0.1)$. The model passes the middle group,
+# > for a regret of $(0.89 - 0.11)/3 = 0.26$ at any $n$, and $b$ is only 0.133. The paper's
+# > conclusion stands.
 #
 # ## Learning the link
 #
 # Misspecification needs no blunder. Logistic regression forms a score $w \cdot x$ from the features
-# $x$, and *assumes* that the **link** from score to probability is a sigmoid. Suppose that the chance of
-# fraud rises in two jumps instead, with a plateau between them. Here are 3,000 such cases, with two features.
+# $x$, and *assumes* that the **link** from score to probability is a sigmoid. Suppose that the
+# chance of fraud rises in two jumps instead, with a plateau between them. Here are 3,000 such
+# cases, with two features.
 
 
 # %%
@@ -396,9 +399,9 @@ isotron_steps
 
 # %% [markdown]
 # **Notice** that a wrong direction blurs the two jumps into a ramp, since it mixes cases from both
-# sides of each. They sharpen as $w$ swings round, and by step 10 the error is under a third of logistic
-# regression's. No sigmoid can follow that shape. With many features the Isotron goes on to fit noise, so
-# the library's version chooses its number of steps on held-out rows.
+# sides of each. They sharpen as $w$ swings round, and by step 10 the error is under a third of
+# logistic regression's. No sigmoid can follow that shape. With many features the Isotron goes on to
+# fit noise, so the library's version chooses its number of steps on held-out rows.
 #
 # Each remedy is one line with the library. What do they earn on the new cases, taken as one batch?
 
@@ -415,8 +418,9 @@ for name, model in models.items():
     print(f"{name:>12}: regret {regrets[name]:.3f}")
 
 # %% [markdown]
-# Both remove nearly all of the regret. Logistic regression had found a good direction, and only its link was
-# wrong, so the cheaper remedy is enough here. Lesson 10 asks whether that holds on real data.
+# Both remove nearly all of the regret. Logistic regression had found a good direction, and only its
+# link was wrong, so the cheaper remedy is enough here. Lesson 10 asks whether that holds on real
+# data.
 #
 # ## Exercises
 #
@@ -493,8 +497,9 @@ check("9.3", bias)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# If a rule flags the first $k$ groups, its $u$ is `eta[:k].sum() / len(eta)`. `np.cumsum` gives that for
-# every $k$ at once, and flagging all the groups gives $p$. The three groups in the box should give 0.133.
+# If a rule flags the first $k$ groups, its $u$ is `eta[:k].sum() / len(eta)`. `np.cumsum` gives
+# that for every $k$ at once, and flagging all the groups gives $p$. The three groups in the box
+# should give 0.133.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -512,7 +517,8 @@ check("9.3", bias)
 # ## Remember
 #
 # 1. PU needs a good ranking and some labels. ETU needs the probabilities themselves to be right.
-# 2. PU's error is noise, and shrinks as the validation set grows. ETU's is bias, which no batch size cures.
+# 2. PU's error is noise, and shrinks as the validation set grows. ETU's is bias, which no batch
+#    size cures.
 # 3. Calibrate before you use ETU, and do not take its promise for a measurement.
 #
 # *In the paper:* Section 4.2.

@@ -1,0 +1,558 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 8 · Calibration
+#
+# ### Does 0.8 mean 80%?
+#
+# So far we have mostly been handed each case's true chance of fraud, $\eta$. The review team has only
+# a model, with a method called `predict_proba` that returns numbers between 0 and 1. Before they
+# stake a decision on those numbers, they would like to know whether the method deserves its name.
+#
+# *About 25 minutes.* Afterwards you can
+#
+# - draw a reliability graph, and tell a real fault in it from noise;
+# - turn scores into probabilities, by Platt scaling or isotonic regression;
+# - choose between the two.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %%
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.metrics import roc_curve
+from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from etu_lab import calibration, datasets
+from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, steps
+
+# %% [markdown]
+# ## Ten cases, by hand
+#
+# One case cannot tell you whether 0.8 was right: it is fraud or it is not. A group can. A model is
+# **calibrated** if, among all the cases that it scores $s$, a share $s$ are fraud. So group last week's
+# cases by their score, and count.
+#
+# | the model said | cases | frauds | observed share | gap |
+# |:-:|:-:|:-:|:-:|:-:|
+# | 0.25 | 4 | 1 | 0.25 | 0 |
+# | 0.8 | 6 | 3 | 0.5 | 0.3 |
+#
+# The mean gap, taken over the cases, is the **expected calibration error** (ECE). Here it is
+# $(4 \times 0 + 6 \times 0.3) / 10 = 0.18$. Real scores are nearly all different, so we group them into
+# *bins*: 0 to 0.1, 0.1 to 0.2, and so on. With $n_b$ of the $n$ cases in bin $b$,
+#
+# $$\mathrm{ECE} = \sum_b \frac{n_b}{n} \, \lvert \text{mean score in } b - \text{share of frauds in } b \rvert .$$
+
+# %%
+said = np.array([0.25] * 4 + [0.8] * 6)
+fraud = np.array([1, 0, 0, 0, 1, 1, 1, 0, 0, 0])
+
+bins = np.searchsorted(np.arange(1, 10) / 10, said)
+groups = [bins == b for b in np.unique(bins)]
+ece = sum(group.mean() * abs(said[group].mean() - fraud[group].mean()) for group in groups)
+print(f"{ece:.3f}")
+
+# %% [markdown]
+# The library agrees, and adds a 95% interval for each observed share. The second interval contains
+# 0.8, so six cases are too few to convict the model.
+
+# %%
+calibration.reliability(fraud, said)
+
+# %% [markdown]
+# Calibration is not everything. A model that gives every case the overall fraud rate is calibrated,
+# and useless. The **Brier score**, the mean of $(\text{score} - \text{label})^2$, charges for both
+# faults: for being miscalibrated, and for failing to tell cases apart. Lower is better, and on
+# average nothing beats the true $\eta$.
+#
+# ## The reliability graph
+#
+# Plot the table, with scores across and observed shares up, and you have a **reliability graph**. A
+# calibrated model lies on the diagonal.
+#
+# Let us spoil a perfect model. The *logit* of a probability is the log of its odds,
+# $\ln(\eta / (1 - \eta))$, and the *sigmoid* (`expit` in SciPy) turns a logit back. Multiply every
+# logit by a *boldness* $a$. At $a = 4$, a true 0.6 is reported as 0.84, and a true 0.4 as 0.16.
+
+# %%
+rng = np.random.default_rng(0)
+eta = rng.random(50_000)
+labels = rng.random(50_000) < eta
+
+
+def boldly(eta, a):
+    return expit(a * logit(eta))
+
+
+# %% [markdown]
+# **Predict.** Boldness changes nearly every score. What does it do to the ROC curve of lesson 1, and
+# to the area under it, the AUC?
+
+# %% jupyter={"source_hidden": true}
+# Figure: a reliability graph beside the ROC curve
+case_counts = [50, 100, 200, 500, 1000, 2000, 5000, 10_000, 50_000]
+
+
+def reliability_axes(ax, title):
+    ax.plot([0, 1], [0, 1], color=colors.GREY, lw=1.2, ls=":")
+    ax.set(title=title, xlabel="What the model says", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+
+
+def thinned_roc(n, a):
+    false_rate, true_rate, _ = roc_curve(labels[:n], boldly(eta[:n], a), drop_intermediate=False)
+    kept = np.linspace(0, len(true_rate) - 1, 300).round().astype(int)
+    return false_rate[kept], true_rate[kept], np.trapezoid(true_rate, false_rate)
+
+
+boldness = [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4]
+rocs = {(n, a): thinned_roc(n, a) for n in case_counts for a in boldness}
+
+figure, (left, right) = panels(2, widths=[3, 2])
+reliability_axes(left, "Reliability, with 95% intervals")
+left.set(ylabel="Share that are fraud", xlabel="What the model says (bars: share of the cases)")
+right.plot([0, 1], [0, 1], color=colors.GREY, lw=1.2, ls=":")
+right.set(title="ROC curve", xlabel="False positive rate", ylabel="True positive rate")
+right.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+
+
+def draw_reliability(left, right, a, n):
+    scores = boldly(eta[:n], a)
+    table = calibration.reliability(labels[:n], scores)
+    middles = (np.floor(10 * table.predicted) + 0.5) / 10
+    left.vlines(middles, 0, table.counts / n, color=colors.GREY, alpha=0.22, lw=28)
+    left.vlines(table.predicted, table.low, table.high, color=colors.GREY, lw=1.2)
+    left.plot(table.predicted, table.observed, "o-", color=colors.INK)
+    false_rate, true_rate, auc = rocs[n, a]
+    right.plot(false_rate, true_rate, color=colors.INK)
+    right.text(0.97, 0.08, f"AUC {auc:.3f}", ha="right", weight="bold", size=15)
+    model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
+    return (
+        f"On {n:,} cases this {model} model shows a calibration error of **{table.ece:.2f}**, "
+        f"and a Brier score of {np.mean((scores - labels[:n]) ** 2):.3f}."
+    )
+
+
+reliability_graph = explore(
+    figure,
+    draw_reliability,
+    a=Slider("Boldness, a", boldness, 4),
+    n=Slider("Labelled cases", case_counts, 50_000),
+    presets={
+        "Perfect": {"a": 1},
+        "Timid": {"a": 0.25},
+        "Perfect, on 100 cases": {"a": 1, "n": 100},
+    },
+    alt="A reliability graph and an ROC curve. As the model grows bolder the reliability graph "
+    "bends away from the diagonal, and the ROC curve does not move.",
+)
+reliability_graph
+
+# %% [markdown]
+# **Notice** that the ROC curve never moves. No two cases change places, so the AUC stays at 0.83
+# while the calibration error goes from 0 to 0.17. The bold model piles its cases into the end bins,
+# and when it says 0.85 it is right about six times in ten. Points *below* the diagonal are scores that
+# are too high, and points above it are too low.
+#
+# > **The misconception: "a high AUC means good probabilities."** AUC depends only on the order of the
+# > scores. Calibration is about their values. A model can have either without the other.
+#
+# Now press *Perfect, on 100 cases*. These are the true probabilities, and the graph is a mess, because
+# each bin holds about ten coin flips. Gaps count whichever way they fall, so the noise never cancels.
+# Here is what a perfect model shows on average:
+
+# %%
+noise = {}
+for n in 100, 1000, 10_000:
+    chances = rng.random((100, n))
+    noise[n] = np.mean([calibration.reliability(rng.random(n) < row, row).ece for row in chances])
+    print(f"{n:>6,} cases: ECE {noise[n]:.2f}")
+
+# %% [markdown]
+# So read the intervals before the ECE. If nearly all of them cross the diagonal, you have no evidence
+# of a fault.
+#
+# ## Two repairs
+#
+# To *calibrate* a model is to learn a map from its score to a probability. Learn it from labelled cases
+# that the model was not trained on, since a model is too sure about the ones that it has seen.
+#
+# **Platt scaling** assumes that the map is $\mathrm{sigmoid}(c \, s + d)$, and finds the two
+# numbers $c$ and $d$ by logistic regression on the score $s$. To stay finite when the classes
+# separate, it aims a little short of the labels: with $P$ frauds and $N$ honest cases, at
+# $(P + 1)/(P + 2)$ and $1/(N + 2)$. Given our bold model's logits, it finds the ¼ that undoes the
+# 4.
+
+# %%
+platt = calibration.Platt().fit(4 * logit(eta), labels)
+print(f"c = {platt.slope_:.2f}, d = {platt.intercept_:.2f}")
+
+# %% [markdown]
+# **Isotonic regression** assumes only that a higher score never means a lower chance. It finds the
+# closest such map to the labels, by a method called *pool adjacent violators*. Sort the cases by score,
+# and make each a block of its own. Wherever a block has a higher share of frauds than the next, pool
+# the two. Stop when there is no such pair.
+
+
+# %%
+def pool_adjacent_violators(sorted_labels):
+    """Yield the blocks at the start, and again after each pooling."""
+    blocks = [[label] for label in sorted_labels]
+    yield blocks
+    while len(drops := np.flatnonzero(np.diff([np.mean(block) for block in blocks]) < 0)):
+        i = drops[0]
+        blocks = [*blocks[:i], blocks[i] + blocks[i + 1], *blocks[i + 2 :]]
+        yield blocks
+
+
+sixteen = [0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 1, 1, 0, 1, 1]
+stages = list(pool_adjacent_violators(sixteen))
+
+# %% [markdown]
+# **Predict.** Cases 7 and 8 have just been pooled at 1/2. Is that their final value? Step forward
+# to see.
+
+# %% jupyter={"source_hidden": true}
+# Figure: pool adjacent violators, step by step
+figure, ax = panels(height=3.1)
+places, is_fraud = np.arange(1, 17), np.array(sixteen) == 1
+ax.set(xlim=(0.4, 16.6), ylim=(-0.22, 1.22), xticks=places, yticks=[0, 0.5, 1])
+ax.set(xlabel="Cases, from the lowest score to the highest (▲ fraud, ● honest)")
+ax.set(ylabel="Share that are fraud")
+ax.spines["left"].set_bounds(0, 1)
+ax.plot(places[is_fraud], np.full(is_fraud.sum(), 1.13), "^", color=colors.POSITIVE, ms=10)
+ax.plot(places[~is_fraud], np.full((~is_fraud).sum(), -0.13), "o", color=colors.GREY, ms=8)
+
+
+def draw_pooling(ax, step):
+    blocks = stages[step]
+    shares = np.array([np.mean(block) for block in blocks])
+    edges = np.cumsum([0, *map(len, blocks)]) + 0.5
+    names = [f"{sum(block)}/{len(block)}" for block in blocks]
+    ax.stairs(shares, edges, baseline=None, color=colors.OTHER, lw=1)
+    ax.hlines(shares, edges[:-1] + 0.05, edges[1:] - 0.05, color=colors.OTHER, lw=5)
+    for i in np.flatnonzero(np.diff(edges) > 1):
+        middle = edges[i : i + 2].mean()
+        ax.text(middle, shares[i] + 0.06, names[i], ha="center", c=colors.OTHER, weight="bold")
+    if step == len(stages) - 1:
+        return f"No block is higher than the next, so we are **done**. The {len(places)} scores now share {len(set(shares))} probabilities."
+    i = np.flatnonzero(np.diff(shares) < 0)[0]
+    ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
+    pair = blocks[i] + blocks[i + 1]
+    return (
+        f"In the shaded pair, {names[i]} is followed by the lower {names[i + 1]}. "
+        f"Next we pool them into **{sum(pair)}/{len(pair)}**."
+    )
+
+
+pooling = explore(
+    figure,
+    draw_pooling,
+    step=Slider("Poolings so far", steps(0, len(stages) - 1), 4),
+    presets={"The raw labels": {"step": 0}, "The finished fit": {"step": len(stages) - 1}},
+    alt="Sixteen labels in order of score. Neighbouring blocks that step down are pooled, one pair "
+    "at a time, until what is left is a rising staircase.",
+)
+pooling
+
+# %% [markdown]
+# **Notice** that a pooling can reach backwards. Cases 9 to 11 sink to 1/3, which is below the block
+# before them, so all five end at 2/5. The result is a reliability table that chose its own bins.
+#
+# It also has ties: different scores now share one probability. That can change the AUC, and when
+# you must cut inside a block, the raw score should decide. The library's fit is the same staircase.
+
+# %%
+calibration.Isotonic().fit(range(16), sixteen).predict(range(16)).round(2)
+
+# %% [markdown]
+# ## Which repair?
+#
+# Platt has two numbers to learn, and isotonic regression a whole curve. Let us race them on a score
+# whose true map has a floor and a ceiling: even the lowest scores are fraud one time in five, and the
+# highest only four times in five. No sigmoid has that shape.
+
+# %%
+truths = {
+    "floor and ceiling": lambda s: 0.2 + 0.6 * expit(3 * s),
+    "a sigmoid": expit,
+}
+score_range = np.linspace(-2.975, 2.975, 120)
+
+
+def both_fits(truth, n, seed):
+    """Platt's map and the isotonic map, learnt from n labelled scores."""
+    place, luck = np.random.default_rng(seed).random((n, 2)).T
+    s = 6 * place - 3
+    repairs = calibration.Platt(), calibration.Isotonic()
+    return [repair.fit(s, luck < truths[truth](s)).predict(score_range) for repair in repairs]
+
+
+# %% [markdown]
+# **Predict.** Platt's shape is wrong here. With 50 labelled cases, does it lose?
+
+# %% jupyter={"source_hidden": true}
+# Figure: Platt against isotonic, as the labelled cases grow
+race_sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000]
+fits = {
+    truth: np.array([[both_fits(truth, n, seed) for seed in range(100)] for n in race_sizes])
+    for truth in truths
+}
+errors, typical = {}, {}
+for truth, true_map in truths.items():
+    squares = ((fits[truth] - true_map(score_range)) ** 2).mean(axis=3)  # size, try, repair
+    errors[truth] = np.sqrt(squares.mean(axis=1)).T
+    typical[truth] = np.abs(np.sqrt(squares) - errors[truth].T[:, None]).sum(axis=(0, 2)).argmin()
+platt_line = {"color": colors.GREY, "ls": "--", "marker": "D"}
+isotonic_line = {"color": colors.OTHER, "marker": "o"}
+
+figure, (left, right) = panels(2)
+left.set(title="A typical try", xlabel="Score, s", ylabel="Chance of fraud")
+left.set(xlim=(-3, 3), ylim=(-0.03, 1.03))
+left.text(-2.85, 0.93, "truth", color=colors.POSITIVE, weight="bold")
+left.text(-2.85, 0.83, "isotonic", color=colors.OTHER, weight="bold")
+left.text(-2.85, 0.73, "Platt (dashed)", color=colors.GREY, weight="bold")
+right.set(title="Mean of 100 tries", xlabel="Labelled cases", ylabel="Root mean squared error")
+right.set(xscale="log", xlim=(16, 6200), ylim=(0, 0.22))
+right.set_xticks([20, 200, 1000, 5000], ["20", "200", "1,000", "5,000"])
+
+
+def draw_race(left, right, n, truth):
+    now, (by_platt, by_isotonic) = race_sizes.index(n), errors[truth]
+    left.plot(score_range, truths[truth](score_range), color=colors.POSITIVE, alpha=0.3, lw=8)
+    for i, line in enumerate([platt_line, isotonic_line]):
+        left.plot(score_range, fits[truth][now, typical[truth], i], **line | {"marker": ""})
+        right.plot(race_sizes, errors[truth][i], markevery=[now], ms=9, **line)
+    right.text(33, by_isotonic[0] - 0.01, "isotonic", color=colors.OTHER, weight="bold")
+    right.text(19, by_platt[1] - 0.02, "Platt", color=colors.GREY, weight="bold")
+    lead = by_isotonic[now] - by_platt[now]
+    verdict = "a tie" if abs(lead) < 0.005 else "Platt wins" if lead > 0 else "isotonic wins"
+    return (
+        f"From {n:,} cases, Platt is off by {by_platt[now]:.3f} and isotonic by "
+        f"{by_isotonic[now]:.3f}: **{verdict}**."
+    )
+
+
+race = explore(
+    figure,
+    draw_race,
+    n=Slider("Labelled cases", race_sizes, 50),
+    truth=Choice("The true map", list(truths)),
+    presets={"Plenty of labels": {"n": 5000}, "Platt's home ground": {"truth": "a sigmoid"}},
+    alt="Platt's and the isotonic fit beside the true map, and their errors against the number of "
+    "labelled cases. Platt is better with few cases, and isotonic with many.",
+)
+race
+
+# %% [markdown]
+# **Notice** that the wrong shape wins while labels are scarce, because the staircase chases every
+# lucky run. Isotonic draws level at about 200 cases and keeps improving, while Platt stalls at the
+# best that a sigmoid can do. When the truth is a sigmoid, Platt leads all the way. You seldom know
+# the truth, so as a rule of thumb take Platt for a hundred or two labels, and isotonic for a
+# thousand or more.
+#
+# ## Real models
+#
+# The blog post *The Basics of Classifier Evaluation: Part 2* draws reliability graphs for naive
+# Bayes and for a decision tree, on the Adult census data (who earns over 50,000 dollars?). We
+# redraw them on the bundled data, and on Adult if you have it. A third of the rows train the model,
+# a third fit the repairs and a third test them. The thirds take turns, so every row is tested once.
+
+
+# %%
+def tested(model, X, y):
+    """Reliability tables for the raw scores, for Platt and for isotonic."""
+    thirds = np.array_split(np.random.default_rng(0).permutation(len(y)), 3)
+    said = np.empty((3, len(y)))
+    for turn in range(3):
+        train, repair, test = thirds[turn], thirds[turn - 1], thirds[turn - 2]
+        model.fit(X[train], y[train])
+        known, new = (model.predict_proba(X[rows])[:, 1] for rows in (repair, test))
+        said[0, test] = new
+        said[1, test] = calibration.Platt().fit(known, y[repair]).predict(new)
+        said[2, test] = calibration.Isotonic().fit(known, y[repair]).predict(new)
+    return [calibration.reliability(y, row) for row in said]
+
+
+names = [n for n in ("adult", "digits", "breast_cancer_diagnostic") if datasets.available(n)]
+if "adult" not in names:
+    print("To add Adult, run `etu-lab data` in a terminal, then run this lesson again.")
+
+# %% [markdown]
+# **Predict.** A tree's score is the share of positives among the training rows in a leaf. That sounds
+# like a reliability table already. Is a tree calibrated, then?
+
+# %% jupyter={"source_hidden": true}
+# Figure: naive Bayes and a decision tree, before and after calibration
+leaf_sizes, bayes, trees = [1, 5, 10, 20, 50], {}, {}
+for name in names:
+    data = datasets.load(name)
+    X = StandardScaler().fit_transform(data.X.astype(np.float32))
+    # Unsmoothed, features that are nearly constant push almost every score to exactly 0 or 1.
+    bayes[name] = tested(GaussianNB(var_smoothing=0.1), X, data.y)
+    for leaf in leaf_sizes:
+        tree = DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0)
+        trees[name, leaf] = tested(tree, X, data.y)
+
+figure, (left, right) = panels(2)
+reliability_axes(left, "Gaussian naive Bayes")
+reliability_axes(right, "Decision tree")
+left.set_ylabel("Share that are positive")
+looks = {
+    "raw": {"color": colors.INK, "marker": "^"},
+    "Platt": platt_line,
+    "isotonic": isotonic_line,
+}
+keys = [left.plot([], [], label=name, lw=1.6, **look)[0] for name, look in looks.items()]
+left.legend(handles=keys, loc="upper left", borderaxespad=0.1, labelcolor="linecolor")
+
+
+def draw_models(left, right, leaf, name):
+    for ax, tables in (left, bayes[name]), (right, trees[name, leaf]):
+        for table, look in reversed(list(zip(tables, looks.values(), strict=True))):
+            shown = table.counts >= 15
+            x, y = table.predicted[shown], table.observed[shown]
+            ax.vlines(x, table.low[shown], table.high[shown], color=look["color"], lw=1)
+            ax.plot(x, y, **look, **({"ms": 9} if table is tables[0] else {"lw": 1.4, "ms": 5}))
+    (raw, _, repaired), (raw_tree, _, repaired_tree) = bayes[name], trees[name, leaf]
+    return (
+        f"Isotonic takes the tree's ECE from **{raw_tree.ece:.3f}** to {repaired_tree.ece:.3f}, "
+        f"and that of naive Bayes from {raw.ece:.3f} to {repaired.ece:.3f}."
+    )
+
+
+titles = {"adult": "Adult", "digits": "digits", "breast_cancer_diagnostic": "breast cancer"}
+real_models = explore(
+    figure,
+    draw_models,
+    leaf=Slider("Fewest rows in a leaf", leaf_sizes, 5),
+    name=Choice("Data", {titles[name]: name for name in names}),
+    presets={"Fully grown": {"leaf": 1}, "Large leaves": {"leaf": 50}},
+    alt="Reliability graphs of naive Bayes and a decision tree, raw and after each repair. Raw "
+    "naive Bayes and a tree with small leaves are far from the diagonal, and the repairs are close.",
+)
+real_models
+
+# %% [markdown]
+# **Notice** that it is calibrated only when its leaves are large. A fully grown tree splits until
+# every leaf is pure, so it says little but 0 and 1. On digits, and on Adult, its 1 comes true about
+# six times in ten. The leaves were cut to suit the training rows, and flatter them.
+#
+# Naive Bayes treats the features as independent, so it counts the same evidence many times over. On
+# digits and Adult its scores are far too high, and isotonic regression brings the error under 0.03.
+# The repaired curves stop short of the corner: calibration adds no knowledge, it only takes back
+# false certainty. (Bins with fewer than 15 rows are not drawn.)
+#
+# > **Where we differ from the blog.** It finds trees well calibrated, which we see only with large
+# > leaves. It describes overestimates as lying above the diagonal, and with our axes they lie
+# > below. And its formula for Platt scaling, a straight line, still needs the sigmoid around it.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 8.1 · Pool by hand
+#
+# From the lowest score to the highest, six cases have the labels 0, 1, 0, 0, 1, 1. What probability
+# does isotonic regression give each of the six?
+
+# %%
+answer = ...
+check("8.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# After each pooling, compare the new block with its neighbours again. Give a list of six numbers.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The first 1 and the 0 after it pool to 1/2. That is still above the next 0, so the three pool to 1/3.
+#
+# ```python
+# answer = [0, 1 / 3, 1 / 3, 1 / 3, 1, 1]
+# ```
+#
+# </details>
+#
+# ### Exercise 8.2 · Calibrated, or useful?
+#
+# Of 100 cases, 20 are fraud. One model says 0.2 about them all. Another says 0.7 about every fraud and
+# 0.3 about every honest case. Give the ECE and the Brier score of each.
+
+# %%
+ece_flat, brier_flat, ece_other, brier_other = ..., ..., ..., ...
+check("8.2", [ece_flat, brier_flat, ece_other, brier_other])
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# The first model fills one bin, and the second fills two. What share of each bin is fraud?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The flat model is calibrated, with a Brier score of $0.2 \times 0.8^2 + 0.8 \times 0.2^2 = 0.16$.
+# The other is 0.3 away from every label. It has the worse ECE and is much the better model:
+# calibration would make it perfect, and can do nothing for the flat one.
+#
+# ```python
+# ece_flat, brier_flat, ece_other, brier_other = 0, 0.16, 0.3, 0.09
+# ```
+#
+# </details>
+#
+# ### Exercise 8.3 · Bins of equal count
+#
+# When fraud is rare, most scores fall in the first bin, and the other bins are nearly empty. Write a
+# reliability table that sorts the cases by score and cuts them into `bins` groups of equal size. Return
+# the groups' mean scores, and their shares of fraud. The arrays divide evenly, and have no tied scores.
+
+
+# %%
+def equal_count_table(y, scores, bins):
+    return ..., ...
+
+
+check("8.3", equal_count_table)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# `np.argsort(scores).reshape(bins, -1)` has a row for each group, which lists its cases.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# In the library this is `calibration.reliability(y, scores, bins=bins, strategy="quantile")`.
+#
+# ```python
+# def equal_count_table(y, scores, bins):
+#     groups = np.argsort(scores).reshape(bins, -1)
+#     return scores[groups].mean(axis=1), y[groups].mean(axis=1)
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. Ranking and calibration are separate virtues. AUC sees only the first.
+# 2. A reliability graph needs its intervals. On 100 cases even a perfect model shows an ECE near 0.1.
+# 3. Calibrate on held-out labels: with Platt if they are few, and with isotonic regression if they
+#    are many.
+#
+# *In the paper:* the end of Section 4.2 recalibrates by pooling adjacent violators. The next lesson
+# shows why ETU needs it.
+#
+# ← [7 · Approximations](07_approximations.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [9 · Misspecification](09_misspecification.ipynb) →

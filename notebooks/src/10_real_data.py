@@ -1,0 +1,530 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 10 · Real data
+#
+# ### Does any of this matter on real data?
+#
+# In lesson 9 we broke a model on purpose, and ETU suffered. The review team's manager is not
+# impressed. Their model is an ordinary logistic regression on ordinary data. Is recalibrating it
+# worth a day's work? The paper ran that experiment on seven public data sets, and so shall we.
+#
+# *About 25 minutes.* Afterwards you can
+#
+# - compare two methods fairly, and tell a gain from the luck of the split;
+# - say when recalibration pays;
+# - say which of the paper's findings held when we reran them.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %%
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+
+from etu_lab import calibration, datasets, etu, experiments, pu
+from etu_lab.estimators import Isotron
+from etu_lab.teaching import Choice, Slider, check, colors, explore, panels
+
+# %% [markdown]
+# ## The experiment, once
+#
+# Nobody knows the true $\eta$ of real data, so we cannot compute a regret. We can only hide some
+# labels, decide, and score the decisions. The hidden *test* rows are one large batch, and nothing
+# may be chosen by looking at their labels. Here an 8 among the handwritten digits stands in for a
+# fraud.
+
+
+# %%
+def split(name):
+    data = datasets.load(name)
+    X, X_test, y, y_test = train_test_split(data.X, data.y, test_size=1 / 3, random_state=0)
+    scaler = StandardScaler().fit(X)
+    return scaler.transform(X), scaler.transform(X_test), y, y_test
+
+
+X, X_test, y, y_test = split("digits")
+
+# %% [markdown]
+# The paper compares four methods. Three give probabilities to ETU: plain **logistic** regression,
+# the same model **recalibrated** by one isotonic fit to its training scores, and the **Isotron**.
+# The fourth is **PU**, which sets some training rows aside to tune a threshold. We set aside a
+# third.
+
+# %%
+model = LogisticRegression().fit(X, y)
+repair = calibration.Isotonic().fit(model.decision_function(X), y)
+chances = {
+    "logistic": model.predict_proba(X_test)[:, 1],
+    "recalibrated": repair.predict(model.decision_function(X_test)),
+    "isotron": Isotron().fit(X, y).predict_proba(X_test)[:, 1],
+}
+flags = {method: etu.optimum(eta).labels for method, eta in chances.items()}
+
+X_fit, X_tune, y_fit, y_tune = train_test_split(X, y, test_size=1 / 3, random_state=0)
+score = LogisticRegression().fit(X_fit, y_fit).decision_function
+flags["pu"] = score(X_test) >= pu.tune(y_tune, score(X_tune)).threshold
+
+for method, decision in flags.items():
+    print(f"{method:>12}: F1 {f1_score(y_test, decision):.3f}")
+
+# %% [markdown]
+# ## One split is an anecdote
+#
+# It is tempting to rank those four. But the test set holds only about 70 eights, so one of them is
+# worth about 0.01 of F1. Repeat the experiment on other random splits, and you get a table like
+# this made-up one:
+#
+# | | split 1 | split 2 | split 3 | mean | standard deviation |
+# |:--|:-:|:-:|:-:|:-:|:-:|
+# | method A | 0.70 | 0.60 | 0.65 | 0.65 | 0.05 |
+# | method B | 0.72 | 0.61 | 0.68 | 0.67 | 0.06 |
+# | **B minus A** | 0.02 | 0.01 | 0.03 | **0.02** | **0.01** |
+#
+# Row by row, the difference of 0.02 drowns in the spread. But a hard split is hard for both methods, so
+# subtract first, and that luck cancels. B wins every time. This is a **paired** comparison.
+#
+# `experiments.run` repeats our experiment over splits, for F1 and for Jaccard. It also takes
+# logistic regression's one setting, $C$. The fit is *regularised*: it pays a penalty for large
+# weights, and the smaller $C$ is, the heavier the penalty. This cell runs it all, live, on the two
+# bundled data sets.
+
+# %%
+bundled = {"digits": "digits", "breast cancer (diagnostic)": "breast_cancer_diagnostic"}
+strengths = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]
+live = experiments.run(bundled.values(), C=strengths, splits=5, progress=False)
+
+
+def by_split(results):
+    """A row for each data set, C, metric and split, and a column for each method."""
+    return results.set_index(["dataset", "C", "metric", "split", "method"]).score.unstack()
+
+
+def gain(results, method, baseline):
+    """The mean and standard deviation of the paired differences."""
+    scores = by_split(results)
+    return (scores[method] - scores[baseline]).groupby(level=[0, 1, 2]).agg(["mean", "std"])
+
+
+gain(live, "recalibrated", "logistic").loc["digits", 1, "f1"].round(3).to_dict()
+
+# %% [markdown]
+# At scikit-learn's default of $C = 1$, recalibration has nothing to show on digits: the mean gain
+# is no larger than its spread.
+#
+# ## When recalibration pays
+#
+# **Predict.** A heavy penalty shrinks all the weights towards zero. What does that do to the
+# probabilities? And will ETU then flag too many cases, or too few?
+
+
+# %% jupyter={"source_hidden": true}
+# Figure: the experiment on the bundled data, against C
+def one_batch(name):
+    """For each C: the test rows' probabilities, raw and recalibrated, from the highest down."""
+    X, X_test, y, y_test = split(name)
+    for C in strengths:
+        model = LogisticRegression(C=C, max_iter=1000).fit(X, y)
+        repair = calibration.Isotonic().fit(model.predict_proba(X)[:, 1], y)
+        eta = np.sort(model.predict_proba(X_test)[:, 1])[::-1]
+        both = eta, repair.predict(eta)
+        yield both, [etu.optimum(chances).k for chances in both], y_test.sum()
+
+
+batches = {name: list(one_batch(name)) for name in bundled.values()}
+live_f1 = by_split(live).xs("f1", level="metric").groupby(level=[0, 1]).mean()
+live_curves = {name: live_f1.loc[name].to_dict("list") for name in batches}
+looks = {
+    "pu": {"color": colors.PU, "ls": "--", "marker": "s"},
+    "recalibrated": {"color": colors.OTHER, "marker": "D"},
+    "logistic": {"color": colors.ETU, "marker": "o"},
+}
+
+figure, (left, right) = panels(2)
+left.set(title="One test set, likeliest first", ylabel="Probability")
+left.set(xlim=(0, 1), ylim=(-0.44, 1.03), xticks=[], yticks=[0, 0.5, 1])
+left.spines["bottom"].set_visible(False)
+left.spines["left"].set_bounds(0, 1)
+right.set(title="Mean of five splits", xlabel="C (smaller is a heavier penalty)")
+right.set(ylabel="Test F1", xscale="log", xlim=(0.00022, 4), ylim=(0.15, 1.02))
+right.set_xticks([0.001, 0.01, 0.1, 1], ["0.001", "0.01", "0.1", "1"])
+labels = {"logistic": "ETU, logistic", "recalibrated": "ETU, recalibrated", "pu": "PU"}
+keys = [right.plot([], [], label=label, **looks[method])[0] for method, label in labels.items()]
+right.legend(handles=keys, loc="lower right", labelcolor="linecolor")
+
+
+def draw_strength(left, right, C, name):
+    now, means = strengths.index(C), live_curves[name]
+    (raw, repaired), (k_raw, k_repaired), positives = batches[name][now]
+    left.plot(np.linspace(0, 1, len(raw)), repaired, color=colors.OTHER)
+    left.plot(np.linspace(0, 1, len(raw)), raw, color=colors.ETU)
+    bars = (
+        (-0.12, k_raw, colors.ETU, f"logistic flags {k_raw}"),
+        (-0.25, k_repaired, colors.OTHER, f"recalibrated flags {k_repaired}"),
+        (-0.38, positives, colors.POSITIVE, f"{positives} are positive"),
+    )
+    for row, count, color, text in bars:
+        end = count / len(raw)
+        left.plot([0, end], [row, row], color=color, lw=14, solid_capstyle="butt")
+        x, color, side = (
+            (end - 0.02, "white", "right") if end > 0.55 else (end + 0.02, color, "left")
+        )
+        left.text(x, row - 0.005, text, color=color, ha=side, va="center", size=11)
+    for method, look in looks.items():
+        right.plot(strengths, means[method], markevery=[now], ms=9, **look)
+    plain, better = means["logistic"][now], means["recalibrated"][now]
+    return (
+        f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, a change of "
+        f"**{better - plain:+.3f}**. PU scores {means['pu'][now]:.3f}."
+    ).replace("-", "−")
+
+
+regularisation = explore(
+    figure,
+    draw_strength,
+    C=Slider("Regularisation, C", strengths, 0.001),
+    name=Choice("Data", bundled),
+    presets={"The default, C = 1": {"C": 1}, "Crushed": {"C": 0.0003}},
+    alt="One test set's probabilities, and the F1 of three methods against C. Under a heavy penalty "
+    "plain logistic ETU flags far too many and its F1 collapses. Under a light one all three agree.",
+)
+regularisation
+
+# %% [markdown]
+# **Notice** how flat the orange curve is at $C = 0.001$. With tiny weights, every digit gets nearly
+# the same chance of being an 8, although their order is still good. ETU believes that the eights
+# could be anywhere, and flags more than twice as many cases as there are eights. This is lesson 8's
+# timid model, and it took no blunder to make, only one setting.
+#
+# Recalibration stretches the probabilities back, and gains more than 0.2. PU never needed the help.
+# Now drag $C$ up. From 0.03 on, the three methods are within 0.04 of each other, on both data sets.
+#
+# > **The misconception: "recalibration improves a model."** It repairs one fault. A model without
+# > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
+# > reliability graph first.
+#
+# ## The paper's seven data sets
+#
+# These take minutes to run, so the results below are **stored**, not live. We computed them with
+# the same `experiments.run`, on ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$.
+# To regenerate them:
+#
+# ```sh
+# etu-lab data
+# python -m etu_lab.experiments
+# ```
+#
+# Letters, scene and yeast have several classes. Each class is played against the rest, and the
+# scores are averaged. Here is the paper's Table 3 for F1. A cell holds our mean ± standard
+# deviation, then the printed value in brackets.
+
+# %%
+stored = experiments.stored()
+cells = experiments.summary(stored)
+
+
+def table(methods, metric="f1", C=1, style="{mean:.3f} ± {sd:.3f} ({paper:.3f})"):
+    rows = cells[(cells.metric == metric) & (cells.C == C)].set_index(["dataset", "method"])
+    return rows.apply(lambda row: style.format(**row), axis=1).unstack(sort=False)[methods]
+
+
+table(["logistic", "isotron", "recalibrated", "pu"])  # try metric="jaccard", or C=0.001
+
+# %% [markdown]
+# You need not take the stored file on trust. If you have the data, this recomputes one of its cells.
+
+# %%
+if datasets.available("spambase"):
+    again = by_split(experiments.run("spambase", progress=False)).xs("f1", level="metric")
+    print(f"spambase, logistic, recomputed now: {again.logistic.mean():.3f}")
+else:
+    print("To recompute a cell here, run `etu-lab data` in a terminal first.")
+
+# %% [markdown]
+# **Predict.** Our copy of the paper does not give its $C$, its scaling of the features or its
+# splits, and we tuned nothing to match it. One split usually lands within two standard deviations
+# of the mean. Will the printed values?
+
+# %% jupyter={"source_hidden": true}
+# Figure: our stored results beside the paper's
+sets = list(cells.dataset.unique())
+rows = np.arange(len(sets))
+set_names = [name.replace("_", " ") for name in sets]
+ours_and_printed = {
+    key: group[["mean", "sd", "paper"]].to_numpy().T
+    for key, group in cells.groupby(["method", "C", "metric"])
+}
+metric_choice = Choice("Metric", {"F1": "f1", "Jaccard": "jaccard"})
+printed_look = {"marker": "D", "ls": "", "mfc": "white", "mec": colors.INK, "mew": 1.6, "ms": 8}
+shades = {method: look["color"] for method, look in looks.items()} | {"isotron": colors.INK}
+
+
+def by_data_set(left, right):
+    for ax in left, right:
+        ax.set(ylim=(len(sets) - 0.5, -0.6), yticks=rows, yticklabels=[])
+        ax.grid(axis="y")
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)
+    left.set_yticklabels(set_names)
+
+
+def draw_printed(ax, values):
+    """The paper's values. One beyond the axis becomes an arrowhead, with its number."""
+    low, high = ax.get_xlim()
+    inside = values > low
+    ax.plot(values[inside], rows[inside], **printed_look)
+    for row in rows[~inside]:
+        ax.plot(low + 0.03 * (high - low), row, **printed_look | {"marker": "<"})
+        number = f"{values[row]:.2f}".replace("-", "−")
+        ax.text(low + 0.07 * (high - low), row, number, va="center", size=10, bbox=blank)
+
+
+blank = {"fc": "white", "lw": 0, "pad": 1}
+figure, (left, right) = panels(2)
+by_data_set(left, right)
+left.set(title="● ours (stored)    ◇ the paper's", xlabel="Test score", xlim=(0.28, 1.02))
+right.set(title="Close up", xlabel="Distance from our mean (bars: ±2 s.d.)", xlim=(-0.15, 0.15))
+right.set_xticks([-0.1, 0, 0.1])
+
+
+def draw_levels(left, right, method, C, metric):
+    mean, sd, printed = ours_and_printed[method, C, metric]
+    left.hlines(rows, mean, printed, color=colors.GREY, lw=1.5)
+    draw_printed(left, printed)
+    left.plot(mean, rows, "o", color=shades[method], ms=8)
+    right.hlines(rows, -2 * sd, 2 * sd, color=shades[method], alpha=0.35, lw=12)
+    draw_printed(right, printed - mean)
+    gaps = np.abs(printed - mean)
+    return (
+        f"The paper is within our error bar on **{sum(gaps <= 2 * sd)} of "
+        f"{len(sets)}** sets. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
+    )
+
+
+beside_the_paper = explore(
+    figure,
+    draw_levels,
+    method=Choice(
+        "Method",
+        {"logistic": "logistic", "Isotron": "isotron", "recalibrated": "recalibrated", "PU": "pu"},
+    ),
+    C=Choice("Our C", [1, 0.001]),
+    metric=metric_choice,
+    presets={"A heavier penalty": {"C": 0.001}, "PU on scene": {"method": "pu"}},
+    alt="Our stored scores on seven data sets, with error bars, beside the paper's. They agree on "
+    "which sets are hard, but for logistic regression the printed values lie outside our error bars.",
+)
+beside_the_paper
+
+# %% [markdown]
+# **Notice** that for logistic regression not one does, though the other methods fare better. We
+# agree on which sets are hard, and logistic F1 is within 0.03 of the paper's on five of them. But
+# an error bar covers only the luck of the split, and says nothing of choices that two experimenters
+# make differently. On spambase and webpage we are 0.06 higher.
+#
+# Press *A heavier penalty*, and spambase falls into line, for recalibrated and PU as well. So the
+# paper's model there may have been more heavily regularised than ours. That does not explain
+# webpage, where our data are a reconstruction of the paper's. Nor can $C$ explain the Isotron,
+# which has none. Ours is about 0.1 higher on scene and spambase, and the method is sensitive to the
+# scale of the features and to when it stops.
+#
+# ## A verdict on each claim
+#
+# The paper's claims are about *differences* between methods, which can survive a change of level.
+# The first is Table 2: lesson 7's approximations score as well as exact ETU (the column
+# `logistic`). The paper calls our zeroth order "first".
+
+# %%
+methods, four_places = ["logistic", "zeroth", "second"], "{mean:.4f} ({paper:.4f})"
+pd.concat({m: table(methods, m, style=four_places) for m in ("f1", "jaccard")}, axis=1)
+
+# %% [markdown]
+# The other three come from Table 3. Below, each is a paired difference, at both values of $C$.
+#
+# **Predict.** The paper finds recalibration "in general much better" than plain logistic
+# regression. After what you saw on digits, in which panel do you expect that to hold?
+
+# %% jupyter={"source_hidden": true}
+# Figure: the paper's claims, as paired differences
+claims = {
+    "recalibration helps": ("recalibrated", "logistic"),
+    "the Isotron helps": ("isotron", "logistic"),
+    "PU matches recalibrated ETU": ("pu", "recalibrated"),
+}
+gains = {
+    (pair, C, metric): group.droplevel([1, 2]).loc[sets].to_numpy().T
+    for pair in claims.values()
+    for (C, metric), group in gain(stored, *pair).groupby(level=[1, 2])
+}
+spoken = {"isotron": "Isotron", "pu": "PU", "recalibrated": "Recalibrated"}
+
+figure, (left, right) = panels(2)
+by_data_set(left, right)
+for ax, title in (left, "C = 1, the default"), (right, "C = 0.001, a heavy penalty"):
+    ax.set(title=title, xlim=(-0.085, 0.135), xticks=[-0.05, 0, 0.05, 0.1])
+    ax.axvline(0, color=colors.GREY, lw=1.2)
+figure.supxlabel("Difference in score:   ● ours (stored), ±1 s.d.    ◇ the paper's", size=12)
+
+
+def draw_claim(left, right, claim, metric):
+    printed = np.subtract(*(ours_and_printed[method, 1, metric][2] for method in claim))
+    ranges, color = [], shades[claim[0]]
+    for ax, C in (left, 1), (right, 0.001):
+        mean, sd = gains[claim, C, metric]
+        ax.hlines(rows, mean - sd, mean + sd, color=color, alpha=0.35, lw=12)
+        draw_printed(ax, printed)
+        ax.plot(mean, rows, "o", color=color, ms=8)
+        low, high = np.round([mean.min(), mean.max()], 3) + 0.0
+        ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
+    return f"{spoken[claim[0]]} minus {claim[1]} runs from **{ranges[0]}** at C = 1, and from {ranges[1]} at C = 0.001."
+
+
+verdicts = explore(
+    figure,
+    draw_claim,
+    claim=Choice("The claim", claims),
+    metric=metric_choice,
+    presets={
+        "The Isotron": {"claim": ("isotron", "logistic")},
+        "PU against ETU": {"claim": ("pu", "recalibrated")},
+    },
+    alt="Paired differences between two methods on seven data sets, ours and the paper's. "
+    "Recalibration gains next to nothing at C = 1, and up to 0.05 at C = 0.001.",
+)
+verdicts
+
+# %% [markdown]
+# **Notice** that our dots hug zero on the left. Gains as large as the paper's appear only on the
+# right, and not always on the same sets. Step through the other claims, and see whether you agree
+# with these verdicts. The figures are for F1.
+#
+# | the paper's claim | our verdict | the evidence |
+# |:--|:--|:--|
+# | The approximations are as good as exact ETU | **Holds** | Within 0.002 on every set, for both metrics and both values of $C$ |
+# | The Isotron improves on logistic regression in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
+# | Recalibration is in general much better | **Only under a heavy penalty** | It gains at most 0.009 at $C = 1$, and up to 0.050 at $C = 0.001$ |
+# | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
+#
+# The paper warns that the Isotron's gain need not come from its link, and our results bear that
+# out. On scene and webpage, the two sets with the most features, recalibration gains nothing at
+# $C = 1$. A heavier penalty does help there, so stopping early may be what serves the Isotron. As
+# for PU, it trails a little on most sets, but its model learnt from a third fewer rows.
+#
+# > **Where we differ from the paper.** It names scene as the one set where PU falls far behind,
+# > with an F1 of 0.44. We get 0.66. As our copy reads, the Jaccard score in that row, 0.4318, is
+# > exactly the one for letters, so the row may be misprinted. Exercise 10.1 gives another reason to
+# > think so.
+#
+# One question these tables cannot answer. Every test set is a single batch of 220 cases or more,
+# where lesson 6 leads us to expect PU and ETU to agree. ETU's own ground is the small batch. The
+# next lesson tries that, on your scores.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 10.1 · Check a printed number
+#
+# For one set of decisions, $F_1 = 2\,\mathrm{TP} / (2\,\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$
+# and the Jaccard score is $\mathrm{TP} / (\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$, so each fixes
+# the other. Which Jaccard score goes with the F1 printed for PU on scene, 0.4397?
+
+# %%
+answer = ...
+check("10.1", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Only ratios matter, so suppose that $2\,\mathrm{TP} + \mathrm{FP} + \mathrm{FN} = 2$. What is TP then?
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Jaccard is $F_1 / (2 - F_1)$, here 0.28. An average over unequal classes can be higher, but with
+# six classes even the most lopsided case gives 0.41, short of the printed 0.4318.
+#
+# ```python
+# answer = 0.4397 / (2 - 0.4397)
+# ```
+#
+# </details>
+#
+# ### Exercise 10.2 · A fairer rival
+#
+# On scene the Isotron beats logistic regression by 0.045 of F1 at $C = 1$. How much of that lead is
+# left against $C = 0.001$? Read it from the stored results, to three decimals.
+
+# %%
+answer = ...
+check("10.2", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Use `gain` on `stored`, as we did on `live`.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# About 0.013, so most of the lead was over a badly tuned rival. We picked that $C$ after seeing
+# test scores, though. In a real comparison, choose it by cross-validation on the training rows.
+#
+# ```python
+# answer = gain(stored, "isotron", "logistic").loc[("scene", 0.001, "f1"), "mean"]
+# ```
+#
+# </details>
+#
+# ### Exercise 10.3 · Averaged over classes
+#
+# The 0/1 arrays `Y` and `flags` have a row for each case and a column for each class. Return the
+# score that the tables report: the mean of the classes' F1. Every class has a positive case.
+
+
+# %%
+def class_average_f1(Y, flags):
+    return ...
+
+
+check("10.3", class_average_f1)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# `(Y * flags).sum(axis=0)` counts each class's true positives. Divide before you average.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# A rare class counts as much as a common one. Pooling the counts first gives another number, just
+# as pooling the days did in lesson 2.
+#
+# ```python
+# def class_average_f1(Y, flags):
+#     return np.mean(2 * (Y * flags).sum(axis=0) / (Y.sum(axis=0) + flags.sum(axis=0)))
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. Compare methods on the same splits, and look at the spread of the differences.
+# 2. Recalibration rescues ETU from an over-regularised model, and does little for a well-tuned one.
+# 3. On a large batch, exact ETU, its approximations and a tuned threshold all score about the same,
+#    if the probabilities are sound.
+#
+# *In the paper:* Section 5.2 with Table 2, and Section 5.3 with Table 3.
+#
+# ← [9 · Misspecification](09_misspecification.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [11 · Your own scores](11_your_own_scores.ipynb) →
