@@ -178,8 +178,8 @@ counterexample_batch
 # 4. The chance of no sure case is $(1 - a)^n$. Take away the chance that there is no fraud at all: each
 #    case is then innocent, or likely and yet not fraud. ∎
 #
-# Step 3 is very modest. It counts on one fraud, where a usual day has $0.9n$, so the margin is 0.05 when
-# the real lead is 0.9.
+# Step 3 is very modest. It counts on one fraud, where a usual day has $0.9n$, so at $n = 20$ the margin is
+# 0.05 while the real lead is about 0.9.
 #
 # A proof deserves a test. This simulation knows nothing of the argument. It draws days, asks the general
 # PU and ETU code what to flag, and scores both against drawn labels.
@@ -233,7 +233,7 @@ def exact_chances(epsilon, alpha):
 
 figure, (left, right) = panels(2)
 left.set(title="400 simulated days", xlabel="Day", ylabel="ETU's score minus PU's")
-left.set(xlim=(-6, 406), ylim=(-0.25, 1.22), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
+left.set(xlim=(-6, 406), ylim=(-0.29, 1.22), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
 right.set(title="Chance of leading by the margin", xlabel="Cases in a batch, n")
 right.set(xscale="log", xlim=(0.85, 240), ylim=(-0.07, 1.2), yticks=[0, 0.5, 1])
 right.set_ylabel("Probability")
@@ -288,8 +288,8 @@ chance_of_lead = explore(
 chance_of_lead
 
 # %% [markdown]
-# **Notice** that it falls off a cliff. One step, to $\alpha = 0.001$, and the cloud of leads has gone.
-# With the printed fee the chance is 0.001, where the printed formula gives 0.99. Notice too that even
+# **Notice** that it falls off a cliff. One step, to $\alpha = 0.001$, and the chance drops from 0.905
+# to 0.055. With the printed fee it is 0.001, where the printed formula gives 0.99. Notice too that even
 # the repaired chance sinks as $n$ grows, because sooner or later a sure case turns up.
 #
 # The cliff is the condition above. The next map shows ETU's mean lead in batches of 20, for every doubt

@@ -145,7 +145,7 @@ meeting
 # $$|\Phi(u, v, p) - \Phi(u', v', p')| \le U |u - u'| + V |v - v'| + P |p - p'|.$$
 #
 # Move $v$ alone, and this says that the graph stays inside a *cone* of slope $V$, wherever on the graph
-# you put the tip. Below, the tip is a rule whose flags are half right, at 10% fraud, and the curve adds or
+# you put the tip. Below, the cone is grey. Its tip is a rule whose flags are half right, at 10% fraud, and the curve adds or
 # removes false alarms. The right panel has lesson 5's metric, $u / (v + \alpha)$.
 #
 # **Predict.** Precision has burst out of its cone. Can you make the cone steep enough to hold it, wherever
@@ -201,7 +201,7 @@ cone
 # breaks it. F1 is safe because its denominator, $p + v$, never falls below $p$. The fee $\alpha$ puts a
 # floor under precision's denominator in the same way.
 #
-# That is the whole proof of **Proposition 1**, that the metrics of the paper's Table 1 are p-Lipschitz. For
+# That floor is the proof of **Proposition 1**, that the metrics of the paper's Table 1 are p-Lipschitz. For
 # two ratios $R = N/D$ and $R' = N'/D'$ between 0 and 1,
 #
 # $$|R - R'| = \frac{|(N - N') - R' (D - D')|}{D} \le \frac{|N - N'| + |D - D'|}{D}.$$
@@ -249,7 +249,7 @@ for name in "accuracy", "f1", "jaccard", "am":
 # ## The bounds against the facts
 #
 # We can measure the distance and both gaps. A day's ETU threshold is any cut between its last flagged case
-# and the next, so we take the midpoint. From here on the metric is F1, and an empty day scores 0.
+# and the next, so we take the midpoint. We average each gap over the days. From here on the metric is F1, and an empty day scores 0.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
@@ -334,7 +334,7 @@ bounds_and_facts
 # %% [markdown]
 # **Notice** that Lemma 1 is vacuous almost all the way. It first drops below 1 at $n = 8031$, and the DKW
 # bound at $n = 193$. With 10% fraud the constants are five times as large, and Lemma 1 says nothing until
-# about 250,000 cases a day. Yet we saw that 20 will do.
+# about 260,000 cases a day. Yet we saw that 20 will do.
 #
 # The bounds do get the *rate* right. The top three lines are nearly parallel: a hundred times the cases,
 # a tenth of the distance. Lemma 1 is some 40 times too high for the uniform population, because it must

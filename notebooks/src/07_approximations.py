@@ -1,0 +1,539 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 7 · Approximations
+#
+# ### Must we sum over 2ⁿ outcomes?
+#
+# The expected F1 of a decision is a sum over every way that the day can turn out. For 300 cases, that is
+# more terms than there are atoms in the observable universe. The paper offers a shortcut that takes one
+# pass through the batch. It gives the wrong number, and the team may never notice.
+#
+# *About 25 minutes.* Afterwards you can
+#
+# - write the paper's Algorithm 1, and its second-order correction;
+# - say how large its error is, why that seldom matters, and when it does;
+# - get the exact answer for F1 from one integral.
+#
+# Choose **Run ▸ Run All Cells** to wake the sliders.
+
+# %%
+from functools import cache, partial
+from timeit import repeat
+
+import numpy as np
+
+from etu_lab import bounds, etu, metrics
+from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, show, steps
+
+# %% [markdown]
+# ## Score the average day
+#
+# Two cases have chances of fraud $\eta = 0.9$ and $0.4$. Instead of scoring all four outcomes, pretend that
+# the day brings exactly what you expect: 1.3 frauds, of which the first case holds 0.9. Put those into
+# $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
+#
+# | flag | F1 of the expected counts | expected F1, as in lesson 4 |
+# |:--|:-:|:-:|
+# | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
+# | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
+#
+# The shortcut flatters both decisions, and picks the wrong one. We will keep two things apart. Its *error*
+# is how wrong its number is: it promises 0.788 when the best is 0.780. Its *regret* is what you lose by
+# following it: 0.780 − 0.747.
+#
+# In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. The expected shares
+# of true positives and of frauds are
+#
+# $$\tilde u = \frac{1}{n} \sum_{i \le k} \eta_i, \qquad \tilde p = \frac{1}{n} \sum_{i \le n} \eta_i.$$
+#
+# The **zeroth-order** approximation of Expected Test Utility (ETU) is $\Phi(\tilde u, v, \tilde p)$, for any
+# metric $\Phi$. **Algorithm 1** works it out for each $k$ and takes the best. Each step adds one $\eta$ to a
+# running sum. In this lesson an empty day scores 0, and `eta` is always sorted, likeliest first.
+
+# %%
+f1 = metrics.get("f1", zero_division=0)
+
+
+def zeroth_order(eta, metric):
+    n = len(eta)
+    u, v, p = np.r_[0, np.cumsum(eta)] / n, np.arange(n + 1) / n, np.mean(eta)
+    return metric(u, v, p)
+
+
+print("ours   ", zeroth_order([0.9, 0.4], f1).round(3))
+print("library", etu.curve([0.9, 0.4], f1, method="zeroth").round(3))
+print("exact  ", etu.curve([0.9, 0.4], f1).round(3))
+
+# %% [markdown]
+# **Predict.** Here are ten cases. Step $k$ up from 1. How far from the exact curve will the shortcut be,
+# and will it still find the peak?
+
+# %% jupyter={"source_hidden": true}
+# Figure: Algorithm 1, one step at a time
+ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
+ten_exact, ten_rough = etu.curve(ten, f1), zeroth_order(ten, f1)
+looks = {
+    "exact": {"color": colors.ETU, "marker": "o"},
+    "zeroth": {"color": colors.INK, "marker": "^"},
+    "second": {"color": colors.OTHER, "marker": "D"},
+}
+
+figure, (left, right) = panels(2)
+left.set(title="The batch, sorted", xlabel="Case", ylabel="Chance of fraud, η")
+left.set(xlim=(0.4, 10.6), ylim=(0, 1), xticks=range(1, 11), yticks=[0, 0.5, 1])
+right.set(title="The curve so far", xlabel="Number of cases flagged, k", ylabel="F1")
+right.set(xlim=(0.6, 10.4), ylim=(0.35, 0.75), xticks=range(1, 11), yticks=[0.4, 0.5, 0.6, 0.7])
+right.plot(range(1, 11), ten_exact[1:], ms=5, **looks["exact"])
+right.text(6.6, 0.565, "exact", color=colors.ETU, weight="bold", ha="right")
+
+
+def draw_step(left, right, k):
+    left.vlines(range(1, 11), 0, ten, lw=22, colors=[colors.INK] * k + [colors.FAINT] * (10 - k))
+    caught, frauds, best = ten[:k].sum(), ten.sum(), ten_rough[: k + 1].argmax()
+    left.text(10.5, 0.88, f"flagged: η adds up to {caught:.2f}", ha="right", weight="bold")
+    left.text(10.5, 0.76, f"all ten: {frauds:.2f}", ha="right", color=colors.GREY, weight="bold")
+    right.plot(range(1, k + 1), ten_rough[1 : k + 1], ms=8, **looks["zeroth"])
+    right.plot(best, ten_rough[best], "o", ms=18, mfc="none", mec=colors.INK, mew=1.5)
+    right.text(10.3, 0.715, "▲ zeroth order", weight="bold", ha="right")
+    right.text(10.3, 0.675, "○ its best so far", ha="right")
+    return (
+        f"Step {k}: 2 × {caught:.2f} / ({k} + {frauds:.2f}) = **{ten_rough[k]:.3f}**, where the "
+        f"exact value is {ten_exact[k]:.3f}. The best so far is k = {best}."
+    )
+
+
+algorithm_1 = explore(
+    figure,
+    draw_step,
+    k=Slider("Step, k", steps(1, 10), 5),
+    presets={"The first step": {"k": 1}, "The last step": {"k": 10}},
+    alt="Ten sorted cases, and the zeroth-order curve drawn one step at a time over the exact curve. "
+    "It runs a little too high, and peaks at the same k.",
+)
+algorithm_1
+
+# %% [markdown]
+# **Notice** that the shortcut is too high near the top, by about 0.015, and yet peaks at the right place,
+# $k = 4$. An error that lifts neighbouring values alike does not change which is the largest.
+#
+# ## Where the error comes from
+#
+# The day's real shares, $\hat u$ and $\hat p$, scatter around $\tilde u$ and $\tilde p$. If $\Phi$ were a
+# straight line, the good luck and the bad would cancel. It is curved, so they do not quite. Expand $\Phi$ in
+# a Taylor series around the average day, and take the mean of each term.
+#
+# - **The linear terms average to 0.** So the zeroth order is also the first, as the paper's tables call it.
+# - **The square terms average to variances.** The labels are independent, so
+#
+# $$s_u = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad s_p = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i)$$
+#
+# are the variances of $\hat u$ and $\hat p$. Their covariance is $s_u$ too, since the flagged cases are what
+# they share. Writing $\Phi_{uu}$, $\Phi_{up}$ and $\Phi_{pp}$ for the second derivatives at the average day, the
+# **second-order** approximation is
+#
+# $$\Phi(\tilde u, v, \tilde p) + \tfrac{1}{2} (\Phi_{uu} + 2 \Phi_{up}) \, s_u + \tfrac{1}{2} \Phi_{pp} \, s_p.$$
+#
+# For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$, $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$. It
+# costs one more running sum. The library finds the derivatives numerically, so it can do this for any smooth metric.
+
+
+# %%
+def second_order_f1(eta, half=1 / 2):
+    """For k = 0 … n, along the last axis. `half` is the factor of the last term."""
+    n = eta.shape[-1]
+    u, s_u = (np.insert(x.cumsum(-1), 0, 0, axis=-1) for x in (eta / n, eta * (1 - eta) / n**2))
+    v, p, s_p = np.arange(n + 1) / n, u[..., -1:], s_u[..., -1:]
+    return 2 * u / (p + v) - 2 / (p + v) ** 2 * s_u + half * 4 * u / (p + v) ** 3 * s_p
+
+
+print("ours   ", second_order_f1(np.array([0.9, 0.4])).round(3))
+print("library", etu.curve([0.9, 0.4], f1, method="second").round(3))
+
+# %% [markdown]
+# The correction has put the two decisions back in order. The paper's Figure 1 tries both orders on larger
+# batches, with $\eta$ drawn uniformly, and plots the error in the best value. We redraw it on log axes, where
+# an error of $1/n$ is a line of slope −1, and add the regret.
+#
+# **Predict.** With ten times the cases, how much smaller is each order's error? And which is larger, the
+# error or the regret?
+
+# %% jupyter={"source_hidden": true}
+# Figure: the paper's Figure 1, and the regret
+trial_sizes = [10, 20, 50, 100, 200, 500, 1000]
+trials = {
+    n: -np.sort(-np.random.default_rng(n).random((max(60_000 // n, 300), n))) for n in trial_sizes
+}
+jaccard = metrics.get("jaccard", zero_division=0)
+
+
+def error_and_regret(exact, rough):
+    followed = exact[np.arange(len(exact)), rough.argmax(axis=1)]
+    lost = exact.max(axis=1) - followed
+    return abs(exact.max(axis=1) - rough.max(axis=1)).mean(), lost.mean(), (lost > 0).mean()
+
+
+figure_1 = {name: [] for name in ("F1", "Jaccard", "F1, without the last ½")}
+for batches in trials.values():
+    for name, metric in ("Jaccard", jaccard), ("F1", f1):
+        exact, *both = (etu.curves(batches, metric, method=method) for method in looks)
+        figure_1[name].append([error_and_regret(exact, rough) for rough in both])
+    both = both[0], second_order_f1(batches, half=1)
+    figure_1["F1, without the last ½"].append([error_and_regret(exact, rough) for rough in both])
+figure_1 = {name: np.transpose(rows, (1, 2, 0)) for name, rows in figure_1.items()}
+
+figure, (left, right) = panels(2, height=3.7)
+for ax, title in (
+    (left, "Error: how wrong the value is"),
+    (right, "Regret: what the decision loses"),
+):
+    ax.set(title=title, xlabel="Cases in a batch, n", xscale="log", yscale="log")
+    ax.set(xlim=(8.5, 1200), ylim=(1e-8, 0.1))
+    ax.set_xticks([10, 100, 1000], [10, 100, "1,000"])
+    ax.set_yticks([1e-8, 1e-6, 1e-4, 1e-2], ["10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²"])
+    ax.minorticks_off()
+    ax.grid(axis="y")
+left.set_ylabel("Mean over batches")
+
+
+def draw_figure_1(left, right, n, version):
+    now, (zeroth, second) = trial_sizes.index(n), figure_1[version]
+    for order, (errors, regrets, _) in ("zeroth", zeroth), ("second", second):
+        look, higher = looks[order], errors[-1] == max(zeroth[0][-1], second[0][-1])
+        slope = np.polyfit(np.log(trial_sizes), np.log(errors), 1)[0]
+        left.plot(trial_sizes, errors, markevery=[now], ms=9, **look)
+        label = f"{order} order\nslope {slope:.1f}".replace("-", "−")
+        place = (
+            (220, errors[4] * 1.8, "left", "bottom")
+            if higher
+            else (130, errors[4] / 1.5, "right", "top")
+        )
+        left.text(*place[:2], label, ha=place[2], va=place[3], c=look["color"], weight="bold")
+        right.plot(trial_sizes, regrets.clip(1e-8), markevery=[now], ms=9, clip_on=False, **look)
+    if "½" in version:
+        worse = second[0][now] / zeroth[0][now]
+        return (
+            f"Without the ½, the second order's error is **{worse:.1f} times** the zeroth order's."
+        )
+    smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
+    return (
+        f"The zeroth order misses k in {zeroth[2][now]:.0%} of batches, yet its regret is "
+        f"**{smaller:,.0f} times smaller** than its error."
+    )
+
+
+convergence = explore(
+    figure,
+    draw_figure_1,
+    n=Slider("Cases in a batch, n", trial_sizes, 100),
+    version=Choice("Metric and formula", list(figure_1)),
+    presets={"Jaccard": {"version": "Jaccard"}, "Drop the ½": {"version": list(figure_1)[2]}},
+    alt="On log axes, the zeroth order's error falls with slope −1 and the second order's with slope "
+    "−2. The regret of each is far below its error.",
+)
+convergence
+
+# %% [markdown]
+# **Notice** the slopes, −1 and −2. Ten times the cases cut the zeroth order's error by 10 and the second
+# order's by 100, as the paper found. The regret is far smaller again, and a mark on the floor means $10^{-8}$ or
+# less. The zeroth order does often miss the best $k$, but the top of the curve is flat, so it misses only
+# when the neighbour is nearly as good.
+#
+# > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
+# > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
+#
+# Now drop the last ½ from the formula. The correction overshoots, the slope falls back to −1, and the second
+# order's error is larger than the zeroth's.
+#
+# ## What is guaranteed
+#
+# A Taylor series that stops early is off by its next term. A share of $n$ labels has a variance of at most
+# $1/(4n)$, so it strays by about $1/\sqrt{n}$, its square by $1/n$ and its cube by $1/n^{3/2}$. Hence:
+#
+# - **Lemma 2.** If the second derivatives are at most $A$ in size, the zeroth order's error is at most $A / (2n)$.
+# - **Lemma 3.** If the third derivatives are at most $B$, the second order's is at most $B / (3 n^{3/2})$.
+# - **Theorem 3.** Two curves that close have peaks that close, so the best value is nearly right. And the regret
+#   is at most twice the bound: your $k$ may be overrated by one error, and the best $k$ underrated by another.
+#
+# For F1, $A = 2/v^2$ and $B = 4/v^3$. Both blow up as $v$ nears 0, so no constant serves every $k$, and we must
+# use the bounds at the two values of $k$ in question. Here is a uniform batch of 100 on which the zeroth
+# order misses:
+
+# %%
+uniform = np.sort(np.random.default_rng(15).random(100))[::-1]
+truth = etu.curve(uniform, f1)
+for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
+    estimate = etu.curve(uniform, f1, method=method)
+    k, best = estimate.argmax(), truth.argmax()
+    print(f"{method}:  error {abs(estimate[k] - truth[k]):.6f} ≤ {lemma(100, k=k):.3f},", end="  ")
+    print(f"regret {truth[best] - truth[k]:.6f} ≤ {lemma(100, k=[k, best]).sum():.3f}")
+
+# %% [markdown]
+# That batch was half fraud, so $v$ was large. In the next one the likeliest case is at ½, and the chances
+# fade away down the list.
+#
+# **Predict.** A thousand cases gave tiny errors above. Will they still, if only one fraud is expected among
+# them? If not, will ten thousand?
+
+
+# %% jupyter={"source_hidden": true}
+# Figure: the error at every k, beside Lemmas 2 and 3
+@cache
+def fading_curves(frauds, n):
+    eta = 0.5 * (1 - 0.5 / frauds) ** np.arange(n)  # a geometric series that adds up to `frauds`
+    return {method: etu.curve(eta, f1, method=method) for method in looks}
+
+
+figure, (left, right) = panels(2, height=3.7)
+for ax in left, right:
+    ax.set(xscale="log", xlim=(0.8, 1000), xlabel="Number of cases flagged, k")
+    ax.set_xticks([1, 10, 100, 1000], [1, 10, 100, "1,000"])
+left.set(title="The three curves", ylabel="F1", ylim=(0, 0.62), yticks=[0, 0.2, 0.4, 0.6])
+right.set(title="Their errors, and the bounds", yscale="log", ylim=(1e-8, 3000))
+right.set_yticks([1e-8, 1e-6, 1e-4, 1e-2, 1], ["10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²", "1"])
+right.minorticks_off()
+right.axhspan(1, 3000, color=colors.FAINT, alpha=0.5, lw=0)
+right.text(1.05, 2.5, "vacuous", color=colors.GREY, style="italic")
+left.plot([], [], label="exact", color=colors.ETU, lw=7, alpha=0.45)
+for method in "zeroth", "second":
+    left.plot([], [], label=method, lw=1.8, **looks[method])
+left.legend(
+    loc="upper left",
+    ncols=3,
+    borderpad=0,
+    borderaxespad=0.3,
+    columnspacing=1,
+    handlelength=1.4,
+    handletextpad=0.4,
+)
+right.plot([], [], ":", color=colors.INK, label="Lemma 2")
+right.plot([], [], ":", color=colors.OTHER, label="Lemma 3")
+right.legend(loc="upper right", borderpad=0, labelspacing=0.3, handlelength=1.4)
+shown = np.unique(np.geomspace(1, 1000, 120).round().astype(int))
+
+
+def draw_rare(left, right, frauds, n):
+    curves, worst = fading_curves(frauds, n), {}
+    left.plot(shown, curves["exact"][shown], color=colors.ETU, lw=7, alpha=0.45)
+    for method, lemma in ("second", bounds.lemma_3), ("zeroth", bounds.lemma_2):
+        error, look = abs(curves[method] - curves["exact"])[shown], looks[method]
+        dot = {"markevery": [error.argmax()], "ms": 8}
+        left.plot(shown, curves[method][shown], lw=1.8, **dot, **look)
+        right.plot(shown, error, **dot, **look)
+        right.plot(shown, lemma(n, k=shown), ":", color=look["color"])
+        worst[method] = np.format_float_positional(error.max(), 2, fractional=False)
+    return (
+        f"At its worst k, the zeroth order is off by **{worst['zeroth']}**, and the second order "
+        f"by {worst['second']}."
+    )
+
+
+rare_fraud = explore(
+    figure,
+    draw_rare,
+    frauds=Slider("Frauds expected", [1, 2, 3, 5, 10, 20, 30, 50, 100], 1),
+    n=Slider("Cases in a batch, n", [1000, 2000, 5000, 10_000]),
+    presets={"Ten thousand cases": {"n": 10_000}, "A hundred frauds": {"frauds": 100}},
+    alt="The exact and approximate curves, and their errors beside the bounds. With one fraud expected "
+    "both orders are visibly wrong, whatever the batch size. With many they are very close.",
+)
+rare_fraud
+
+# %% [markdown]
+# **Notice** that both orders are visibly wrong, and that more cases change nothing but the bounds, which get
+# worse. F1 ignores true negatives, so a case that is surely innocent is as good as absent. **What makes a batch
+# large is its expected number of frauds.** With one, the count's scatter is about as large as its mean,
+# and a Taylor series needs it to be small. Raise it to a hundred, and the errors melt. (Each sharp dip is an
+# error changing sign.)
+#
+# On such quiet days there is a second danger. If an empty day scores 1, flagging nothing may be the best
+# decision. Neither order can see that, because the average day always holds a fraction of a fraud.
+#
+# ## The exact answer, almost as cheaply
+#
+# F1 depends on the labels only through two counts, the frauds flagged and the frauds missed. Summing over those
+# instead of the outcomes is exact for any metric, and takes about $n^3$ steps for the whole curve, or $n^2$ if
+# you skip the counts that are too unlikely to matter. The library calls it `convolution`.
+#
+# For a ratio we can do better. The trouble is the random denominator, $D = k + \text{frauds}$, and this identity
+# moves it into an exponent:
+#
+# $$\frac{1}{D} = \int_0^1 x^{D - 1} \, dx.$$
+#
+# A sum in an exponent is a product, and the mean of a product of independent things is the product of their means.
+# Case $j$ contributes $x$ if it is fraud and 1 if not, with mean $g_j = 1 - \eta_j + \eta_j x$. A flagged case $i$
+# counts in the numerator only when it is fraud, which turns its $g_i$ into $\eta_i x$. So
+#
+# $$\text{expected } F_1 = 2 \int_0^1 x^{k} \prod_{j \le n} g_j \, \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
+#
+# At any one $x$, a running sum gives every $k$ at once. A few dozen values of $x$ then give the integral.
+
+
+# %%
+def exact_f1(eta):
+    x, weights = np.polynomial.legendre.leggauss(50)  # a rule for integrals from −1 to 1
+    x, weights = (x[:, None] + 1) / 2, weights / 2
+    g, k = 1 - eta + eta * x, np.arange(1, len(eta) + 1)
+    return 2 * weights @ (x**k * g.prod(axis=1, keepdims=True) * np.cumsum(eta / g, axis=1))
+
+
+np.allclose(exact_f1(ten), etu.curve(ten, f1, method="enumeration")[1:], rtol=0, atol=1e-12)
+
+# %% [markdown]
+# These 50 points are exact for up to 50 cases. The library spaces its points to suit any batch, and this has been
+# its default, `method="exact"`, all along. It works for Fβ, Jaccard and other ratios. Here is what each method
+# costs, timed as this notebook ran.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the time that each method takes
+timed_sizes = {"enumeration": [4, 8, 12, 14, 16, 18], "convolution": [4, 16, 64, 250, 1000, 2000]}
+timed_sizes |= dict.fromkeys(looks, [4, 16, 64, 250, 1000, 4000, 16_000, 100_000])
+timed_looks = {
+    "enumeration": {"color": colors.GREY, "marker": "x", "ls": ":"},
+    "convolution": {"color": colors.GREY, "marker": "+"},
+} | looks
+
+figure, ax = panels()
+ends = {}
+for method, sizes in timed_sizes.items():
+    calls = [
+        partial(etu.curve, np.random.default_rng(0).random(n), f1, method=method) for n in sizes
+    ]
+    times = [1000 * min(repeat(call, number=1, repeat=3)) for call in calls]
+    ax.plot(sizes, times, ms=6, **timed_looks[method])
+    if method in looks:
+        ends[method] = times[-1]
+    else:
+        ax.text(sizes[-1], times[-1] * 1.5, method, color=colors.GREY, ha="center", weight="bold")
+height = 0
+for method in sorted(ends, key=ends.get):
+    height = max(ends[method], height * 2.2)  # keeps the labels apart on any machine
+    ax.text(125_000, height, method, color=looks[method]["color"], va="center", weight="bold")
+ax.set(title="Time for the whole F1 curve", xlabel="Cases in a batch, n", ylabel="Milliseconds")
+ax.set(xscale="log", yscale="log", xlim=(3, 400_000))
+ax.margins(y=0.12)
+ax.xaxis.set_major_formatter("{x:,.0f}")
+ax.yaxis.set_major_formatter("{x:g}")
+ax.minorticks_off()
+show(
+    figure,
+    alt="Time against batch size on log axes. Enumeration shoots up before 20 cases and convolution "
+    "at a few thousand. The exact integral and both approximations grow in proportion to the batch.",
+)
+
+# %% [markdown]
+# Enumeration doubles its work with each case, and convolution heads for $n^2$. The other three make a fixed number of
+# passes through the sorted batch, or nearly so. So use the exact method where you can. Keep the approximations
+# for a large batch, rich in frauds, under a metric that the integral does not cover.
+#
+# > **Where we differ from the paper.** As our copy reads, Algorithm 1 takes $p$ from the labels, which are unknown
+# > when we decide, and divides the running sum by $k$ rather than $n$. Lemma 3 lacks the last ½, and Theorem 3 names
+# > derivatives one order lower than its lemmas need. We follow the Taylor series. The integral is not in the paper.
+#
+# ## Exercises
+#
+# Put your answer in place of `...` and run the cell.
+#
+# ### Exercise 7.1 · Two coin flips again
+#
+# Two cases are each fraud with probability ½, and you flag both. In lesson 4 the expected F1 was 7/12, or 0.583.
+# What do the zeroth and the second order say, to three decimals? Try it by hand.
+
+# %%
+by_zeroth, by_second = ..., ...
+check("7.1", [by_zeroth, by_second])
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Here $\tilde u = \tilde p = 1/2$ and $v = 1$. Every case is flagged, so $s_u = s_p$. Remember to divide by $n^2$.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Both variances are 1/8, $\Phi_{up} = -8/9$ and $\Phi_{pp} = 16/27$. Even with two cases, the correction removes
+# most of the error.
+#
+# ```python
+# by_zeroth = 2 * 0.5 / 1.5  # 0.667
+# by_second = by_zeroth - 8 / 9 / 8 + 16 / 27 / 8 / 2  # 0.593
+# ```
+#
+# </details>
+#
+# ### Exercise 7.2 · When does Lemma 2 help?
+#
+# A batch has 10,000 cases. How many must you flag before Lemma 2 promises an error in F1 of at most 0.01?
+
+# %%
+answer = ...
+check("7.2", answer)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Put $A = 2/v^2$ and $v = k/n$ into $A / (2n)$.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# The bound is $n / k^2$. It is vacuous up to $k = \sqrt{n}$, and reaches 0.01 at ten times that.
+#
+# ```python
+# answer = (10_000 / 0.01) ** 0.5  # 1000
+# ```
+#
+# </details>
+#
+# ### Exercise 7.3 · Algorithm 1 for Jaccard
+#
+# Jaccard is $u / (p + v - u)$. Without using `etu`, return the $k$ that the zeroth order picks, and the value that
+# it promises. This time `eta` is not sorted.
+
+
+# %%
+def quick_jaccard(eta):
+    return ..., ...
+
+
+check("7.3", quick_jaccard)
+
+# %% [markdown]
+# <details><summary>Hint</summary>
+#
+# Sort from the likeliest down. The $n$ cancels, so you can work in counts. Mind where $k$ starts.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# Jaccard rises whenever F1 does, so at this order the two metrics always pick the same $k$. Their exact
+# decisions can differ.
+#
+# ```python
+# def quick_jaccard(eta):
+#     caught = np.r_[0, np.cumsum(np.sort(eta)[::-1])]
+#     values = caught / (eta.sum() + np.arange(len(eta) + 1) - caught)
+#     return values.argmax(), values.max()
+# ```
+#
+# </details>
+#
+# ## Remember
+#
+# 1. Scoring the average day takes one pass, and is off by about $1/n$. A correction for the variance brings that
+#    to about $1/n^2$.
+# 2. The regret is far smaller than the error, as long as the batch holds plenty of frauds. With few, neither
+#    order can be trusted.
+# 3. For F1 and Jaccard you need not choose: one integral gives the exact curve in near-linear time.
+#
+# *In the paper:* Algorithm 1, Lemmas 2 and 3 and Theorem 3 in Section 4.1, and Figure 1 in Section 5.1.
+#
+# ← [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) ·
+# [Contents](00_start_here.ipynb) ·
+# [8 · Calibration](08_calibration.ipynb) →
