@@ -32,7 +32,7 @@ def _against(result: Comparison, choice: str, other: str) -> str:
     value, low, high = result.lead(choice, other)
     if result.beats(choice, other):
         return f"It beats {CALLED[other]} by {value:.3f} ({low:.3f} to {high:.3f})."
-    return f"Against {CALLED[other]} it could lose {-low:.3f} or gain {high:.3f}."
+    return f"Against {CALLED[other]} it could lose {-low:z.3f} or gain {high:.3f}."
 
 
 def cautions(result: Comparison, size: int) -> list[str]:

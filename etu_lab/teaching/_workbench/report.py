@@ -25,6 +25,7 @@ ALT = (
     "Left, the reliability of the scores on held-out rows, before and after calibration. Right, "
     "the differences between the three rules, each with its interval."
 )
+FEW = 10  # a bin with fewer rows is drawn hollow, and left off the line
 LINK_BYTES = 1_000_000  # a download link carries the whole file
 _COLORS = {HALF: colors.INK, PU: colors.PU, ETU: colors.ETU}
 _SHORT = {HALF: "0.5", PU: "PU", ETU: "ETU"}
@@ -67,17 +68,18 @@ def verdict(result: Comparison, data: Scores, metric: str, size: int, threshold:
     headline, evidence = advice.recommendation(result)
     rows = "".join(
         f'<tr class="{"etu-chosen" * (rule == result.choice)}"><td>{rule}</td>'
-        f"<td>{value:.3f}</td><td>{low:.3f} to {high:.3f}</td></tr>"
+        f"<td>{value:.3f}</td><td>{low:z.3f} to {high:z.3f}</td></tr>"
         for rule in RULES
         for value, low, high in [result.utility[rule]]
     )
     flags = {np.inf: "nothing", -np.inf: "everything"}.get(threshold, f"scores ≥ {threshold}")
-    method = f"{advice.method(result, len(data.scores))} Tuned on all rows, PU flags {flags}."
+    tuned = paragraph(f"Tuned on all rows, the threshold flags {flags}.", "aside")
+    method = advice.method(result, len(data.scores))
     return "".join(
         [
             *(paragraph(f"Warning: {text}", "caution") for text in advice.cautions(result, size)),
             '<div class="etu-verdict"><div>',
-            f'<p class="etu-headline"><b>{headline}</b></p>{paragraph(evidence)}</div>',
+            f'<p class="etu-headline"><b>{headline}</b></p>{paragraph(evidence)}{tuned}</div>',
             f"<table><tr><th>Rule</th><th>{metric}</th><th>95% interval</th></tr>{rows}</table>",
             f'</div>{paragraph(method, "aside")}<span role="img" aria-label="{ALT}"></span>',
         ]
@@ -112,8 +114,10 @@ def _draw_reliability(ax: Any, result: Comparison, data: Scores) -> None:
     ax.plot([0, 1], [0, 1], color=colors.FAINT, lw=1.5)
     for name, values, color, style in series:
         table = calibration.reliability(labels, values, bins=10 if len(labels) > 2000 else 5)
-        ax.vlines(table.predicted, table.low, table.high, color=color, lw=1, alpha=0.7)
-        ax.plot(table.predicted, table.observed, style, color=color, lw=1.6, ms=5, label=name)
+        x, y, solid = table.predicted, table.observed, table.counts >= FEW
+        ax.vlines(x, table.low, table.high, color=color, lw=1, alpha=np.where(solid, 0.7, 0.25))
+        ax.plot(x[solid], y[solid], style, color=color, lw=1.6, ms=5, label=name)
+        ax.plot(x[~solid], y[~solid], style[0], color=color, mfc="white", ms=5, alpha=0.6)
     ax.set(title="Reliability, on held-out rows", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     ax.set_xlabel(f"Probability from {_drawable(data.score_column)}", parse_math=False)
     ax.set_ylabel("Share that is positive")
@@ -121,7 +125,9 @@ def _draw_reliability(ax: Any, result: Comparison, data: Scores) -> None:
 
 
 def _draw_gains(ax: Any, result: Comparison, metric: str) -> None:
-    reach = 1.1 * max(np.abs(list(result.gain.values())).max(), 0.01)
+    ends = np.r_[np.ravel(list(result.gain.values())), -0.005, 0.005]
+    room = 0.15 * np.ptp(ends)
+    start, end = ends.min() - room, ends.max() + room
     ax.axvline(0, color=colors.INK, lw=1)
     for row, (rule, other) in enumerate(PAIRS):
         value, low, high = result.gain[rule, other]
@@ -129,12 +135,12 @@ def _draw_gains(ax: Any, result: Comparison, metric: str) -> None:
         color = _COLORS[rule if value > 0 else other] if clear else colors.GREY
         ax.plot([low, high], [row, row], color=color)
         ax.plot(value, row, "o", ms=10, mec=color, mew=2, mfc=color if clear else "white")
-        text = f"{value:+.3f}".replace("-", "−") + ("" if clear else ", not detectable")
-        x = np.clip(value, -0.5 * reach, 0.5 * reach) if not clear else value
+        text = f"{value:+z.3f}".replace("-", "−") + ("" if clear else ", not detectable")
+        x = value if clear else np.clip(value, start + 2.2 * room, end - 2.2 * room)
         ax.text(x, row - 0.22, text, ha="center", c=color, size=11, bbox={"fc": "w", "pad": 1})
     ax.set_yticks(range(3), [f"{_SHORT[rule]} over {_SHORT[other]}" for rule, other in PAIRS])
     ax.set(title="Gains, on the same batches", xlabel=f"Difference in {metric}")
-    ax.set(xlim=(-reach, reach), ylim=(2.5, -0.7))
+    ax.set(xlim=(start, end), ylim=(2.5, -0.7))
     ax.locator_params(axis="x", nbins=5)
 
 
