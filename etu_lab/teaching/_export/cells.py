@@ -23,8 +23,8 @@ def code(cell: NotebookNode) -> str:
     listing = f"<pre><code>{colour(cell.source, 'python')}</code></pre>"
     if not cell.metadata.get("jupyter", {}).get("source_hidden"):
         return f'<div class="code">{listing}</div>'
-    comment = re.match(r"# *(\w.*)", cell.source)
-    summary = html.escape(f"Code · {comment[1]}" if comment else "Code")
+    comment = re.match(r"# *(?:Figure: )?(\w.*)", cell.source)
+    summary = html.escape(f"Code: {comment[1]}" if comment else "Code")
     return f'<details class="code"><summary>{summary}</summary>{listing}</details>'
 
 

@@ -19,16 +19,17 @@ _SYNONYMS = {
 }
 _ALPHABETS = {"bold", "bold-italic", "script", "double-struck"}
 _ACCENTS = {"^": "\u02c6", "~": "\u02dc", "¯": "\u02c9"}
+_LIMITS = "(max|min|lim|sup|inf|∑|∏)$"
 _SCRIPTS = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
 _OPENING, _CLOSING = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉|‖!′")
 
 
 def mathml(tex: str, display: bool) -> str:
-    """Return a math element, or raise ValueError if `tex` is not understood."""
+    """Return a formula as math elements, or raise ValueError if `tex` is not understood."""
     for pattern, replacement in _SYNONYMS.items():
         tex = re.sub(pattern, replacement, tex)
     try:
-        root = convert_to_element(tex.strip(), display="block" if display else "inline")
+        root = convert_to_element(tex.strip())
     except Exception as error:  # it has a class for each fault, and no base class
         raise ValueError(type(error).__name__) from None
     for node in root.iter():
@@ -38,12 +39,40 @@ def mathml(tex: str, display: bool) -> str:
         _spell_alphabet(node)
     for node in root.iter():
         _space(node)
-        if node.tag == "mover" and node[-1].text in _ACCENTS and len(node[0]) <= 1:
-            node.set("accent", "true")
+        _shape(node, display)
+    # Formulas that are a \qquad apart become elements of their own, which a phone can wrap.
+    parts = [Element("math", display="block" if display else "inline")]
+    for node in root[0]:
+        if display and node.tag == "mspace" and node.get("width") == "2em":
+            parts.append(Element("math", display="block"))
+        else:
+            parts[-1].append(node)
+    return "".join(tostring(part, encoding="unicode", short_empty_elements=False) for part in parts)
+
+
+def _shape(node: Element, display: bool) -> None:
+    """Set accents, limits, bars and capital Greek as TeX would."""
+    text = node.text or ""
+    if node.tag == "mover" and node[-1].text in _ACCENTS:
+        node.set("accent", "true")
+        if len(node[0]) <= 1:
             node[-1].text = _ACCENTS[node[-1].text or ""]
             node[-1].set("stretchy", "false")
-    del root.attrib["xmlns"]
-    return tostring(root, encoding="unicode", short_empty_elements=False)
+    elif node.tag == "msub" and display and re.search(_LIMITS, node[0].text or ""):
+        node.tag = "munder"
+        node[0].set("movablelimits", "true")
+    elif node.tag == "msubsup" and display and node[0].text in ("∑", "∏"):
+        node.tag = "munderover"
+    elif node.tag == "msup" and node[1].text in ("′", "″"):
+        node.tag = "mrow"  # the font's primes are raised already
+    elif node.tag == "mi" and re.fullmatch("[Α-Ω]", text):
+        node.set("mathvariant", "normal")
+    elif node.tag == "mo" and "minsize" in node.attrib:
+        node.attrib |= {"stretchy": "true", "symmetric": "true"}
+    elif node.tag == "mo" and text in _OPENING | _CLOSING and "fence" not in node.attrib:
+        node.set("stretchy", "false")
+    elif text == "*":
+        node.text = "∗"
 
 
 def _spell_alphabet(node: Element) -> None:
@@ -67,6 +96,8 @@ def _letter(character: str, alphabet: str) -> str:
 def _space(parent: Element) -> None:
     """Space the operators in a row as TeX would."""
     if parent.tag in _SCRIPTS:
+        for operator in (node for script in parent[1:] for node in script.iter("mo")):
+            operator.attrib |= {"lspace": "0", "rspace": "0"}
         return
     row = [_nucleus(child) for child in parent]
     for before, node, after in zip([None, *row], row, [*row[1:], None], strict=False):
@@ -79,7 +110,7 @@ def _space(parent: Element) -> None:
                 node.set("lspace", "0" if follows_operator else "0.17em")
                 node.set("rspace", "0" if bracket else "0.17em")
         elif node.tag == "mo" and (
-            text in ("|", "‖", "/", ".")
+            text in ("|", "‖", "/", ".", "…")
             or (text in ("−", "+", "±") and follows_operator)
             or (text == "," and len(row) == 1)
         ):

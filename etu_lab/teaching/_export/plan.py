@@ -6,6 +6,7 @@ point after the essential states, and what is left is still an even thinning.
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from etu_lab.teaching._controls import Control, Slider
 
@@ -88,7 +89,7 @@ def _coarse_to_fine(control: Control, start: int) -> list[int]:
     return stops
 
 
-def _digits(value: float) -> float:
+def _digits(value: Any) -> float:
     """Count significant digits, a final 5 as half of one."""
     digits = f"{abs(value):.11e}".partition("e")[0].replace(".", "").rstrip("0")
     return len(digits) - 0.5 * digits.endswith("5")

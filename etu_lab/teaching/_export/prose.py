@@ -19,6 +19,7 @@ from pygments.util import ClassNotFound
 
 from etu_lab.teaching._export.maths import mathml
 
+_AS_JUPYTER_NAMES = str.maketrans(" ‘’“”", "-''\"\"")
 _DOLLARS = re.compile(r"<(code|pre|script|style)\b.*?</\1>|(\$\$?)([^$<>]+)\2", re.S)
 
 
@@ -32,8 +33,9 @@ class Prose:
         self, folder: Path, page_of: Callable[[str], str | None], warn: Callable[[str], None]
     ) -> None:
         self._folder, self._page_of, self._warn = folder, page_of, warn
-        self._parser = MarkdownIt("commonmark", {"highlight": lambda c, lang, _: colour(c, lang)})
-        self._parser.enable(["table", "strikethrough"])
+        options = {"typographer": True, "highlight": lambda code, name, _: colour(code, name)}
+        self._parser = MarkdownIt("commonmark", options)
+        self._parser.enable(["table", "strikethrough", "smartquotes"])
         self._parser.use(dollarmath_plugin, double_inline=True, allow_labels=False)
         self._parser.use(amsmath_plugin)
         for rule in ("math_inline", "math_inline_double", "math_block", "amsmath"):
@@ -109,5 +111,5 @@ def plain(text: str) -> str:
 
 
 def _with_anchor(heading: re.Match[str]) -> str:
-    anchor = html.escape(plain(heading[2]).replace(" ", "-"))  # as Jupyter names it
+    anchor = html.escape(plain(heading[2]).translate(_AS_JUPYTER_NAMES))
     return f'<{heading[1]} id="{anchor}">{heading[2]}</{heading[1]}>'

@@ -67,13 +67,12 @@ class Explorer {
 
   show(frame) {
     this.wanted = frame;
+    this.node.setAttribute("aria-busy", !this.film.canPaint(frame));
     if (this.film.canPaint(frame)) {
       this.film.paint(frame);
       this.shown = frame;
       this.node.dataset.state = frame.state;
-      for (const { canvas, left } of this.pieces) {
-        if (canvas.offsetParent) canvas.getContext("2d").drawImage(this.canvas, -left, 0);
-      }
+      for (const copy of this.pieces) copy();
     } else {
       const count = this.awake || frame.reel ? Infinity : 1;
       this.film.keep(count).then(() => this.wanted === frame && this.show(frame));
@@ -100,6 +99,7 @@ class Explorer {
   }
 
   // Copies of the panels, which a narrow screen shows one above the other.
+  // Returns a function for each, which brings it up to date.
   cutIntoPanels() {
     const { cuts, width, height } = this.data;
     if (!cuts.length) return [];
@@ -110,10 +110,11 @@ class Explorer {
       canvas.className = "piece";
       canvas.style.cssText = `--share: ${span / widest}; --aspect: ${span / height}`;
       this.canvas.parentNode.append(canvas);
-      new ResizeObserver(() => {
+      const copy = () => {
         if (canvas.offsetParent) canvas.getContext("2d").drawImage(this.canvas, -left, 0);
-      }).observe(canvas);
-      return { canvas, left };
+      };
+      new ResizeObserver(copy).observe(canvas);
+      return copy;
     });
   }
 

@@ -18,6 +18,17 @@ for (const picture of document.querySelectorAll(".picture:not(.cut)")) {
   picture.addEventListener("click", () => picture.classList.toggle("enlarged"));
 }
 
+// A formula that is too wide shrinks a little before it has to scroll.
+function fitFormulas() {
+  for (const formula of document.querySelectorAll(".formula")) {
+    formula.style.fontSize = "";
+    const share = formula.clientWidth / formula.scrollWidth;
+    if (share < 1) formula.style.fontSize = `${Math.max(0.72, share - 0.02)}em`;
+  }
+}
+document.fonts.ready.then(fitFormulas);
+addEventListener("resize", fitFormulas);
+
 const contents = document.querySelector(".contents");
 addEventListener("click", (event) => contents?.contains(event.target) || contents?.removeAttribute("open"));
 addEventListener("keydown", (event) => event.key === "Escape" && contents?.removeAttribute("open"));

@@ -1,0 +1,335 @@
+"""The export without a browser: which frames, how they are packed, and what gets written."""
+
+import base64
+import io
+import itertools
+import json
+import math
+import os
+import re
+import zlib
+from pathlib import Path
+
+import jupytext
+import nbformat
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
+
+from etu_lab.teaching import Choice, Slider, _course, explore, panels, steps
+from etu_lab.teaching._cli import main
+from etu_lab.teaching._export import files, films, plan, slides
+from etu_lab.teaching._export.maths import mathml
+from etu_lab.teaching._export.prose import Prose, plain
+from etu_lab.teaching._export.recorder import record
+from etu_lab.teaching._export.tiles import TILE, TOLERANCE, Packer
+
+pytestmark = pytest.mark.xdist_group("export")
+
+WAVES = """
+import numpy as np
+from matplotlib.figure import Figure
+from etu_lab.teaching import Slider, explore, steps
+figure = Figure(figsize=(2, 1))
+figure.subplots().set(xlim=(0, 99), ylim=(-1, 1))
+wave = lambda ax, k: ax.plot(np.sin(k * np.arange(100)))
+explore(figure, wave, k=Slider("k", steps(0, 2, 0.01), 0.37), presets={"p": {"k": 1.234}})
+"""
+
+
+def notebook(path, *sources):
+    cells = [new_markdown_cell(s) if s.startswith("# ") else new_code_cell(s) for s in sources]
+    jupytext.write(
+        new_notebook(cells=cells), path, fmt="py:percent" if path.suffix == ".py" else None
+    )
+    return path
+
+
+def export(*arguments):
+    main(["export", *map(str, arguments)])
+
+
+def failure(*arguments):
+    with pytest.raises(SystemExit) as error:
+        export(*arguments)
+    return str(error.value)
+
+
+def films_in(page):
+    found = re.findall('<script type="application/json">(.*?)</script>', page.read_text("utf-8"))
+    return [json.loads(text) for text in found]
+
+
+@st.composite
+def explorers(draw):
+    sizes = draw(st.lists(st.tuples(st.booleans(), st.integers(2, 9)), max_size=3))
+    controls = [(Slider if slider else Choice)("c", range(size)) for slider, size in sizes]
+    state = st.tuples(*(st.integers(0, size - 1) for _, size in sizes))
+    return controls, draw(st.lists(state, min_size=1, max_size=4))
+
+
+@given(explorers())
+def test_the_plan_has_every_state_once_and_the_opening_and_presets_first(explorer):
+    controls, anchors = explorer
+    order = list(plan.order(controls, anchors))
+    assert sorted(order) == list(itertools.product(*(range(len(c.values)) for c in controls)))
+    assert order[: len(set(anchors))] == list(dict.fromkeys(anchors))
+    first = order[: len(plan.essential(controls, anchors))]
+    for i, control in enumerate(controls):
+        stops = control.values if isinstance(control, Choice) else [0, control.values[-1]]
+        assert all((*anchors[0][:i], stop, *anchors[0][i + 1 :]) in first for stop in stops)
+
+
+def test_sliders_are_whole_from_the_opening_and_still_have_a_grid():
+    controls = [Slider("a", steps(0.01, 0.99, 0.01)), Slider("b", range(19)), Choice("c", "xy")]
+    states = set(itertools.islice(plan.order(controls, [(17, 6, 0), (79, 6, 0)]), 300))
+    assert all((a, 6, 0) in states for a in range(99))
+    assert all((17, b, 0) in states for b in range(19))
+    assert states >= set(itertools.product([0, 17, 59, 98], [0, 6, 18], [0, 1]))
+
+
+@pytest.mark.parametrize("count", [10, 25, 60])
+def test_a_thinned_slider_has_no_wide_gap(count):
+    stops = sorted(itertools.islice(plan.order([Slider("a", range(1001))], [(170,)]), count))
+    assert np.diff(np.ravel(stops)).max() <= 2.5 * 1000 / (count - 1)
+
+
+def test_a_vast_grid_is_not_listed():
+    controls = [Slider("a", range(1000))] * 8
+    assert len(set(itertools.islice(plan.order(controls, [(5,) * 8]), 300))) == 300
+
+
+def unpack(reels, width, height):
+    """The pictures in some reels, by a route that shares no code with the page's."""
+    tiles, opening = [None], None
+    shape = math.ceil(height / TILE), math.ceil(width / TILE)
+    for reel in reels:
+        sheet = np.array(Image.open(io.BytesIO(base64.b64decode(reel["sheet"]))).convert("RGB"))
+        corners = itertools.product(*(range(0, side, TILE) for side in sheet.shape[:2]))
+        tiles += [sheet[y : y + TILE, x : x + TILE] for y, x in corners][: reel["tiles"]]
+        maps = np.frombuffer(zlib.decompress(base64.b64decode(reel["maps"])), "<u4")
+        for numbers in maps.reshape(-1, *shape):
+            opening = numbers if opening is None else opening
+            rows = [
+                np.hstack([tiles[n] for n in row]) for row in np.where(numbers, numbers, opening)
+            ]
+            yield np.vstack(rows)[:height, :width]
+
+
+@given(st.integers(1, 70), st.integers(1, 70), st.lists(st.integers(0, 3), min_size=1, max_size=4))
+def test_any_picture_comes_back_within_the_tolerance(width, height, seeds):
+    packer, pictures, reels = Packer(width, height), [], []
+    for seed in seeds:
+        pixels = np.random.default_rng(seed).integers(220, 256, (height, width, 3), np.uint8)
+        pixels[: 16 * seed] = 255
+        pictures.append(pixels)
+        packer.add(Image.fromarray(pixels))
+        reels.append(packer.reel())
+    for ours, back in zip(pictures, unpack(reels, width, height), strict=True):
+        assert np.abs(ours.astype(int) - back).max() <= TOLERANCE
+
+
+def test_fills_keep_their_colour_and_a_background_is_stored_once():
+    backgrounds = np.random.default_rng(0).integers(240, 256, (2, 16, 16, 3), np.uint8)
+    backgrounds = backgrounds.repeat(8, axis=1).repeat(8, axis=2)
+    packer, pictures, reels = Packer(128, 128), [], []
+    for i in range(6):
+        pictures.append(backgrounds[i % 2].copy())
+        pictures[-1][:4, :4] = i
+        packer.add(Image.fromarray(pictures[-1]))
+        reels.append(packer.reel())
+    assert [reel["tiles"] for reel in reels[1:]] == [16, 1, 1, 1, 1]
+    assert np.array_equal(list(unpack(reels, 128, 128)), pictures)
+
+
+def test_panels_are_cut_apart_only_where_no_frame_draws():
+    def film(reach):
+        figure, (left, _) = panels(2, height=1.5)
+        left.set(xlim=(0, 1), ylim=(0, 1))
+
+        def draw(left, right, x):
+            left.plot([0, x], [0.5, 0.5], clip_on=False)
+
+        return record(explore(figure, draw, x=Slider("x", [0.5, reach])), 9, 10**6)
+
+    assert film(1.5)["cuts"] == []
+    parted = film(1)
+    [cut] = parted["cuts"]
+    assert 860 < cut < 1060
+    assert all((p[:, cut - 3 : cut + 3] == 255).all() for p in unpack(parted["reels"], 1920, 300))
+
+
+def test_a_page_keeps_to_its_budget_and_shares_it(tmp_path, capsys):
+    path = notebook(tmp_path / "waves.py", WAVES, WAVES)
+    export(path, "--to", tmp_path, "--megabytes", 0.8)
+    assert 0.5e6 < (tmp_path / "waves.html").stat().st_size <= 0.8e6
+    one, other = films_in(tmp_path / "waves.html")
+    assert abs(len(one["reels"]) - len(other["reels"])) <= 1
+    for film in one, other:
+        shown = [film["controls"][0]["texts"][frame["state"][0]] for frame in films.frames(film)]
+        assert shown[:4] == ["0.370", "1.234", "0.000", "2.000"]
+        assert 4 < len(shown) < 200
+    assert "warning" not in capsys.readouterr().err
+
+    export(path, "--to", tmp_path, "--megabytes", 0.01)
+    assert [len(films.frames(film)) for film in films_in(tmp_path / "waves.html")] == [4, 4]
+    assert "over its budget" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (
+            "ratio = 1 / 0",
+            "cell 3 (`ratio = 1 / 0`) failed with ZeroDivisionError: division by zero",
+        ),
+        ("import os\nos._exit(1)", "cell 3 (`import os`) ended its kernel"),
+    ],
+)
+def test_a_failing_notebook_names_its_cell_stops_the_rest_and_writes_nothing(
+    tmp_path, source, cause
+):
+    earlier = tmp_path / "site" / "bad.html"
+    files.write({earlier: files.MARK + "yesterday"})
+    bad = notebook(tmp_path / "bad.ipynb", "# Title", "x = 1", source)
+    endless = notebook(
+        tmp_path / "endless.ipynb", "import time\ntime.sleep(200)\nopen('woke', 'x')"
+    )
+    assert f"bad.ipynb, {cause}" in failure(bad, endless, "--to", earlier.parent)
+    assert os.listdir(earlier.parent) == ["bad.html"]
+    assert earlier.read_text().endswith("yesterday")
+    assert not (tmp_path / "woke").exists()
+
+
+def test_bad_input_is_refused_before_anything_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    notebook(Path("a.ipynb"), "open('ran', 'x')")
+    notebook(Path("a.py"), "open('ran', 'x')")
+    nbformat.write(
+        new_notebook(metadata={"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}),
+        "r.ipynb",
+    )
+    for name, text in {"a.html": "mine", "cut.ipynb": '{"cells": [', "list.ipynb": "[]"}.items():
+        Path(name).write_text(text)
+    before = sorted(os.listdir())
+    for arguments, message in {
+        "a.ipynb --to .": "a.html exists, and no export wrote it",
+        "a.ipynb --to a.html/deeper": "a.html is a file",
+        "a.ipynb a.py --to out": "would both become",
+        "a.ipynb b.ipynb --to out": "There is no file b.ipynb",
+        "a.html --to out": "is not a notebook",
+        "cut.ipynb --to out": "cut.ipynb cannot be read as a notebook",
+        "list.ipynb --to out": "list.ipynb cannot be read as a notebook",
+        "r.ipynb --to out": "Only Python",
+        "a.ipynb --to out --frames 0": "--frames must be at least 1",
+        "a.ipynb --to out --megabytes nan": "--megabytes must be above 0",
+    }.items():
+        assert message in failure(*arguments.split())
+    assert sorted(os.listdir()) == before
+    assert Path("a.html").read_text() == "mine"
+
+
+def test_a_failure_while_writing_replaces_no_page(tmp_path):
+    files.write({tmp_path / "a.html": files.MARK + "old"})
+    with pytest.raises(UnicodeError):
+        files.write({tmp_path / "a.html": files.MARK + "new", tmp_path / "b.html": "\ud800"})
+    assert os.listdir(tmp_path) == ["a.html"]
+    assert (tmp_path / "a.html").read_text().endswith("old")
+
+
+def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monkeypatch):
+    course, site = tmp_path / "course", tmp_path / "new" / "site"
+    course.mkdir()
+    monkeypatch.setattr(_course, "FOLDER", course)
+    links = "[one](01_a.ipynb#Part-two), [talk](talk.ipynb), [gone](07_gone.ipynb)"
+    notebook(course / _course.START, f"# Start\n\n{links}")
+    notebook(course / "01_a.ipynb", "# First\n\n## Part two", "open('litter', 'x').close()")
+    notebook(course / "talk.ipynb", "# Talk")
+    export("--to", site)
+    assert sorted(os.listdir(site)) == ["01_a.html", "index.html", "talk.slides.html"]
+    assert not (course / "litter").exists()
+    index, first = ((site / name).read_text("utf-8") for name in ("index.html", "01_a.html"))
+    assert (
+        '<a href="01_a.html#Part-two">one</a>, <a href="talk.slides.html">talk</a>, gone' in index
+    )
+    assert '<h2 id="Part-two">' in first
+    assert 'rel="prev" href="index.html"' in first
+    assert 'rel="next" href="talk.slides.html"' in first
+
+    export("--slides", "--to", tmp_path / "stage")
+    assert os.listdir(tmp_path / "stage") == ["talk.slides.html"]
+
+
+@pytest.mark.parametrize(
+    ("tex", "characters"),
+    [
+        (r"\mathbb{E}[\mathbf{y}] \in \mathbb{R}", "𝔼[𝐲]∈ℝ"),
+        (r"\boldsymbol\eta \in \mathcal H", "𝜼∈ℋ"),
+        (r"\begin{aligned} a &< b \\ c &= d \end{aligned}", "a<bc=d"),
+        (r"\arg\max_k h^*", "arg\u2009maxkh∗"),
+        (r"\text{<b>} \hat u", "<b>uˆ"),
+    ],
+)
+def test_maths_is_spelt_in_characters_that_any_browser_shows(tex, characters):
+    assert plain(mathml(tex, display=True)) == characters
+
+
+def rendered(markdown, folder=Path(), attachments=None):
+    warnings = []
+    return Prose(folder, lambda _: None, warnings.append).render(markdown, attachments), warnings
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "a $x_1 * y_1$ b",
+        "text\n$$x_1$$\ntext",
+        "> $$\n> x_1\n> $$",
+        "| a |\n|--|\n| $x_1$ |",
+        "<details><summary>Why $x_1$?</summary>\n\nSo.\n\n</details>",
+        "\\begin{equation}\nx_1\n\\end{equation}",
+    ],
+)
+def test_maths_is_found_wherever_jupyter_finds_it(markdown):
+    text, warnings = rendered(markdown)
+    assert "<msub><mi>x</mi><mn>1</mn></msub>" in text
+    assert not (warnings or re.search(r"[$\\]|&gt;", text))
+
+
+def test_dollars_in_code_are_left_alone_and_unknown_tex_is_reported():
+    assert "<math" not in rendered("`$a$` and \\$5 or \\$6\n\n```\n$b$\n```")[0]
+    for tex in (r"\nonsense x", r"\left( x^"):
+        [warning] = rendered(f"${tex}$")[1]
+        assert tex in warning
+
+
+def test_images_go_into_the_page_and_none_is_fetched(tmp_path):
+    (tmp_path / "my plot.png").write_bytes(b"abc")
+    markdown = (
+        "![](my%20plot.png) ![](attachment:a.png) ![logo](https://a.invalid/b.png) ![](no.png)"
+    )
+    text, warnings = rendered(markdown, tmp_path, {"a.png": {"image/png": "ZGVm"}})
+    assert re.findall('src="(.*?)"', text) == [
+        f"data:image/png;base64,{d}" for d in ("YWJj", "ZGVm")
+    ]
+    assert warnings == ["the image no.png was not found."]
+
+
+def test_without_slide_types_each_figure_gets_a_slide():
+    shown = nbformat.v4.new_output("display_data", {films.MIME: {}})
+    cells = [
+        new_markdown_cell("# Title\n## First\n```\n# a comment\n```"),
+        new_code_cell(outputs=[shown]),
+        new_code_cell("x = 1"),
+        new_markdown_cell("## Second"),
+        new_code_cell(outputs=[shown]),
+        new_markdown_cell("Notice."),
+    ]
+    assert [(s.heading, s.shown, s.notes) for s in slides.deal(cells, "Title")] == [
+        ("# Title", [], []),
+        ("## First", [1], [0]),
+        ("## Second", [4], [3, 5]),
+    ]
