@@ -14,9 +14,9 @@
 # Most software answers "those above 0.5", and that is rarely the best you can do. There are two right
 # answers, and which one you need depends on how you are judged.
 #
-# - **Population Utility (PU).** You get one score, on a very large number of cases. Find the best threshold,
+# - **Population Utility (PU).** You are judged once, on a very large number of cases. Find the best threshold,
 #   and keep it.
-# - **Expected Test Utility (ETU).** Each batch of cases gets its own score. Look at the whole batch, and
+# - **Expected Test Utility (ETU).** Each batch of cases is judged on its own. Look at the whole batch, and
 #   choose how many of its likeliest cases to take.
 #
 # ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model. You
@@ -35,7 +35,7 @@ from etu_lab.teaching import Slider, check, colors, explore, panels, steps
 
 # %% [markdown]
 # All through the course you work with a team that reviews payments for fraud. It must *flag* or *pass* each
-# case. It is judged by F1, a score from 0 to 1 that rewards catching fraud and punishes false alarms.
+# case. It is judged by F1, a mark from 0 to 1 that rewards catching fraud and punishes false alarms.
 #
 # Here are today's ten cases, each with its true chance of being fraud, and three ways to decide.
 #
@@ -104,14 +104,14 @@ three_ways
 #
 # | | lesson | its question | minutes |
 # |:--|:--|:--|:-:|
-# | **The ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 20 |
+# | **Ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 20 |
 # | | [2 · Metrics](02_metrics.ipynb) | Why is my daily F1 not my yearly F1? | 20 |
 # | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right cut? | 20 |
 # | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 25 |
-# | **The theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 20 |
+# | **Theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 20 |
 # | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before the two agree? | 25 |
 # | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 25 |
-# | **The practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 25 |
+# | **Practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 25 |
 # | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 25 |
 # | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 25 |
 # | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 25 |
@@ -119,7 +119,7 @@ three_ways
 # - **One hour?** Read lessons 2, 3 and 4, and leave the exercises. If F1 is new to you, begin with the first
 #   section of lesson 1.
 # - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
-# - **A file of scores, and a decision to make?** Go straight to lesson 11.
+# - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).
 #
 # ## How the lessons work
 #
@@ -180,8 +180,11 @@ check("0.1", answer)
 #
 # </details>
 #
-# > **On Binder, keep a copy of your work.** Binder stops after about 10 idle minutes, and keeps nothing. Before
-# > you step away, save and choose **File ▸ Download**. Next time, drag that file into the file browser.
+# ## Keeping your work
+#
+# On your own computer, just save the notebook. **Binder stops after about 10 idle minutes, and keeps nothing.**
+# Before you step away from it, save and choose **File ▸ Download**. To carry on later, drag that file into
+# JupyterLab's file browser.
 #
 # If a notebook ever gets into a muddle, choose **Run ▸ Restart Kernel and Run All Cells**. Your edits stay.
 #
@@ -193,7 +196,8 @@ check("0.1", answer)
 # |:-:|:--|:-:|
 # | $y$ | a case's true label: 1 for fraud (positive), 0 for honest (negative) | 1 |
 # | TP, FP, FN, TN | frauds caught, false alarms, frauds missed, honest cases passed | 1 |
-# | $n$, $k$ | the number of cases in a batch, and the number flagged | 1, 2 |
+# | $k$ | the number of cases flagged | 1 |
+# | $n$ | the number of cases in a batch | 2 |
 # | $u$, $v$, $p$ | the shares of all cases that are true positives, that are flagged, and that are fraud | 2 |
 # | $\Phi(u, v, p)$ | a metric, such as $F_1 = 2u / (p + v)$ | 2 |
 # | 0/0 | an *empty day*, with no fraud and no flags. Its F1 is 1 unless we say otherwise | 2 |
@@ -205,13 +209,13 @@ check("0.1", answer)
 #
 # ## Sources
 #
-# You need not read either source first. Where what we compute differs from them, the lesson says so.
+# You need not read any of these first. Where what we compute differs from them, the lesson says so.
 #
 # - **"The paper"** is Krzysztof Dembczyński, Wojciech Kotłowski, Oluwasanmi Koyejo and Nagarajan Natarajan,
 #   "Consistency Analysis for Binary Classification Revisited", ICML 2017, PMLR 70. The names PU and ETU, the
 #   theorems and the experiments are theirs. They credit the distinction itself to Ye and others (2012).
-# - **"The blog"** is ["The Basics of Classifier Evaluation: Part 2"](https://svds.com/classifiers2), 10 December
-#   2015. It lies behind lessons 1 and 8, and the fraud team is borrowed from it.
+# - **"The blog"** is ["The Basics of Classifier Evaluation: Part 2"](https://svds.com/classifiers2),
+#   10 December 2015. It lies behind lessons 1 and 8, and the fraud team is borrowed from it.
 # - **The handwritten digits** are by E. Alpaydin and C. Kaynak (1998), from the UCI repository, as shipped with
 #   scikit-learn. Every data set carries its credit: see `datasets.load(name).credit`.
 #

@@ -64,7 +64,8 @@ from etu_lab.teaching import Slider, check, colors, explore, log_steps, panels, 
 # | recall | How much of the fraud was flagged? | TP / frauds | 1/3 |
 # | F1 | Are precision and recall *both* high? | 2 TP / (flagged + frauds) | 2/5 |
 #
-# F1 is the harmonic mean of precision and recall, so it stays close to the lower of the two. In code:
+# F1 is the harmonic mean of precision and recall, so it stays close to the lower of the two. In code,
+# with `y` for the true labels and a 1 for each fraud:
 
 # %%
 ten_scores = np.array([0.9, 0.6, 0.45, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02])
@@ -95,7 +96,8 @@ for threshold in 1.0, 0.5, 0.35:
 #
 # Real fraud is far rarer than 3 cases in 10. The share of cases that are positive is called the
 # **prevalence**. Below is a simulated model that tells fraud from honest cases equally well at any
-# prevalence, and whose scores are true probabilities. (Lesson 3 shows how it is made.)
+# prevalence, and whose scores are true probabilities: of the cases that it scores 0.2, one in five is
+# fraud. (Lesson 3 shows how it is made.)
 #
 # **Predict.** At 1% fraud this model is 99% accurate. Make fraud common, and it will catch far more of
 # it. Will its accuracy rise or fall?
@@ -190,9 +192,7 @@ past = np.vstack([rng.normal(3.8, 1.4, (60, 2)), rng.normal(6.4, 1.2, (20, 2))])
 past_labels = np.repeat([0, 1], [60, 20])
 
 logistic = LogisticRegression().fit(past, past_labels)
-tree = DecisionTreeClassifier(max_depth=3, min_samples_leaf=4, random_state=0).fit(
-    past, past_labels
-)
+tree = DecisionTreeClassifier(min_samples_leaf=4, random_state=0).fit(past, past_labels)
 nearest = KNeighborsClassifier(5).fit(past, past_labels)
 bayes = GaussianNB().fit(past, past_labels)
 
@@ -245,7 +245,7 @@ def draw_models(*axes, amount, distance):
         np.vstack([point for other in closest for point in (case, other)]),
         np.vstack([bayes.theta_[0], case, bayes.theta_[1]]),
     ]
-    for ax, working, score, x in zip(axes, workings, four, [4.1, 2.5, 2.7, 5.9], strict=True):
+    for ax, working, score, x in zip(axes, workings, four, [4.1, 2.5, 2.7, 6.1], strict=True):
         ax.plot(*working.T, color=colors.OTHER, lw=1.6)
         ax.plot(amount, distance, "*", ms=17, color=colors.OTHER, mec="white", mew=0.8)
         ax.text(x, 10.6, f"{score:.2f}", c=colors.OTHER, weight="bold", size=14)
@@ -277,7 +277,7 @@ four_models
 # ## A real model that flags nothing
 #
 # Handwritten digits will stand in for the cases, and an 8 is a fraud. We train a logistic model on half
-# of the images and score the rest. The small `C` makes it cautious: it keeps every score near the
+# of the images and score the rest. The small `C` makes it cautious: it pulls every score towards the
 # prevalence, which is about 10%.
 
 # %%

@@ -36,7 +36,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, 
 #
 # Ten cases arrive each day. On Monday there is one fraud, and the team flags just that one. On Tuesday it
 # catches one fraud (TP), raises three false alarms (FP) and misses three frauds (FN). From lesson 1,
-# $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
+# F1 = 2 TP / (flagged + frauds).
 #
 # | | TP | FP | FN | TN | F1 | accuracy |
 # |:--|:-:|:-:|:-:|:-:|:-:|:-:|
@@ -156,14 +156,14 @@ two_days
 #
 # The world sets $p$, you choose $v$, and your skill shows in $u$. Going back, the false alarms are $v - u$,
 # the misses $p - u$ and the true negatives $1 - v - p + u$. So every metric of the confusion matrix is a
-# function $\Phi(u, v, p)$ ("phi"). Here are the usual ones. TPR, the true positive rate, is another name for
-# recall, and TNR $= (1 - v - p + u) / (1 - p)$ is the share of honest cases that are passed.
+# function $\Phi(u, v, p)$ ("phi"). Here are the usual ones.
 #
 # | metric | its name in `metrics.get` | $\Phi(u, v, p)$ |
 # |:--|:--|:--|
 # | accuracy | `accuracy` | $1 + 2u - v - p$ |
 # | precision | `precision` | $u / v$ |
-# | recall, or TPR | `recall` | $u / p$ |
+# | recall, or true positive rate (TPR) | `recall` | $u / p$ |
+# | true negative rate (TNR): honest cases passed | | $(1 - v - p + u) / (1 - p)$ |
 # | F1 | `f1` | $2u / (p + v)$ |
 # | $F_\beta$, which favours recall if $\beta > 1$ | `f2` has $\beta = 2$ | $(1 + \beta^2) u / (\beta^2 p + v)$ |
 # | Jaccard | `jaccard` | $u / (p + v - u)$ |
@@ -266,7 +266,7 @@ metric_maps
 # Precision's bands all meet in one corner, where a tiny step changes the score from 0 to 1. Lessons 5 and 6
 # are about the trouble that this causes.
 #
-# Still, the maps have one thing in common: **straight up is better**. With $v$ and $p$ fixed, a larger $u$
+# Still, all these metrics have one thing in common: **straight up is better**. With $v$ and $p$ fixed, a larger $u$
 # means that you traded a false alarm for a catch, and any sensible metric rewards that. The property is
 # called **TP monotonicity**. It is the reason why the best decisions, in lessons 3 and 4, always flag the
 # likeliest cases first.
@@ -304,6 +304,8 @@ def daily_and_pooled(flags, n, z):
 
 
 # %% [markdown]
+# Below, each square is one day, and a dot marks an empty one.
+#
 # **Predict.** With ten cases a day, which team looks better on the dashboard?
 
 # %% jupyter={"source_hidden": true}
@@ -331,7 +333,7 @@ def draw_year(*axes, n, z):
         ax.text(27.5, 14.8, f"pooled {pooled:.2f}", ha="right", c=colors.PU, weight="bold", size=15)
         means.append(daily.mean())
     winner = "the team that flags nothing" if means[1] > means[0] else "the working team"
-    return f"Each square is a day, and a dot marks an empty one. On the mean, **{winner} wins**."
+    return f"With {n} cases a day, **{winner} wins** on mean daily F1."
 
 
 empty_days = explore(
@@ -364,9 +366,7 @@ def cost_weighted(u, v, p):
 
 
 mine = metrics.Metric(cost_weighted)
-print(
-    f"Monday {mine.score(labels[0], flags[0]):.1f}, Tuesday {mine.score(labels[1], flags[1]):.1f}"
-)
+print(f"Tuesday scores {mine.score(labels[1], flags[1]):.1f}")
 
 # %% [markdown]
 # You can pass `mine` wherever the course takes a metric. This one is a flat ramp, so it has no gap.

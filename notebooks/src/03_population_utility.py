@@ -11,7 +11,7 @@
 #
 # ### With perfect probabilities, is 0.5 the right cut?
 #
-# In lesson 1 the cut at 0.5 failed, and you might blame the model. So give the review team a model that
+# In lesson 1 the cut at 0.5 failed on the digits, and you might blame the model. So give the review team a model that
 # cannot be improved: for each case it knows the true chance of fraud. The team will be **judged once, by
 # the F1 of a whole year's cases, pooled**. Should it flag just the cases that are more likely fraud than not?
 #
@@ -306,7 +306,7 @@ right.set(title="Mean of 400 sets", xlabel="Cases in the validation set", xscale
 right.set(xlim=(42, 6000), ylim=(0.2, 0.6), yticks=[0.2, 0.3, 0.4, 0.5, 0.6])
 right.set_xticks([50, 200, 1000, 5000], ["50", "200", "1,000", "5,000"])
 right.fill_between(set_sizes, mean_promised, mean_delivered, color=colors.OTHER, alpha=0.08, lw=0)
-right.axhline(peaks[0.05].utility, color=colors.GREY, lw=1.2, ls=":")
+right.axhline(pu.optimum(population).utility, color=colors.GREY, lw=1.2, ls=":")
 right.plot(set_sizes, mean_promised, color=colors.OTHER)
 right.plot(set_sizes, mean_delivered, color=colors.PU, ls="--")
 right.text(230, 0.475, "promised", color=colors.OTHER, weight="bold")
@@ -348,8 +348,8 @@ tuning
 # pay twice: the threshold is off the true peak, and the luck does not come back.
 #
 # Both errors fade as the set grows. The delivered F1 recovers first, since the true peak is broad and a
-# threshold near it is almost as good. So count the *frauds* in your validation set, not its rows, and report
-# the score from cases that played no part in the tuning.
+# threshold near it is almost as good. In practice, judge a validation set by how many *frauds* it holds, and
+# report the score from cases that played no part in the tuning.
 #
 # All this assumed one verdict, on a very large number of cases. Lesson 4 asks what to do when each day is
 # judged alone.
@@ -446,7 +446,7 @@ check("3.3", climb)
 # ## Remember
 #
 # 1. Population Utility scores the pooled counts. Its best rule is one fixed threshold on $\eta$.
-# 2. For F1 that threshold is half the best F1, and so never above 0.5.
+# 2. For F1, with true probabilities, that threshold is half the best F1, and so never above 0.5.
 # 3. Tuning on labelled cases needs only a ranking. With few positives, it promises more than it delivers.
 #
 # *In the paper:* Definition 1 in Section 2.1, thresholds in Section 3.1, and tuning in Sections 4 and 4.2.
