@@ -83,7 +83,7 @@ def test_controls_presets_and_reset_drive_the_picture():
     assert explorer.values == {"slope": 1, "style": ":"}
     view.buttons["Steep"].click()
     assert explorer.values == {"slope": 2.75, "style": "-"}
-    assert view.sentence.value.endswith("It ends at <b>2.75</b>.")
+    assert "It ends at <b>2.75</b>." in view.sentence.value
     assert view.buttons["Steep"].button_style
     assert difference(shown(view), explorer._canvas.render(explorer.values)[0]) == 0
     view.buttons["Reset"].click()

@@ -45,7 +45,8 @@ class View:
         # An Image widget has no alt attribute, so screen readers get a stand-in.
         alt = f'<span role="img" aria-label="{html.escape(explorer._alt)}"></span>'
         self.sentence = ipywidgets.HTML().add_class("etu-sentence")
-        style = files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
+        sheets = (files(__package__) / name for name in ("explorer.css", "stage.css"))
+        style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
         self.box = ipywidgets.VBox(
             [
                 ipywidgets.HTML(f"<style>{style}</style>{alt}").add_class("etu-alt"),
@@ -89,7 +90,7 @@ class View:
             self.box.add_class("etu-failed")
             return
         self._send(picture, quick=quick and self._sharpen_later(picture))
-        self.sentence.value = sentence_html(sentence)
+        self.sentence.value = f"{_big_html(sentence)}<span>{sentence_html(sentence)}</span>"
         self.box.remove_class("etu-failed")
         self._mark_preset(explorer._values)
 
@@ -118,6 +119,12 @@ class View:
 def sentence_html(sentence: str) -> str:
     """Keep the text as text, except that **this** turns bold."""
     return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html.escape(sentence))
+
+
+def _big_html(sentence: str) -> str:
+    """The first bold part again, which only a slide shows."""
+    bold = re.search(r"\*\*(.+?)\*\*", sentence)
+    return f'<span class="etu-big" aria-hidden="true">{html.escape(bold[1])}</span>' if bold else ""
 
 
 def _input(control: Control, value: Any) -> ipywidgets.Widget:
