@@ -94,6 +94,8 @@ def numbers(texts: Texts, lines: Ints, name: str) -> Floats:
     if bad.any():
         remedy = "Correct or delete those rows."
         if bad.all():
+            remedy = "Choose another column, or save one plain number for each case."
+        if texts[bad.argmax()].startswith("["):
             remedy = "Save one plain number for each case. From predict_proba, that is `[:, 1]`."
         raise ValueError(
             f"In column {quoted(name)}, {cell(bad)}, which is not a finite number "
