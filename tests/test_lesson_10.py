@@ -53,8 +53,8 @@ def test_a_heavy_penalty_flattens_the_chances_and_keeps_their_order(lesson):
 
 def test_the_tables_show_ours_and_then_the_printed_value(lesson):
     table = lesson["table"](["logistic", "pu"])
-    assert table.loc["spambase", "logistic"] == "0.908 ± 0.007 (0.845)"
-    assert table.loc["scene", "pu"] == "0.662 ± 0.009 (0.440)"
+    assert table.loc["spambase", "logistic"] == "0.908 ± 0.007 (0.8448)"
+    assert table.loc["scene", "pu"] == "0.662 ± 0.009 (0.4397)"
 
 
 def test_our_levels_against_the_papers(lesson):

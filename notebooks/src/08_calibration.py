@@ -120,7 +120,7 @@ figure, (left, right) = panels(2, widths=[3, 2])
 reliability_axes(left, "Reliability, with 95% intervals")
 left.set(ylabel="Share that are fraud", xlabel="What the model says (bars: share of the cases)")
 right.plot([0, 1], [0, 1], color=colors.GREY, lw=1.2, ls=":")
-right.set(title="ROC curve", xlabel="False positive rate", ylabel="True positive rate")
+right.set(title="ROC curve", xlabel="False alarm rate", ylabel="Recall")
 right.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
 
 
@@ -157,10 +157,10 @@ reliability_graph = explore(
 reliability_graph
 
 # %% [markdown]
-# **Notice** that the ROC curve never moves. No two cases change places, so the AUC stays at 0.83
-# while the calibration error goes from 0 to 0.17. The bold model piles its cases into the end bins,
-# and when it says 0.85 it is right about six times in ten. Points *below* the diagonal are scores that
-# are too high, and points above it are too low.
+# **Notice** that boldness never moves the ROC curve. No two cases change places, so the AUC stays
+# at 0.83 while the calibration error goes from 0 to 0.17. The bold model piles its cases into the
+# end bins, and when it says 0.85 it is right about six times in ten. Points *below* the diagonal
+# are scores that are too high, and points above it are too low.
 #
 # > **The misconception: "a high AUC means good probabilities."** AUC depends only on the order of the
 # > scores. Calibration is about their values. A model can have either without the other.
@@ -177,8 +177,8 @@ for n in 100, 1000, 10_000:
     print(f"{n:>6,} cases: ECE {noise[n]:.2f}")
 
 # %% [markdown]
-# So read the intervals before the ECE. If nearly all of them cross the diagonal, you have no evidence
-# of a fault.
+# So read the intervals before the ECE. If nearly all of them cross the diagonal, and the points
+# fall on both sides of it in no pattern, you may be looking at noise.
 #
 # ## Two repairs
 #
@@ -362,9 +362,10 @@ race
 # ## Real models
 #
 # The blog post *The Basics of Classifier Evaluation: Part 2* draws reliability graphs for naive
-# Bayes and for a decision tree, on the Adult census data (who earns over 50,000 dollars?). We
-# redraw them on the bundled data, and on Adult if you have it. A third of the rows train the model,
-# a third fit the repairs and a third test them. The thirds take turns, so every row is tested once.
+# Bayes and for a decision tree, on Becker and Kohavi's Adult census data, where a positive is a
+# high income. We redraw them on the bundled data, and on Adult if you have it. A third of the rows
+# train the model, a third fit the repairs and a third test them. The thirds take turns, so every
+# row is tested once.
 
 
 # %%
@@ -449,7 +450,8 @@ real_models
 # Naive Bayes treats the features as independent, so it counts the same evidence many times over. On
 # digits and Adult its scores are far too high, and isotonic regression brings the error under 0.03.
 # The repaired curves stop short of the corner: calibration adds no knowledge, it only takes back
-# false certainty. (Bins with fewer than 15 rows are not drawn.)
+# false certainty. (We standardise the features, smooth the variances of naive Bayes, and draw only
+# bins of 15 rows or more.)
 #
 # > **Where we differ from the blog.** It finds trees well calibrated, which we see only with large
 # > leaves. It describes overestimates as lying above the diagonal, and with our axes they lie

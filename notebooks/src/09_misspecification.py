@@ -105,7 +105,7 @@ def promise_and_earnings(shift, recalibrate):
 
 # %% [markdown]
 # **Predict.** The ranking is as good as it can be at every shift. Does the shift hurt ETU, PU, both
-# or neither? Make a guess, then drag it back to 0.
+# or neither? Make a guess, then drag the shift back to 0.
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: what ETU promises, and what it earns
@@ -173,8 +173,8 @@ believer
 
 # %% [markdown]
 # **Notice** that promise and earnings meet at a shift of 0, at 0.32. At a shift of 3 the model sees
-# fraud everywhere. ETU flags three cases in four, promises 0.78 and earns 0.22. You cannot spot the
-# trouble from the promise, which is computed from the same wrong numbers.
+# fraud everywhere. ETU flags about three cases in four, promises 0.78 and earns 0.22. You cannot
+# spot the trouble from the promise, which is computed from the same wrong numbers.
 #
 # PU's line is flat. Tuning tries every cut of the ranking and keeps the one that did best against
 # **real labels**. Shift the scores, and the cut shifts with them. Now choose *recalibrated*: given the
@@ -295,8 +295,8 @@ noise_and_bias
 # $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of PU} \le \text{noise},$$
 #
 # where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Like lesson 6's bounds, this
-# one is loose: for F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its message is which
-# errors matter. It vanishes for a calibrated model, even one that ranks poorly.
+# one is loose: for F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its use is to say which
+# errors matter: $b$ is 0 for a calibrated model, even one that ranks poorly.
 #
 # > **Where we differ from the paper.** As our copy reads, the bound has $b$ where we have $2b$. The
 # > 2 is needed. Take accuracy ($U_p = 2$, $P_p = 1$) and three equal groups, with

@@ -58,7 +58,8 @@ X, X_test, y, y_test = split("digits")
 # The paper compares four methods. Three give probabilities to ETU: plain **logistic** regression,
 # the same model **recalibrated** by one isotonic fit to its training scores, and the **Isotron**.
 # The fourth is **PU**, which sets some training rows aside to tune a threshold. We set aside a
-# third.
+# third. (Calibrating on training scores goes against lesson 8's advice. It is the paper's recipe,
+# and fairly safe for a model that hardly overfits.)
 
 # %%
 model = LogisticRegression().fit(X, y)
@@ -200,10 +201,11 @@ regularisation = explore(
 regularisation
 
 # %% [markdown]
-# **Notice** how flat the orange curve is at $C = 0.001$. With tiny weights, every digit gets nearly
-# the same chance of being an 8, although their order is still good. ETU believes that the eights
-# could be anywhere, and flags more than twice as many cases as there are eights. This is lesson 8's
-# timid model, and it took no blunder to make, only one setting.
+# **Notice** how flat the logistic probabilities are, on the left, at $C = 0.001$. With tiny
+# weights, every digit gets nearly the same chance of being an 8, although their order is still
+# good. ETU believes that the eights could be anywhere, and flags more than twice as many cases as
+# there are eights. This is lesson 8's timid model, and it took no blunder to make, only one
+# setting.
 #
 # Recalibration stretches the probabilities back, and gains more than 0.2. PU never needed the help.
 # Now drag $C$ up. From 0.03 on, the three methods are within 0.04 of each other, on both data sets.
@@ -224,7 +226,7 @@ regularisation
 # ```
 #
 # Letters, scene and yeast have several classes. Each class is played against the rest, and the
-# scores are averaged. Here is the paper's Table 3 for F1. A cell holds our mean ± standard
+# scores are averaged. Here is the paper's Table 3, at $C = 1$. A cell holds our mean ± standard
 # deviation, then the printed value in brackets.
 
 # %%
@@ -232,15 +234,17 @@ stored = experiments.stored()
 cells = experiments.summary(stored)
 
 
-def table(methods, metric="f1", C=1, style="{mean:.3f} ± {sd:.3f} ({paper:.3f})"):
+def table(methods, metric="f1", C=1, style="{mean:.3f} ± {sd:.3f} ({paper:.4f})"):
     rows = cells[(cells.metric == metric) & (cells.C == C)].set_index(["dataset", "method"])
     return rows.apply(lambda row: style.format(**row), axis=1).unstack(sort=False)[methods]
 
 
-table(["logistic", "isotron", "recalibrated", "pu"])  # try metric="jaccard", or C=0.001
+methods = ["logistic", "isotron", "recalibrated", "pu"]
+pd.concat({metric: table(methods, metric, C=1) for metric in ("f1", "jaccard")})
 
 # %% [markdown]
-# You need not take the stored file on trust. If you have the data, this recomputes one of its cells.
+# You need not take the stored file on trust. If you have the data, this recomputes one of its
+# cells. A download may hold its rows in another order, which can move the last digit.
 
 # %%
 if datasets.available("spambase"):
@@ -385,7 +389,9 @@ def draw_claim(left, right, claim, metric):
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
         ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
-    return f"{spoken[claim[0]]} minus {claim[1]} runs from **{ranges[0]}** at C = 1, and from {ranges[1]} at C = 0.001."
+    return (
+        f"{spoken[claim[0]]} minus {claim[1]}: **{ranges[0]}** at C = 1, {ranges[1]} at C = 0.001."
+    )
 
 
 verdicts = explore(
