@@ -28,6 +28,12 @@ def test_twenty_cases_a_day_are_enough(lesson):
         assert f"**{loss}**" in lessons.sentence(lesson["meeting"], n=n, z=z)
 
 
+def test_twenty_are_not_enough_for_rarer_fraud(lesson):
+    rare = populations.Beta(1, 49)
+    losses = lesson["daily_loss"](rare.sample((2000, 20), rng=0), pu.optimum(rare).threshold, "f1")
+    assert losses.mean() == approx(0.4, abs=0.02)
+
+
 def test_the_loss_against_drawn_labels():
     rng = np.random.default_rng(1)
     eta = -np.sort(-rng.beta(1, 9, (40_000, 5)))

@@ -11,8 +11,8 @@
 #
 # ### Can the best rule for the population fail on nearly every batch?
 #
-# In lesson 4 a fixed threshold trailed the best daily decision by a few points of F1. You might hope
-# that it is never much worse, since it is the best rule for the very population that the days come
+# In lesson 4, with true probabilities, a fixed threshold trailed the best daily decision by a few
+# points of F1. You might hope that it is never much worse, since it is the best rule for the very population that the days come
 # from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
 #
 # *About 20 minutes.* Afterwards you can
@@ -153,7 +153,7 @@ counterexample_batch
 # $n = 1000$ the means are 0.88 and 0.91. To this metric, a batch of a hundred is still tiny.
 #
 # > **The misconception: "the best rule for the population must do well on a typical batch."** Pool the
-# > year, and a day with no flags adds nothing to the top or the bottom of the ratio: it vanishes. Average
+# > year, and a day with no flags adds only its tiny fee to the ratio: it all but vanishes. Average
 # > the days, and it counts as a 0. PU's 0.909 is true, and it is all earned on one day in ten.
 #
 # ## The theorem and its proof
@@ -347,8 +347,8 @@ def draw_map(left, right, alpha, epsilon):
     right.plot(fee_axis, u[1] / (v[1] + fee_axis), color=colors.INK)
     right.plot(alpha, example.rule.utility, "o", ms=12, mfc="white", mec=colors.INK, mew=2)
     return (
-        f"Sure only scores {sure_only:.3f}, against {with_likely:.3f}. So PU "
-        f"**{'waits' if waits else 'does not wait'}**, and ETU's mean lead is "
+        f"The sure cases score {sure_only:.3f}, against {with_likely:.3f}. So PU "
+        f"**{'waits' if waits else 'does not wait'}**, and ETU leads by "
         f"{abs(exact.etu - exact.pu):.2f}."
     )
 

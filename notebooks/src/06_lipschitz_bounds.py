@@ -56,7 +56,7 @@ daily_loss(np.array([[0.2, 0.1]]), 0.165, "f1").round(2)
 # On one day it traces a staircase, which steps each time the threshold passes a case. ETU takes the peak
 # of that.
 #
-# **Predict.** How many cases a day does it take for the mean loss to fall to about 0.01: 20, 200 or 2,000?
+# **Predict.** When does the mean loss fall to about 0.01? At 20 cases a day, at 200, or at 2,000?
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: eight days' curves close in on the population's
@@ -119,8 +119,8 @@ meeting = explore(
 meeting
 
 # %% [markdown]
-# **Notice** that 20 is enough. The loss is 0.18 at five cases a day, 0.01 at twenty and 0.001 at a
-# hundred. Most of the first figure is the bet on an empty day: let that score 0, and it is 0.05.
+# **Notice** that 20 is enough, for this population. The loss is 0.18 at five cases a day, 0.01 at twenty and 0.001 at a
+# hundred. Most of the 0.18 is the bet on an empty day: let that score 0, and it is 0.05.
 #
 # The left panel holds the whole theory. As $n$ grows, **every staircase closes in on the population's
 # curve, along its whole length**. That is Lemma 1. So **the peak of one is nearly a peak of the other**.
@@ -344,11 +344,12 @@ bounds_and_facts
 # threshold is off by about $1/\sqrt{n}$, and near the top, a small step sideways costs only its square.
 #
 # > **The misconception: "the bound tells me how many cases I need."** It tells you that enough cases exist,
-# > and what makes the number grow: a steep metric, which for F1 means rare fraud. For the number itself, run
+# > and what makes the number grow: a steep metric, which for F1 means rare fraud. (At 2% fraud, Beta(1, 49),
+# > the first explorer's loss at twenty cases a day would be 0.4.) For the number itself, run
 # > `daily_loss` on batches of your own probabilities.
 #
 # > **Where we differ from the paper.** Our copy of Lemma 1's formula is damaged, so the form above is our
-# > reading of it. The DKW bound is not in the paper. For F1 the paper takes $2/p$ for all three constants,
+# > reading of it. The DKW bound does not appear there. For F1 the paper takes $2/p$ for all three constants,
 # > which is valid and looser. Its G-mean, as our copy reads, has no square root. With the root, the G-mean
 # > is not p-Lipschitz.
 #

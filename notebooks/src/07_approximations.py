@@ -37,7 +37,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, sho
 #
 # Two cases have chances of fraud $\eta = 0.9$ and $0.4$. Instead of scoring all four outcomes, pretend that
 # the day brings exactly what you expect: 1.3 frauds, of which the first case holds 0.9. Put those into
-# $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
+# F1, which is 2 × frauds flagged / (flagged + frauds).
 #
 # | flag | F1 of the expected counts | expected F1, as in lesson 4 |
 # |:--|:-:|:-:|
@@ -248,7 +248,7 @@ convergence
 # > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
 # > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
 #
-# Now drop the last ½ from the formula. The correction overshoots, the slope falls back to −1, and the second
+# Now drop the last ½ from the formula. That term is then twice too large, the slope falls back to −1, and the second
 # order's error is larger than the zeroth's.
 #
 # ## What is guaranteed
@@ -258,8 +258,10 @@ convergence
 #
 # - **Lemma 2.** If the second derivatives are at most $A$ in size, the zeroth order's error is at most $A / (2n)$.
 # - **Lemma 3.** If the third derivatives are at most $B$, the second order's is at most $B / (3 n^{3/2})$.
-# - **Theorem 3.** Two curves that close have peaks that close, so the best value is nearly right. And the regret
+# - **Theorem 3.** If two curves are everywhere close, so are the heights of their peaks. And the regret
 #   is at most twice the bound: your $k$ may be overrated by one error, and the best $k$ underrated by another.
+#
+# We saw $1/n^2$, better than Lemma 3, because a cube keeps its sign: good and bad luck mostly cancel in it.
 #
 # For F1, $A = 2/v^2$ and $B = 4/v^3$. Both blow up as $v$ nears 0, so no constant serves every $k$, and we must
 # use the bounds at the two values of $k$ in question. Here is a uniform batch of 100 on which the zeroth
@@ -279,7 +281,7 @@ for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
 # fade away down the list.
 #
 # **Predict.** A thousand cases gave tiny errors above. Will they still, if only one fraud is expected among
-# them? If not, will ten thousand?
+# them? If not, will ten times the cases help?
 
 
 # %% jupyter={"source_hidden": true}
@@ -300,7 +302,7 @@ right.set_yticks([1e-8, 1e-6, 1e-4, 1e-2, 1], ["10⁻⁸", "10⁻⁶", "10⁻⁴
 right.minorticks_off()
 right.axhspan(1, 3000, color=colors.FAINT, alpha=0.5, lw=0)
 right.text(1.05, 2.5, "vacuous", color=colors.GREY, style="italic")
-left.plot([], [], label="exact", color=colors.ETU, lw=7, alpha=0.45)
+left.plot([], [], label="exact", color=colors.ETU, lw=7, alpha=0.45, solid_capstyle="butt")
 for method in "zeroth", "second":
     left.plot([], [], label=method, lw=1.8, **looks[method])
 left.legend(
@@ -357,8 +359,8 @@ rare_fraud
 #
 # ## The exact answer, almost as cheaply
 #
-# F1 depends on the labels only through two counts, the frauds flagged and the frauds missed. Summing over those
-# instead of the outcomes is exact for any metric, and takes about $n^3$ steps for the whole curve, or $n^2$ if
+# A metric depends on the labels only through two counts, the frauds flagged and the frauds missed. Summing over those
+# instead of the outcomes is exact, and takes about $n^3$ steps for the whole curve, or $n^2$ if
 # you skip the counts that are too unlikely to matter. The library calls it `convolution`.
 #
 # For a ratio we can do better. The trouble is the random denominator, $D = k + \text{frauds}$, and this identity
@@ -434,7 +436,7 @@ show(
 #
 # > **Where we differ from the paper.** As our copy reads, Algorithm 1 takes $p$ from the labels, which are unknown
 # > when we decide, and divides the running sum by $k$ rather than $n$. Lemma 3 lacks the last ½, and Theorem 3 names
-# > derivatives one order lower than its lemmas need. We follow the Taylor series. The integral is not in the paper.
+# > derivatives one order lower than its lemmas need. We follow the Taylor series. The integral is our addition.
 #
 # ## Exercises
 #
