@@ -245,7 +245,7 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
     course.mkdir()
     monkeypatch.setattr(_course, "FOLDER", course)
     links = "[one](01_a.ipynb#Part-two), [talk](talk.ipynb), [gone](07_gone.ipynb)"
-    notebook(course / _course.START, f"# Start\n\n{links}")
+    notebook(course / _course.START, f"# Start\n\n{links}\n\n[Onward](01_a.ipynb) →")
     notebook(course / "01_a.ipynb", "# First\n\n## Part two", "open('litter', 'x').close()")
     notebook(course / "talk.ipynb", "# Talk")
     export("--to", site)
@@ -255,6 +255,7 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
     assert (
         '<a href="01_a.html#Part-two">one</a>, <a href="talk.slides.html">talk</a>, gone' in index
     )
+    assert "Onward" not in index  # the page's own pager replaces the notebook's
     assert '<h2 id="Part-two">' in first
     assert 'rel="prev" href="index.html"' in first
     assert 'rel="next" href="talk.slides.html"' in first
@@ -275,6 +276,11 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
 )
 def test_maths_is_spelt_in_characters_that_any_browser_shows(tex, characters):
     assert plain(mathml(tex, display=True)) == characters
+
+
+def test_an_operator_is_spaced_and_a_sign_is_not():
+    assert "<mo>±</mo>" in mathml(r"a \pm b", display=False)
+    assert '<mo lspace="0" rspace="0">−</mo>' in mathml("a = -b", display=False)
 
 
 def rendered(markdown, folder=Path(), attachments=None):

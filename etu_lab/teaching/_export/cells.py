@@ -2,7 +2,6 @@
 
 import base64
 import html
-import re
 from collections.abc import Callable
 
 from nbformat import NotebookNode
@@ -23,8 +22,7 @@ def code(cell: NotebookNode) -> str:
     listing = f"<pre><code>{colour(cell.source, 'python')}</code></pre>"
     if not cell.metadata.get("jupyter", {}).get("source_hidden"):
         return f'<div class="code">{listing}</div>'
-    comment = re.match(r"# *(?:Figure: )?(\w.*)", cell.source)
-    summary = html.escape(f"Code: {comment[1]}" if comment else "Code")
+    summary = html.escape(cell.source.strip().partition("\n")[0])  # as JupyterLab shows it
     return f'<details class="code"><summary>{summary}</summary>{listing}</details>'
 
 

@@ -17,8 +17,8 @@ from etu_lab.teaching._export.prose import Prose, plain
 from etu_lab.teaching._export.run import name_cell
 
 # What a lesson says that a page has no use for: its sliders are awake, and it has its own pager.
-_WAKE = re.compile(r"Choose \*\*Run ▸ Run All Cells\*\* to wake the sliders\.")
-_PAGER = re.compile(r"\n\n(?:[←→·\s]*\[[^\]]+\]\([^)]+\.ipynb\)){2,}[←→·\s]*\Z")
+_WAKE = re.compile(r"Choose \*\*Run ▸ Run All Cells\*\* to wake the [a-z ]+\.")
+_PAGER = re.compile(r"\n\n(?=[^←→]*[←→])(?:[←→·\s]*\[[^\]]+\]\([^)]+\.ipynb\))+[←→·\s]*\Z")
 
 
 @dataclass

@@ -36,6 +36,8 @@ def mathml(tex: str, display: bool) -> str:
         node.text = html.unescape(node.text or "")
         if node.tag != "mtext" and re.match(r"\\[A-Za-z]", node.text):
             raise ValueError(f"{node.text} is unknown")
+        if node.tag == "mi" and _is_operator(node.text):
+            node.tag = "mo"
         _spell_alphabet(node)
     for node in root.iter():
         _space(node)
@@ -65,6 +67,8 @@ def _shape(node: Element, display: bool) -> None:
         node.tag = "munderover"
     elif node.tag == "msup" and node[1].text in ("′", "″"):
         node.tag = "mrow"  # the font's primes are raised already
+    elif node.tag == "msqrt":  # a strut, or the root of a short letter hangs below the line
+        node.append(Element("mspace", height="0.6em"))
     elif node.tag == "mi" and re.fullmatch("[Α-Ω]", text):
         node.set("mathvariant", "normal")
     elif node.tag == "mo" and "minsize" in node.attrib:
@@ -73,6 +77,11 @@ def _shape(node: Element, display: bool) -> None:
         node.set("stretchy", "false")
     elif text == "*":
         node.text = "∗"
+
+
+def _is_operator(text: str) -> bool:
+    """Some operators, such as ±, arrive marked as variables, and would get no space."""
+    return len(text) == 1 and unicodedata.category(text) == "Sm" and text not in "∞∂∇∅∀∃¬⊤⊥"
 
 
 def _spell_alphabet(node: Element) -> None:

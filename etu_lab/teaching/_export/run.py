@@ -74,7 +74,11 @@ class Run:
             if folder == _course.FOLDER.resolve():  # an installed package is no place to write in
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            stack.enter_context(client.setup_kernel(cwd=folder, env=env, cleanup_kc=True, **quiet))
+            kernel = client.setup_kernel(cwd=folder, env=env, cleanup_kc=True, **quiet)
+            try:
+                stack.enter_context(kernel)
+            except RuntimeError as error:
+                raise ValueError(f"No kernel could be started for {self.path}: {error}") from None
             for index, cell in enumerate(self.notebook.cells):
                 if cell.cell_type == "code" and not self._stopped.is_set():
                     unseen = as_slides and slides.kind(cell) == "skip"

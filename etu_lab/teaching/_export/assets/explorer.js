@@ -81,9 +81,8 @@ class Explorer {
   }
 
   describe({ state, sentence, failed }) {
-    const words = this.node.querySelector(".sentence");
-    words.innerHTML = sentence;
-    this.node.querySelector(".big").textContent = words.querySelector("b")?.textContent ?? "";
+    this.node.querySelector(".sentence").innerHTML = sentence;
+    this.node.querySelector(".big").innerHTML = bigNumber(sentence);
     this.node.classList.toggle("failed", Boolean(failed));
     this.inputs.forEach((input, i) => {
       const { slider, texts } = this.data.controls[i];
@@ -125,9 +124,17 @@ class Explorer {
     for (const sentence of sentences.sort((a, b) => b.length - a.length).slice(0, 8)) {
       caption.insertAdjacentHTML("beforeend", `<p class="room" aria-hidden="true">${sentence}</p>`);
     }
-    const bold = sentences.map((sentence) => /<b>(.*?)<\/b>/.exec(sentence)?.[1].length ?? 0);
-    caption.style.setProperty("--letters", Math.max(...bold));
+    const halve = (_, words) => words.slice(words.length / 2);
+    const widths = sentences.map((s) => bigNumber(s).replace(/<small>(.*?)<\/small>/g, halve).length);
+    caption.style.setProperty("--letters", Math.max(...widths));
   }
+}
+
+// A sentence's first bold part, for a slide. Words that stand beside a number are set smaller.
+function bigNumber(sentence) {
+  const bold = /<b>(.*?)<\/b>/.exec(sentence)?.[1] ?? "";
+  if (!/(^|[ +−-])\d/.test(bold)) return bold;
+  return bold.replace(/(^| )([A-Za-z]{2,}( |$))+/g, "<small>$&</small>");
 }
 
 const explorers = [...document.querySelectorAll(".explorer")].map((node) => new Explorer(node));

@@ -20,6 +20,11 @@ for (const picture of document.querySelectorAll(".picture:not(.cut)")) {
 
 // A formula that is too wide shrinks a little before it has to scroll.
 function fitFormulas() {
+  // Chromium leaves room after a formula for the widest root or bracket that it might have needed.
+  for (const math of document.querySelectorAll(".inline-formula math:has(msqrt, [fence])")) {
+    const [used, taken] = [math.lastChild, math].map((node) => node.getBoundingClientRect().right);
+    math.style.marginRight = `${Math.min(0, used - taken)}px`;
+  }
   for (const formula of document.querySelectorAll(".formula")) {
     formula.style.fontSize = "";
     const share = formula.clientWidth / formula.scrollWidth;
@@ -28,6 +33,7 @@ function fitFormulas() {
 }
 document.fonts.ready.then(fitFormulas);
 addEventListener("resize", fitFormulas);
+addEventListener("toggle", fitFormulas, true);
 
 const contents = document.querySelector(".contents");
 addEventListener("click", (event) => contents?.contains(event.target) || contents?.removeAttribute("open"));
