@@ -104,6 +104,8 @@ left.spines[:].set_visible(False)
 right.set(title="The mean of all days", xlabel="Cases in a batch, n", ylabel="Adjusted precision")
 right.set(xscale="log", xlim=(0.85, 1200), ylim=(0, 1.05), yticks=[0, 0.5, 1])
 right.set_xticks([1, 5, 20, 200, 1000], [1, 5, 20, 200, "1,000"])
+for means, line in zip(trap_means.T, trap_lines.values(), strict=True):
+    right.plot(trap_sizes, means, markevery=[], **line)
 right.text(2.2, 0.77, "ETU", color=colors.ETU, weight="bold")
 right.text(2.2, 0.08, "PU", color=colors.PU, weight="bold")
 
@@ -116,16 +118,20 @@ def draw_trap(left, right, n, day):
     size = 118 / across
     for side, (name, flags) in enumerate(rules.items()):
         line, at = trap_lines[name], x + 1.12 * side
-        for cases, color in (~flags, colors.FAINT), (flags, line["color"]):
-            left.plot(at[cases], y[cases], line["marker"], c=color, ms=size, mew=0)
-        for cases, color in (~flags, colors.GREY), (flags, "white"):
-            wrong = cases & ~fraud
-            left.plot(at[wrong], y[wrong], "x", c=color, ms=size / 2.4, mew=max(size / 9, 0.6))
-        star = {"ms": max(size, 13), "mfc": "white" if size > 13 else line["color"], "mew": 0.8}
-        left.plot(at[eta == 1], y[eta == 1], "*", mec=colors.INK, clip_on=False, **star)
+        cross = {"ms": size / 2.4, "mew": max(size / 9, 0.6)}
+        star = {"ms": max(size, 13), "mec": colors.INK, "mew": 0.8, "clip_on": False}
+        for cases, marker, color, style in [
+            (~flags, line["marker"], colors.FAINT, {"ms": size, "mew": 0}),
+            (flags, line["marker"], line["color"], {"ms": size, "mew": 0}),
+            (~flags & ~fraud, "x", colors.GREY, cross),
+            (flags & ~fraud, "x", "white", cross),
+            (eta == 1, "*", "white" if size > 13 else line["color"], star),
+        ]:
+            if cases.any():
+                left.plot(at[cases], y[cases], marker, color=color, **style)
         verdict = f"{name} flags {flags.sum():,}\nand scores {trap.metric.score(fraud, flags):.2f}"
         left.text(1.12 * side + 0.02, -0.05, verdict, c=line["color"], weight="bold")
-        right.plot(trap_sizes, trap_means[:, side], markevery=[trap_sizes.index(n)], **line)
+        right.plot(n, trap_means[trap_sizes.index(n), side], **line)
     by_pu, by_etu = trap_means[trap_sizes.index(n)]
     return (
         f"In batches of {n:,}, PU and ETU average **{by_pu:.2f} and {by_etu:.2f}**. "

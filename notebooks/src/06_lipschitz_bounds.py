@@ -349,7 +349,7 @@ bounds_and_facts
 # > `daily_loss` on batches of your own probabilities.
 #
 # > **Where we differ from the paper.** Our copy of Lemma 1's formula is damaged, so the form above is our
-# > reading of it. The DKW bound does not appear there. For F1 the paper takes $2/p$ for all three constants,
+# > reading of it. The DKW bound is our addition. For F1 the paper takes $2/p$ for all three constants,
 # > which is valid and looser. Its G-mean, as our copy reads, has no square root. With the root, the G-mean
 # > is not p-Lipschitz.
 #

@@ -46,7 +46,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, sho
 #
 # The shortcut flatters both decisions, and picks the wrong one. We will keep two things apart. Its *error*
 # is how wrong its number is: it promises 0.788 when the best is 0.780. Its *regret* is what you lose by
-# following it: 0.780 − 0.747.
+# following it, here 0.033.
 #
 # In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. The expected shares
 # of true positives and of frauds are
