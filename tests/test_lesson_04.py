@@ -23,7 +23,7 @@ def test_the_table_worked_by_hand(lesson):
 
 def test_case_a_is_flagged_from_18_to_58_percent(lesson):
     said = [lessons.sentence(lesson["neighbours"], others=i / 100) for i in range(1, 100)]
-    assert [i for i, text in enumerate(said, 1) if "**flagged**" in text] == list(range(18, 59))
+    assert [i for i, text in enumerate(said, 1) if "is flagged**" in text] == list(range(18, 59))
 
 
 def test_without_the_empty_day_the_hurdle_rises_like_half_the_expected_f1(lesson):
@@ -56,7 +56,7 @@ def test_daily_scores_of_the_threshold(lesson):
 
 def test_gains_on_real_digits(lesson):
     def gain(model, n):
-        by_pu, by_etu = lesson["real"][model][lesson["real_sizes"].index(n)]
+        by_pu, by_etu, _ = lesson["real"][model][lesson["real_sizes"].index(n)]
         return by_etu - by_pu
 
     assert gain("weak", 5).mean() == approx(0.17, abs=0.01)
@@ -64,6 +64,9 @@ def test_gains_on_real_digits(lesson):
     assert max(abs(gain(model, 50).mean()) for model in ("weak", "strong")) < 0.02
     assert gain("weak", 5)[3 - 1] == -1
     assert len(lesson["held_out"]) == 898
+    _, by_etu, by_half = lesson["real"]["weak"].mean(axis=2).T
+    assert (by_etu - by_half)[lesson["real_sizes"].index(5)] == approx(0, abs=0.015)
+    assert by_half[-1] / by_etu[-1] == approx(0.5, abs=0.05)
 
 
 def test_solution_of_the_empty_day():

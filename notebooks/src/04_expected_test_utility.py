@@ -132,8 +132,8 @@ def draw_neighbours(left, right, a, others, z):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, case A at {a:.2f} is "
-        f"**{'flagged' if best.labels[0] else 'passed'}**. "
+        f"Beside four cases at {others:.2f}, case A at **{a:.2f} is "
+        f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )
 
@@ -163,8 +163,8 @@ neighbours
 # - **On a busy day** the other four already earn a high F1, and a long shot would only dilute it.
 #
 # The curve on the right is the hurdle that A must clear. Let the empty day score 0: the bet on a quiet
-# day is gone, and the hurdle's high left end goes with it. The rising part stays: it is lesson 3's rule, that a case must beat about half the F1 that
-# you expect, applied to one day.
+# day is gone, and the hurdle's high left end goes with it. The rising part stays. It is lesson 3's rule
+# applied to one day: a case must beat about half the F1 that you expect.
 #
 # > **The misconception: "with true probabilities, each case can be decided on its own."** That
 # > holds for accuracy, which is a sum over cases. F1 is a ratio, and every case in the batch has a
@@ -349,10 +349,10 @@ dealt = np.random.default_rng(1).choice(held_out, size=(1000, 100))
 
 
 def real_daily_f1(model, n):
-    """Each day's F1 under the PU threshold, and under ETU."""
+    """Each day's F1 under the PU threshold, under ETU, and under a plain cut at 0.5."""
     eta, y = scores[model][dealt[:, :n]], digits.y[dealt[:, :n]]
     rank = np.argsort(np.argsort(-eta, axis=1), axis=1)
-    rules = eta >= tuned[model], rank < etu.curves(eta).argmax(axis=1, keepdims=True)
+    rules = eta >= tuned[model], rank < etu.curves(eta).argmax(axis=1, keepdims=True), eta >= 0.5
     return [f1((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules]
 
 
@@ -371,7 +371,7 @@ left.set(xlim=(0, 1), ylim=(-0.3, 1.2), yticks=[0, 0.5, 1], xlabel="▲ marks a 
 left.spines["bottom"].set_visible(False)
 left.spines["left"].set_bounds(0, 1)
 right.set(title="Mean of 1,000 days", xlabel="Cases in a batch, n", ylabel="Daily F1")
-right.set(xscale="log", xlim=(1.8, 110), ylim=(0.3, 1))
+right.set(xscale="log", xlim=(1.8, 110), ylim=(0, 1))
 right.set_xticks([2, 5, 10, 20, 50, 100], [2, 5, 10, 20, 50, 100])
 
 
@@ -392,14 +392,16 @@ def draw_real(left, right, n, day, model):
     left.axhline(tuned[model], color=colors.PU, ls="--", lw=2)
     left.text(1, tuned[model] + 0.04, f"PU flags {k_pu}", ha="right", c=colors.PU, weight="bold")
     left.text(0.02, 1.06, f"ETU flags {k_etu}", color=colors.ETU, weight="bold")
-    now, (by_pu, by_etu) = real_sizes.index(n), real[model].mean(axis=2).T
+    now, (by_pu, by_etu, by_half) = real_sizes.index(n), real[model].mean(axis=2).T
+    right.plot(real_sizes, by_half, color=colors.INK, ls=":", lw=2, zorder=3)
+    right.text(100, by_half[-1] + (0.05 if model == "strong" else -0.1), "cut at 0.5", ha="right")
     right.plot(real_sizes, by_pu, markevery=[now], **pu_line)
     right.plot(real_sizes, by_etu, markevery=[now], **etu_line)
-    right.text(3.5, by_etu[1] + 0.02, "ETU", color=colors.ETU, weight="bold")
-    right.text(2.1, by_pu[2] - 0.08, "PU", color=colors.PU, weight="bold")
-    today_pu, today_etu = real[model][now, :, day - 1]
+    right.text(3.5, by_etu[1] + 0.025, "ETU", color=colors.ETU, weight="bold")
+    right.text(2.1, by_pu[2] - 0.11, "PU", color=colors.PU, weight="bold")
+    today_pu, today_etu = real[model][now, :2, day - 1]
     return (
-        f"Over 1,000 days ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
+        f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
         f"**{by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
         + f"On day {day}, ETU scores {today_etu:.2f} and PU {today_pu:.2f}."
     )
@@ -423,9 +425,13 @@ real_batches
 # where the gain comes from. The weak model's threshold is low, so it flags a doubtful digit even on a
 # quiet day. ETU passes, and is usually right. On day 3 it is wrong: ETU is the best bet, not a promise.
 #
-# By 50 cases a day both gains are under 0.02. What is left is no proof of anything, because all these
-# days are dealt from the same 898 images, and the threshold is itself an estimate. Lesson 11 puts
-# intervals on such a comparison, and lesson 9 shows how wrong probabilities can reverse it.
+# The dotted line keeps that gain in proportion. The weak model seldom reaches 0.5, so a plain cut there
+# collects the empty days too. At five a day it does as well as ETU, and at a hundred about half as well.
+# Each threshold suits one batch size, and ETU adapts to all of them.
+#
+# By 50 cases a day both gains over PU are under 0.02, which proves nothing: all these days are dealt
+# from the same 898 images. Lesson 11 puts intervals on such a comparison, and lesson 9 shows how wrong
+# probabilities can reverse it.
 #
 # ## Exercises
 #

@@ -15,7 +15,7 @@
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **Before you start.** Choose **Run ▸ Run All Cells**, click the title, and press the deck button in the
-# toolbar. Space goes forward and Shift+Space back. For one file that needs no kernel, run
+# toolbar. Page Down and Page Up turn the slides; click the heading first if a slider has the keyboard. For one file that needs no kernel, run
 # `etu-lab export --slides --to DIR`.
 #
 # **1 minute.** A team reviews payments for fraud. Every day brings a batch of cases, each with a score, and
@@ -146,8 +146,8 @@ def draw_neighbours(left, right, a, others, z):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, case A at {a:.2f} is "
-        f"**{'flagged' if best.labels[0] else 'passed'}**. "
+        f"Beside four cases at {others:.2f}, case A at **{a:.2f} is "
+        f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )
 
@@ -198,6 +198,8 @@ left.spines[:].set_visible(False)
 right.set(title="The mean of all days", xlabel="Cases in a batch, n", ylabel="Adjusted precision")
 right.set(xscale="log", xlim=(0.85, 1200), ylim=(0, 1.05), yticks=[0, 0.5, 1])
 right.set_xticks([1, 5, 20, 200, 1000], [1, 5, 20, 200, "1,000"])
+for means, line in zip(trap_means.T, trap_lines.values(), strict=True):
+    right.plot(trap_sizes, means, markevery=[], **line)
 right.text(2.2, 0.77, "ETU", color=colors.ETU, weight="bold")
 right.text(2.2, 0.08, "PU", color=colors.PU, weight="bold")
 
@@ -210,16 +212,20 @@ def draw_trap(left, right, n, day):
     size = 118 / across
     for side, (name, flags) in enumerate(rules.items()):
         line, at = trap_lines[name], x + 1.12 * side
-        for cases, color in (~flags, colors.FAINT), (flags, line["color"]):
-            left.plot(at[cases], y[cases], line["marker"], c=color, ms=size, mew=0)
-        for cases, color in (~flags, colors.GREY), (flags, "white"):
-            wrong = cases & ~fraud
-            left.plot(at[wrong], y[wrong], "x", c=color, ms=size / 2.4, mew=max(size / 9, 0.6))
-        star = {"ms": max(size, 13), "mfc": "white" if size > 13 else line["color"], "mew": 0.8}
-        left.plot(at[eta == 1], y[eta == 1], "*", mec=colors.INK, clip_on=False, **star)
+        cross = {"ms": size / 2.4, "mew": max(size / 9, 0.6)}
+        star = {"ms": max(size, 13), "mec": colors.INK, "mew": 0.8, "clip_on": False}
+        for cases, marker, color, style in [
+            (~flags, line["marker"], colors.FAINT, {"ms": size, "mew": 0}),
+            (flags, line["marker"], line["color"], {"ms": size, "mew": 0}),
+            (~flags & ~fraud, "x", colors.GREY, cross),
+            (flags & ~fraud, "x", "white", cross),
+            (eta == 1, "*", "white" if size > 13 else line["color"], star),
+        ]:
+            if cases.any():
+                left.plot(at[cases], y[cases], marker, color=color, **style)
         verdict = f"{name} flags {flags.sum():,}\nand scores {trap.metric.score(fraud, flags):.2f}"
         left.text(1.12 * side + 0.02, -0.05, verdict, c=line["color"], weight="bold")
-        right.plot(trap_sizes, trap_means[:, side], markevery=[trap_sizes.index(n)], **line)
+        right.plot(n, trap_means[trap_sizes.index(n), side], **line)
     by_pu, by_etu = trap_means[trap_sizes.index(n)]
     return (
         f"In batches of {n:,}, PU and ETU average **{by_pu:.2f} and {by_etu:.2f}**. "
@@ -407,9 +413,9 @@ believer = explore(
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## A model can be 99% accurate and catch almost nothing.
+# ## A 99% accurate model can be useless.
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 accuracy_lies
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -440,7 +446,7 @@ accuracy_lies
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Under ETU, a case's neighbours decide its fate.
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 neighbours
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -453,9 +459,9 @@ neighbours
 # Both halves of the room were right. No fixed threshold can do this.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Under precision, the year's best rule can fail most days.
+# ## The year's best rule can fail on most days.
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 counterexample_batch
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -470,7 +476,7 @@ counterexample_batch
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Under F1, PU and ETU meet as the batch grows.
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 meeting
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -485,7 +491,7 @@ meeting
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## ETU believes your probabilities.
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 believer
 
 # %% [markdown] slideshow={"slide_type": "notes"}
