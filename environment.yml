@@ -2,7 +2,7 @@ name: etu-lab
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python=3.12
   - pip
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4

@@ -50,13 +50,18 @@ STOPWATCH = """node => {
 }"""
 
 
-def press(widget, count, pause=60):
-    """Step the first slider to and fro, and return the milliseconds that each step took."""
-    page, handle = widget.page, widget.locator(".noUi-handle").first
+def take_hold(widget):
+    """Start the stopwatch, focus the first control, and return keys that step it to and fro."""
     widget.evaluate(STOPWATCH)
-    handle.focus()
-    at_left_end = float(handle.get_attribute("aria-valuenow")) == 0
-    keys = ["ArrowRight", "ArrowLeft"] if at_left_end else ["ArrowLeft", "ArrowRight"]
+    control = widget.locator(".noUi-handle, select").first
+    control.focus()
+    at_start = control.evaluate("node => !(node.selectedIndex ?? Number(node.ariaValueNow))")
+    return ["ArrowRight", "ArrowLeft"] if at_start else ["ArrowLeft", "ArrowRight"]
+
+
+def press(widget, count, pause=60):
+    """Return the milliseconds that each of `count` steps took."""
+    page, keys = widget.page, take_hold(widget)
     for i in range(count):
         page.keyboard.press(keys[i % 2])
         page.wait_for_function(f"window.laps.length > {i}", polling=50)

@@ -2,7 +2,7 @@ name: etu-lab
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python=3.12  # repo2docker cannot read ">=", and would fall back on a Python too old
   - pip
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4
