@@ -107,4 +107,4 @@ def _cuts(explorer: Explorer, inked: np.ndarray) -> list[int]:
         blank = max((list(run) for ink, run in runs if not ink), key=len, default=[])
         if len(blank) >= 12:  # wider than the space between a tick label and its axis
             cuts.append(blank[len(blank) // 2])
-    return cuts
+    return cuts[1::2] if len(cuts) > 2 else cuts  # narrow panels stay in pairs

@@ -20,10 +20,10 @@ for (const picture of document.querySelectorAll(".picture:not(.cut)")) {
 
 // A formula that is too wide shrinks a little before it has to scroll.
 function fitFormulas() {
-  // Chromium leaves room after a formula for the widest root or bracket that it might have needed.
-  for (const math of document.querySelectorAll(".inline-formula math:has(msqrt, [fence])")) {
-    const [used, taken] = [math.lastChild, math].map((node) => node.getBoundingClientRect().right);
-    math.style.marginRight = `${Math.min(0, used - taken)}px`;
+  // Chromium leaves room after a root for the widest radical sign that it might have needed.
+  for (const root of document.querySelectorAll("msqrt")) {
+    const [used, taken] = [root.lastChild, root].map((node) => node.getBoundingClientRect().right);
+    root.style.marginRight = `${Math.min(0, used - taken + 1)}px`;
   }
   for (const formula of document.querySelectorAll(".formula")) {
     formula.style.fontSize = "";
