@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from etu_lab import etu
 from etu_lab.teaching import check
+from etu_lab.teaching._exercises import find
 
 
 def right(eta, cap):
@@ -70,7 +71,10 @@ def test_unfilled_is_not_a_mistake(exercise, answer):
         ("4.1", 0.6, "four outcomes"),
         ("4.1", "7/12", "a single number"),
         ("4.1", float("nan"), "0/0"),
-        ("4.2", [0, ...], "2 numbers"),
+        ("4.1", 58.3, "percentage"),
+        ("4.2", [0, ...], "The first is right. There is still a `...`"),
+        ("4.2", np.array([2, 1]), "The second is right."),
+        ("4.2", [0, 1, 1], "2 numbers"),
         ("4.3", [0, 1, 0], "the function itself"),
         ("4.3", forgets_to_return, "end with `return`"),
         ("4.3", half_filled, "still to be filled in"),
@@ -82,6 +86,12 @@ def test_unfilled_is_not_a_mistake(exercise, answer):
 def test_the_hint_fits_the_mistake(exercise, answer, hint):
     verdict = check(exercise, answer)
     assert not verdict and verdict.status == "not yet" and hint in verdict.message
+
+
+def test_a_rounded_result_is_told_from_a_wrong_one():
+    solution = find("5.3").answer
+    assert "rounded" in check("5.3", lambda *case: solution(*case).round(3)).message
+    assert "rounded" not in check("5.3", lambda *case: solution(*case) + 0.001).message
 
 
 anything = st.recursive(

@@ -77,7 +77,11 @@ def _check_value(expected: Exercise, answer: Any) -> Verdict:
     for wrong, hint in expected.mistakes:
         if _same(answer, wrong, tolerance):
             return Verdict("not yet", hint)
-    hint = _wrong_form(answer, expected.answer) or expected.hint
+    hint = (
+        _near_miss(answer, expected.answer, tolerance)
+        or _wrong_form(answer, expected.answer)
+        or f"{_right_parts(answer, expected.answer, tolerance)}{expected.hint}"
+    )
     return Verdict("not yet", f"You gave {_code(answer)}. {hint}")
 
 
@@ -104,7 +108,7 @@ def _check_function(expected: Exercise, function: Any) -> Verdict:
             break
     else:
         return Verdict("correct", f"It gives the right result on all {len(results)} inputs tried.")
-    hint = _wrong_form(result, right) or expected.hint
+    hint = _near_miss(result, right, tolerance) or _wrong_form(result, right) or expected.hint
     for wrong, its_hint in expected.mistakes:
         if all(
             _same(theirs, _call(wrong, arguments), tolerance)
@@ -152,6 +156,32 @@ def _numbers(value: Any) -> np.ndarray | None:
         return None
 
 
+def _near_miss(given: Any, right: Any, tolerance: float) -> str | None:
+    """Say so if the thinking is right, and only the writing is not."""
+    if isinstance(given, list | tuple) and any(part is ... for part in given):
+        return f"{_right_parts(given, right, tolerance)}There is still a `...` to fill in."
+    numbers, target = _numbers(given), _numbers(right)
+    if numbers is None or target is None or numbers.shape != target.shape:
+        return None
+    if abs(target).max() <= 1 < abs(numbers).max() and _same(numbers / 100, right, tolerance):
+        return "That is right as a percentage. Give it as a share, between 0 and 1."
+    if any(np.array_equal(numbers, target.round(digits)) for digits in range(2, 9)):
+        return "That is right, but rounded. Keep more digits."
+    return None
+
+
+def _right_parts(given: Any, right: Any, tolerance: float) -> str:
+    """Say which entries of a short list are right."""
+    given = _plain(given)
+    if not isinstance(given, list) or np.shape(right) != (len(given),):
+        return ""
+    places = zip(("first", "second", "third", "fourth", "fifth"), given, right, strict=False)
+    found = [place for place, theirs, ours in places if _same(theirs, ours, tolerance)]
+    if not found or len(given) > 5:
+        return ""
+    return f"The {' and '.join(found)} {'are' if found[1:] else 'is'} right. "
+
+
 def _wrong_form(given: Any, right: Any) -> str | None:
     """Say so if the answer is not even of the right kind."""
     if isinstance(right, str):
@@ -184,7 +214,8 @@ def _arguments(expected: Exercise, case: tuple[Any, ...]) -> str:
 
 
 def _code(value: Any, quote: bool = True) -> str:
-    text = " ".join((repr(_plain(value)) if quote else value).replace("`", "'").split())
+    text = repr(_plain(value)).replace("Ellipsis", "...") if quote else value
+    text = " ".join(text.replace("`", "'").split())
     return f"`{text[:160]}{'…' if len(text) > 160 else ''}`"
 
 
