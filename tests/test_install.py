@@ -81,5 +81,5 @@ def test_the_environments_agree_with_each_other_and_with_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     # pip adds jupyterlab-deck when it installs the package.
     wanted = {name for name in project["dependencies"] if not name.startswith("jupyterlab-deck")}
-    assert {re.sub("-(base|core)", "", name) for name in binder[1:]} == wanted | {"pip"}
+    assert {re.sub("-base", "", name) for name in binder[1:]} == wanted | {"pip"}
     assert re.fullmatch(r"python=3\.1[1-9]", binder[0])
