@@ -37,6 +37,17 @@ def test_the_one_sure_case_arrives_on_day_5(lesson):
     assert (best.k, round(best.utility, 2)) == (1, 0.99)
 
 
+def test_etu_flags_one_sure_case_alone_only_in_a_small_batch(lesson):
+    days = ([1] + [0.9] * (n - 1) for n in (20, 300))
+    assert [lesson["etu"].optimum(day, lesson["adjusted"]).k for day in days] == [1, 300]
+
+
+def test_a_cut_at_one_half_does_nearly_as_well_as_etu(lesson):
+    eta = lesson["referrals"].sample((5000, 20), rng=0)
+    expected = eta.sum(axis=1) / ((eta >= 0.5).sum(axis=1) + 20 * 0.0005)
+    assert expected.mean() == approx(0.90, abs=0.002)
+
+
 def test_the_talk_cells_run_alone(lesson):
     names = {}
     for cell in lesson.cells:
@@ -59,10 +70,23 @@ def test_the_chance_falls_off_a_cliff(lesson):
     assert "**0.001**" in lessons.sentence(lesson["chance_of_lead"], alpha=0.01)
 
 
+def test_a_larger_batch_lowers_the_cliff_and_does_not_move_it(lesson):
+    for n in 5, 20, 100:
+        edge, chances = lesson["exact_chances"](0.1, n)
+        assert edge == approx(0.005 * 0.1 / 0.9)
+        assert chances[edge * 0.999] == approx(0.995**n, abs=0.001)
+        steepest = np.diff(list(chances.values())).argmin()
+        assert list(chances)[steepest] == edge * 0.999
+
+
 def test_the_printed_fee_stays_in_the_white(lesson):
     for epsilon in lesson["map_doubts"]:
         result = Counterexample(epsilon, epsilon**2).compare(20)
         assert result.etu - result.pu < 0.01
+        for alpha in epsilon**2, epsilon:  # with and without the root
+            assert Counterexample(epsilon, alpha).rule.threshold <= 1 - epsilon
+        example = Counterexample(epsilon, epsilon**2)
+        assert pu.utility(example.population, 1, example.metric) == approx(1 / 3)
     said = lessons.sentence(lesson["effect_map"], alpha=0.01)
     assert "0.333" in said and "**does not wait**" in said
 

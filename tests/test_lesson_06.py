@@ -19,7 +19,7 @@ def lesson():
 def test_the_day_worked_by_hand(lesson):
     assert lesson["meeting_rule"].threshold == approx(0.165, abs=5e-4)
     by_hand = 0.72 - 0.2 * (0.9 + 0.1 * 2 / 3)
-    assert lesson["daily_loss"](np.array([[0.2, 0.1]]), 0.165, "f1") == approx([by_hand])
+    assert lesson["daily_regret"](np.array([[0.2, 0.1]]), 0.165, "f1") == approx([by_hand])
     assert round(by_hand, 2) == 0.53
 
 
@@ -28,10 +28,43 @@ def test_twenty_cases_a_day_are_enough(lesson):
         assert f"**{loss}**" in lessons.sentence(lesson["meeting"], n=n, z=z)
 
 
-def test_twenty_are_not_enough_for_rarer_fraud(lesson):
-    rare = populations.Beta(1, 49)
-    losses = lesson["daily_loss"](rare.sample((2000, 20), rng=0), pu.optimum(rare).threshold, "f1")
-    assert losses.mean() == approx(0.4, abs=0.02)
+@pytest.mark.parametrize(
+    ("b", "z", "regret"), [(9, 0, 0.01), (9, 1, 0.01), (49, 0, 0.02), (49, 1, 0.4)]
+)
+def test_at_twenty_a_day_the_convention_matters_only_for_rarer_fraud(lesson, b, z, regret):
+    population, f1 = populations.Beta(1, b), metrics.get("f1", zero_division=z)
+    days, cut = population.sample((2000, 20), rng=0), pu.optimum(population).threshold
+    mean = lesson["daily_regret"](days, cut, f1).mean()
+    assert mean == approx(regret, rel=0.05, abs=0.003)
+
+
+def test_a_threshold_tuned_for_the_day_comes_close_to_etu(lesson):
+    for seed in range(3):
+        days = lesson["meeting_population"].sample((4000, 5), rng=seed)
+        assert lesson["daily_regret"](days, 0.43, "f1").mean() < 0.005
+
+
+def test_the_day_on_show_is_typical(lesson):
+    for n, mean in (5, 0.18), (20, 0.01), (100, 0.001):
+        regret = lesson["daily_regret"](lesson["meeting_day"][None, :n], 0.165, "f1")
+        assert mean / 2 < regret[0] < mean * 2
+
+
+def test_the_sketch_of_the_proof_is_true_to_it(lesson):
+    cuts = np.linspace(0, 0.999, 1000)
+    stairs = lesson["sketch_steps"][np.searchsorted(lesson["sketch_edges"], cuts, "right") - 1]
+    year = lesson["sketch_curve"](cuts)
+    assert abs(stairs - year).max() <= lesson["sketch_d"]
+    assert cuts[stairs == stairs.max()].mean() == approx(lesson["start"], abs=0.01)
+    assert stairs[year.argmax()] == lesson["end"]
+
+
+def test_proposition_1_covers_the_metrics_named():
+    for name in "accuracy", "am", "f1", "f2", "jaccard", "auc", "gmean_squared":
+        assert np.isfinite(metrics.get(name).lipschitz(0.1)).all()
+    for name in "precision", "gmean":
+        with pytest.raises(ValueError, match="not p-Lipschitz"):
+            metrics.get(name).lipschitz(0.1)
 
 
 def test_the_loss_against_drawn_labels():
@@ -67,11 +100,11 @@ def test_precision_needs_a_slope_of_one_over_v(lesson):
     assert metrics.adjusted_precision(0.0005).lipschitz(0.9)[0] == approx(2000)
 
 
-def test_distance_and_gaps_against_a_fine_grid_of_thresholds(lesson):
+def test_distance_and_regrets_against_a_fine_grid_of_thresholds(lesson):
     population, f1 = populations.Beta(1, 3), lesson["f1"]
     days, cuts = population.sample((30, 6), rng=2), np.linspace(0, 1, 20_001)
     year = pu.utility(population, cuts, f1)
-    for day, *measured in zip(days, *lesson["distance_and_gaps"](population, days), strict=True):
+    for day, *measured in zip(days, *lesson["distance_and_regrets"](population, days), strict=True):
         stairs = etu.curve(day, f1, method="enumeration")[(day >= cuts[:, None]).sum(axis=1)]
         etu_cut = cuts[stairs == stairs.max()].mean()
         expected = [
@@ -91,6 +124,13 @@ def test_the_distance_falls_as_a_root_and_both_gaps_of_theorem_1_as_1_over_n(les
     distance = lesson["observed"]["uniform: 50% fraud"][0]
     assert distance[::2] == approx([0.59, 0.19, 0.062, 0.019], rel=0.08)
     assert np.median(bounds.lemma_1(sizes, p=0.5) / distance) == approx(40, abs=4)
+
+
+def test_rarer_fraud_raises_the_regrets_and_not_the_distance(lesson):
+    common, rare = lesson["observed"].values()
+    distance, *regrets = np.median(rare / common, axis=1)
+    assert distance == approx(1, abs=0.15) and regrets == approx([10, 10], rel=0.4)
+    assert (round(rare[0, -1], 2), round(bounds.lemma_1(10_000, p=0.1), 1)) == (0.02, 4.5)
 
 
 def test_where_the_bounds_begin_to_speak():

@@ -3,6 +3,7 @@
 import lessons
 import numpy as np
 import pytest
+import sympy
 from pytest import approx
 
 from etu_lab import bounds, etu
@@ -23,6 +24,30 @@ def test_the_table_worked_by_hand(lesson):
     assert lesson["second_order_f1"](eta).argmax() == 1
 
 
+def test_error_and_regret_are_taken_at_the_chosen_k(lesson):
+    exact, rough = (etu.curve([0.9, 0.4], method=m) for m in ("enumeration", "zeroth"))
+    k = rough.argmax()
+    assert [rough[k] - exact[k], exact.max() - exact[k]] == approx([0.041, 0.033], abs=5e-4)
+
+
+def test_taylors_formula_on_the_coin():
+    d = sympy.Symbol("d")
+    curvature = float((1 / d).diff(d, 2).subs(d, 2))
+    assert (curvature, 1 / 2 + curvature * np.var([1, 3]) / 2) == (0.25, 0.625)
+
+
+def test_the_integral_worked_by_hand(lesson):
+    x = sympy.Symbol("x")
+    terms = sympy.Poly(sympy.integrate(2 * 0.9 * x * (0.4 * x + 0.6), x)).coeffs()
+    assert np.array(terms, float) == approx([0.24, 0.54])
+    assert lesson["exact_f1"](np.array([0.9, 0.4]))[0] == approx(0.78)
+
+
+def test_the_shortcut_serves_the_g_mean(lesson):
+    exact, rough = (etu.curve(lesson["uniform"], "gmean", method=m) for m in ("exact", "second"))
+    assert exact[rough.argmax()] == approx(exact.max(), abs=1e-4)
+
+
 def test_the_lessons_own_code_matches_the_library(lesson):
     eta, f1 = np.sort(np.random.default_rng(0).random(50))[::-1], lesson["f1"]
     assert lesson["zeroth_order"](eta, f1) == approx(etu.curve(eta, f1, method="zeroth"))
@@ -34,6 +59,7 @@ def test_ten_cases_peak_in_the_right_place(lesson):
     exact, rough = lesson["ten_exact"], lesson["ten_rough"]
     assert exact.argmax() == rough.argmax() == 4
     assert rough[4] - exact[4] == approx(0.015, abs=0.001)
+    assert (rough - exact)[4:] == approx(0.015, abs=0.005)
 
 
 def test_figure_1_and_the_missing_half(lesson):

@@ -11,9 +11,9 @@
 #
 # ### Can the best rule for the population fail on nearly every batch?
 #
-# In lesson 4, with true probabilities, a fixed threshold trailed the best daily decision by a few
-# points of F1. You might hope that it is never much worse, since it is the best rule for the very population that the days come
-# from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
+# In lesson 4, with true probabilities, the PU threshold trailed the best daily decision by a few points of
+# F1. You might hope that it is never much worse, since it is the best rule for the very population that the
+# days come from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
 #
 # *About 20 minutes.* Afterwards you can
 #
@@ -51,8 +51,8 @@ from etu_lab.teaching import Slider, check, colors, explore, panels, steps
 #
 # $$\Phi = \frac{u}{v + \alpha}, \qquad \text{or, in a batch of } n \text{ cases,} \qquad \frac{\text{frauds flagged}}{\text{flagged} + n\alpha}.$$
 #
-# Take $\alpha = 0.0005$. Flagging an innocent case never helps and flagging nothing scores 0, so only
-# two rules are worth comparing over the whole year.
+# Take $\alpha = 0.0005$. Flagging nothing scores $0 / \alpha = 0$, so there is no 0/0 here, and no bet on an empty
+# day. Flagging an innocent case never helps. So only two rules are worth comparing over the whole year.
 #
 # | flag | $u$ | $v$ | $u / (v + \alpha)$ |
 # |:--|:-:|:-:|:-:|
@@ -81,8 +81,8 @@ print(f"ETU flags {today.k} and expects {today.utility:.3f}")
 # That day was no freak: only one case in 200 is sure. Below, each mark is a case, and both rules are
 # shown the same batch.
 #
-# **Predict.** Over the year the PU rule scores 0.909. How large must a batch be before its mean daily
-# score comes near that? Step through the days first, then enlarge the batch.
+# **Predict.** On day 5 a sure case arrives, and PU flags it alone. Will ETU do the same, or flag the likely
+# cases too? Step through the days, then enlarge the batch.
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: one day under both rules, and the mean of all days
@@ -99,7 +99,7 @@ trap_lines = {
 
 figure, (left, right) = panels(2, widths=[6, 5])
 left.set(title="One day", xlim=(0, 2.16), ylim=(1.0, -0.3), xticks=[], yticks=[])
-left.set_xlabel("★ a sure case     × not fraud     grey: passed")
+left.set_xlabel("★ a sure case     × false alarm     grey: passed", labelpad=8)
 left.spines[:].set_visible(False)
 right.set(title="The mean of all days", xlabel="Cases in a batch, n", ylabel="Adjusted precision")
 right.set(xscale="log", xlim=(0.85, 1200), ylim=(0, 1.05), yticks=[0, 0.5, 1])
@@ -123,7 +123,6 @@ def draw_trap(left, right, n, day):
         for cases, marker, color, style in [
             (~flags, line["marker"], colors.FAINT, {"ms": size, "mew": 0}),
             (flags, line["marker"], line["color"], {"ms": size, "mew": 0}),
-            (~flags & ~fraud, "x", colors.GREY, cross),
             (flags & ~fraud, "x", "white", cross),
             (eta == 1, "*", "white" if size > 13 else line["color"], star),
         ]:
@@ -145,15 +144,15 @@ counterexample_batch = explore(
     n=Slider("Cases in a batch, n", trap_sizes, 20),
     day=Slider("Day", steps(1, 10)),
     presets={"A sure case arrives": {"day": 5}, "A thousand a day": {"n": 1000}},
-    alt="One day's cases under each rule, beside the mean daily score against batch size. In small "
+    alt="One day's cases under each rule, beside the mean daily metric against batch size. In small "
     "batches PU flags nothing and scores near 0, while ETU flags nearly all and scores 0.9.",
 )
 counterexample_batch
 
 # %% [markdown]
-# **Notice** that at $n = 20$ PU averages 0.09 and ETU 0.91. On day 5 a sure case arrives. Both rules
-# flag it alone and score 0.99, so ETU is no less choosy when it has the choice. It differs only in
-# having a second plan.
+# **Notice** that on day 5 both rules flag the sure case alone, and score 0.99. In a batch this small, ETU differs
+# only in having a second plan. That is worth a mean of 0.91 against 0.09. The fault is not in using a threshold: a cut
+# at 0.5 would average 0.90. It is in choosing one for the year when you are judged by the day.
 #
 # PU catches up once most batches hold a sure case, which takes a few times $1/a = 200$ cases. At
 # $n = 1000$ the means are 0.88 and 0.91. To this metric, a batch of a hundred is still tiny.
@@ -164,13 +163,13 @@ counterexample_batch
 #
 # ## The theorem and its proof
 #
-# First, when does PU wait? Flagging more cases raises a ratio like this one only if their chance of
-# fraud is above the score so far. The sure cases alone score $a / (a + \alpha)$, so PU leaves the likely
-# ones out when that beats $1 - \varepsilon$. Rearranged, the condition is
+# First, when does PU wait? Precision is an average, and new cases raise it only if their chance of fraud is above
+# its value so far. (Lesson 3's *half* the value came from the 2 in F1's numerator. Precision has no 2.) The sure cases alone score
+# $a / (a + \alpha)$, so PU leaves the likely ones out when that beats $1 - \varepsilon$. Rearranged, the condition is
 #
 # $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
 #
-# **Theorem 2, repaired.** Under this condition, ETU beats PU on a random batch of $n$ cases by at least
+# **Theorem 2.** Under this condition, ETU beats PU on a random batch of $n$ cases by at least
 # the *margin* $1 / (n (1 + \alpha))$, with probability at least
 #
 # $$(1 - a)^n - \left(b + (1 - \varepsilon^2) \varepsilon\right)^n.$$
@@ -193,14 +192,14 @@ counterexample_batch
 
 # %%
 def simulated_leads(population, metric, n, days):
-    """ETU's score minus PU's, on each day."""
+    """What ETU earns minus what PU earns, on each day."""
     rng = np.random.default_rng(0)
     eta = -np.sort(-population.sample((days, n), rng=rng))  # a row per day, likeliest first
     y = rng.random(eta.shape) < eta
     by_pu = eta >= pu.optimum(population, metric).threshold
     by_etu = np.arange(n) < etu.curves(eta, metric).argmax(axis=1, keepdims=True)
-    scores = [metric((h & y).mean(1), h.mean(1), y.mean(1)) for h in (by_etu, by_pu)]
-    return scores[0] - scores[1]
+    earned = [metric((h & y).mean(1), h.mean(1), y.mean(1)) for h in (by_etu, by_pu)]
+    return earned[0] - earned[1]
 
 
 # %% [markdown]
@@ -213,14 +212,14 @@ print(f"exact      {Counterexample(epsilon=0.1, alpha=0.0005).compare(20).chance
 print(f"simulated  {(leads >= 1 / (20 * 1.0005)).mean():.4f}")
 
 # %% [markdown]
-# ## The constants as printed
+# ## When does the effect vanish?
 #
-# Why "repaired"? As our copy reads, the paper ties the fee to the doubt by $\varepsilon = \sqrt{\alpha}$,
-# which here means $\alpha = 0.01$, and gives the probability as at least $1 - \varepsilon^2 - \varepsilon^n$.
-# In the explorers below, the sure and the innocent cases always have equal shares, $\varepsilon^2 / 2$.
+# Our constants are a repair of the paper's. As our copy reads, it ties the fee to the doubt by $\alpha = \varepsilon^2$,
+# here 0.01, and claims a probability of at least $1 - \varepsilon^2 - \varepsilon^n$. So try every fee. From here on, the sure
+# and the innocent cases have equal shares, $\varepsilon^2 / 2$.
 #
-# **Predict.** Raise the fee from 0.0005 to the printed 0.01, a step at a time. Does the effect grow,
-# fade, or do something else?
+# **Predict.** As the fee rises, the chance of a lead falls off a cliff. Will a larger batch move the cliff, lower
+# it, or both?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the chance that ETU leads by the margin
@@ -229,54 +228,46 @@ doubts = [0.07, 0.1, 0.15, 0.2, 0.3, 0.4]
 chance_sizes = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200]
 fee_slider, doubt_slider = Slider("Fee, α", fees, 0.0005), Slider("Doubt, ε", doubts, 0.1)
 versions = {"Repaired: α = ε³/2": {"alpha": 0.0005}, "As printed: α = ε²": {"alpha": 0.01}}
+counterexample = cache(Counterexample)
 
 
 @cache
-def exact_chances(epsilon, alpha):
-    example = Counterexample(epsilon, alpha)
-    return [example.compare(n).chance for n in chance_sizes]
+def exact_chances(epsilon, n):
+    """The fee at the cliff, and the chance at each fee, with one on either side of the cliff."""
+    edge = epsilon**3 / 2 / (1 - epsilon)
+    tried = sorted([2e-5, *fees, 0.5, edge * 0.999, edge * 1.001])
+    return edge, {fee: counterexample(epsilon, fee).compare(n).chance for fee in tried}
 
 
-figure, (left, right) = panels(2)
-left.set(title="400 simulated days", xlabel="Day", ylabel="ETU's score minus PU's")
-left.set(xlim=(-6, 406), ylim=(-0.29, 1.22), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
-right.set(title="Chance of leading by the margin", xlabel="Cases in a batch, n")
-right.set(xscale="log", xlim=(0.85, 240), ylim=(-0.07, 1.2), yticks=[0, 0.5, 1])
-right.set_ylabel("Probability")
-right.set_xticks([1, 5, 20, 50, 200], [1, 5, 20, 50, 200])
-guide = {"color": colors.GREY, "ls": ":", "lw": 2}
-ring = {"color": colors.INK, "ls": "", "marker": "o", "ms": 13, "mfc": "none", "mew": 2}
-left.plot([], [], "o", color=colors.ETU, ms=5, label="leads by the margin")
-left.plot([], [], label="the margin", **guide)
-right.plot([], [], color=colors.ETU, label="exact")
-right.plot([], [], label="simulated", **ring | {"ms": 10})
-right.plot([], [], label="printed claim", **guide)
-for ax in left, right:
-    ax.spines["left"].set_bounds(ax.get_ylim()[0], 1)
-    ax.legend(
-        loc="upper left",
-        ncols=3,
-        borderpad=0,
-        borderaxespad=0.1,
-        columnspacing=1,
-        handlelength=1.3,
-        handletextpad=0.4,
-    )
+figure, (left, right) = panels(2, widths=[6, 5])
+left.set(title="Chance that ETU leads by the margin", xlabel="Fee, α", ylabel="Probability")
+left.set(xscale="log", xlim=(2e-5, 0.5), ylim=(-0.07, 1.18), yticks=[0, 0.5, 1])
+left.set_xticks([1e-4, 1e-3, 0.01, 0.1], ["0.0001", "0.001", "0.01", "0.1"])
+left.minorticks_off()
+right.set(title="400 simulated days", xlabel="Day", ylabel="ETU's lead over PU")
+right.set(xlim=(-6, 500), ylim=(-0.29, 1.07), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
+right.spines["bottom"].set_bounds(-6, 400)
 
 
 def draw_chance(left, right, alpha, n, epsilon):
-    example, margin = Counterexample(epsilon, alpha), 1 / (n * (1 + alpha))
+    edge, exact = exact_chances(epsilon, n)
+    left.axvspan(2e-5, edge, color=colors.PU, alpha=0.1, lw=0)
+    left.text(2.4e-5, 1.07, "PU waits", color=colors.PU, weight="bold")
+    left.plot(list(exact), list(exact.values()), color=colors.ETU, lw=3)
+    left.plot(alpha, exact[alpha], "o", ms=12, mfc="white", mec=colors.INK, mew=2)
+    claim = 1 - epsilon**2 - epsilon**n
+    left.plot(epsilon**2, claim, "D", color=colors.OTHER, ms=9)
+    left.text(epsilon**2, claim - 0.06, "printed\nclaim", c=colors.OTHER, ha="center", va="top")
+
+    example, margin = counterexample(epsilon, alpha), 1 / (n * (1 + alpha))
     leads = simulated_leads(example.population, example.metric, n, days=400)
     wins, days = leads >= margin - 1e-12, np.arange(1, 401)
-    left.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
-    left.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
-    left.axhline(margin, **guide)
-    exact = exact_chances(epsilon, alpha)
-    right.plot(chance_sizes, 1 - epsilon**2 - epsilon ** np.array(chance_sizes), **guide)
-    right.plot(chance_sizes, exact, color=colors.ETU)
-    right.plot(n, wins.mean(), **ring)
+    right.plot([-6, 406], [margin, margin], color=colors.INK, lw=1)
+    right.text(412, margin, "margin", va="center")
+    right.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
+    right.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
     return (
-        f"ETU leads by the margin with probability **{exact[chance_sizes.index(n)]:.3f}**. "
+        f"ETU leads by the margin with probability **{exact[alpha]:.3f}**. "
         f"In the simulation it did so on {wins.sum()} of 400 days."
     )
 
@@ -287,22 +278,21 @@ chance_of_lead = explore(
     alpha=fee_slider,
     n=Slider("Cases in a batch, n", chance_sizes, 20),
     epsilon=doubt_slider,
-    presets=versions,
-    alt="ETU's lead on 400 simulated days, and the exact chance of a lead against batch size. The "
-    "chance is high with the repaired fee and near 0 with the printed one.",
+    presets=versions | {"A larger batch": {"n": 100}},
+    alt="The exact chance that ETU leads, against the fee, beside 400 simulated days. The chance is "
+    "high while PU waits, then falls off a cliff. At the printed fee it is near 0.",
 )
 chance_of_lead
 
 # %% [markdown]
-# **Notice** that it falls off a cliff. One step, to $\alpha = 0.001$, and the chance drops from 0.905
-# to 0.055. With the printed fee it is 0.001, where the printed formula gives 0.99. Notice too that even
-# the repaired chance sinks as $n$ grows, because sooner or later a sure case turns up.
+# **Notice** that the cliff gets lower, because sooner or later a sure case turns up, but does not move. It is the
+# condition for PU to wait, and PU never sees $n$. In batches of 20, one step of the fee, to 0.001, takes the chance from 0.905
+# to 0.055. At the printed fee it is 0.001, where the claim is 0.99.
 #
-# The cliff is the condition above. The next map shows ETU's mean lead in batches of 20, for every doubt
+# Might another doubt save the printed fee? The next map shows ETU's mean lead in batches of 20, for every doubt
 # and fee, and beside it the choice that PU faces.
 #
-# **Predict.** Is there a doubt $\varepsilon$ for which the printed fee, $\varepsilon^2$, lands in the
-# coloured region?
+# **Predict.** The sure cases alone score 0.909 with our fee. What will they score with the printed one?
 
 # %% jupyter={"source_hidden": true}
 # Figure: where the effect lives
@@ -323,15 +313,15 @@ mesh = np.broadcast_to(map_doubts, map_fees.shape), map_fees, map_leads
 bands = left.contourf(*mesh, levels=np.linspace(0, 1, 11), cmap=shades)
 figure.colorbar(bands, ax=left, ticks=[0, 0.5, 1], pad=0.02).outline.set_visible(False)
 left.plot(map_doubts, cliff, color=colors.PU, ls="--", lw=2)
-left.plot(map_doubts, map_doubts**2, **guide)
+left.plot(map_doubts, map_doubts**2, color=colors.OTHER, ls=":", lw=2)
 left.text(
-    0.11, 0.028, "as printed, α = ε²", color=colors.GREY, rotation=15, ha="center", va="center"
+    0.11, 0.045, "as printed, α = ε²", color=colors.OTHER, rotation=15, ha="center", va="center"
 )
 left.text(0.43, 2.2e-5, "PU waits for\nthe sure cases", color=colors.INK, ha="right")
 left.set(title="ETU's mean lead at n = 20", xlabel="Doubt, ε", ylabel="Fee, α")
 left.set(xscale="log", yscale="log", xlim=(0.045, 0.45), ylim=(6e-6, 0.35))
 left.set_xticks([0.05, 0.1, 0.2, 0.4], [0.05, 0.1, 0.2, 0.4])
-right.set(title="PU's choice", xlabel="Fee, α", ylabel="Score over the year")
+right.set(title="PU's choice", xlabel="Fee, α", ylabel="Metric over the year")
 right.set(xscale="log", xlim=(6e-6, 0.35), ylim=(0, 1.05), yticks=[0, 0.5, 1])
 left.set_yticks([1e-5, 1e-3, 0.1], ["0.00001", "0.001", "0.1"])
 right.set_xticks([1e-5, 1e-3, 0.1], ["0.00001", "0.001", "0.1"])
@@ -371,16 +361,15 @@ effect_map = explore(
 effect_map
 
 # %% [markdown]
-# **Notice** that the dotted line stays in the white. With the printed fee, the sure cases are too few to
-# pay it: alone they score 1/3. So PU flags the likely cases as well, just as ETU does, and the two rules
+# **Notice** that they are too few to pay it. They score $a / (a + \varepsilon^2) = 1/3$, whatever the doubt, so the dotted line
+# stays in the white. PU flags the likely cases as well, just as ETU does, and the two rules
 # all but agree. The lead is largest at the bottom left, where sure cases are rarest. As $\varepsilon$
 # shrinks there, it approaches 1, the whole range of the metric.
 #
-# > **Where we differ from the paper.** Since $a \le \varepsilon^2$, PU can wait only if
-# > $\alpha \lt \varepsilon^3 / (1 - \varepsilon)$. The printed $\alpha = \varepsilon^2$ breaks that for every
-# > $\varepsilon \lt 1/2$, however the rare cases are split. We use $\alpha = \varepsilon^3 / 2$, and the
-# > probability that our proof gives. Our copy lacks the appendix, so we could not compare proofs. The
-# > paper's construction and its conclusion both stand.
+# > **Where we differ from the paper.** Our copy has lost its root signs, so $\varepsilon = \sqrt{\alpha}$ is our reading. With
+# > $\varepsilon = \alpha$ the fee is larger still. For $\varepsilon \lt 1/2$, either is too large for PU to wait, however the rare cases are
+# > split. We use $\alpha = \varepsilon^3 / 2$, and the probability that our proof gives. We could not compare proofs, since the paper's is in an appendix. Its
+# > construction and its conclusion both stand.
 #
 # What let this happen? A rule that flags almost nothing, under a metric for which a handful of flags is
 # the difference between 0 and 1. Lesson 6 measures that steepness, and shows that limiting it is enough
@@ -481,7 +470,7 @@ check("5.3", expected_precision)
 # 1. The best rule for the population can score 0 on nearly every batch, even with true probabilities.
 # 2. It happens when the rule waits for cases so rare that most batches have none. ETU makes do with the
 #    cases that it is given.
-# 3. A batch is large only when it holds plenty of the cases that the rule flags.
+# 3. To such a rule, a batch is large only when it holds plenty of the cases that the rule flags.
 #
 # *In the paper:* Section 3.2 and Theorem 2, where the sure, likely and innocent cases are $X_1$, $X_2$
 # and $X_3$.

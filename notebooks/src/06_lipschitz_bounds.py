@@ -11,9 +11,10 @@
 #
 # ### How big must a batch be before the two agree?
 #
-# A fixed threshold is easy to run and to explain, and the team would like to keep theirs. Lesson 4
-# found that it loses little in large batches. Lesson 5 found a case in which it loses almost
-# everything. The paper's main theorem says what separates the two: how steep the metric is.
+# One threshold is easy to run and to explain, and the team would like to keep theirs. In lesson 4 it lost
+# little in large batches. In lesson 5 it lost almost everything, until the batches were large indeed. The
+# paper's main theorem says that the loss must vanish as batches grow, if the metric's slope has a limit.
+# The steeper the metric, the longer that may take.
 #
 # *About 25 minutes.* Afterwards you can
 #
@@ -27,83 +28,94 @@
 import numpy as np
 
 from etu_lab import bounds, etu, metrics, populations, pu
-from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels
+from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels, show
 
 # %% [markdown]
 # ## Watch them meet
 #
-# Take a population with 10% fraud, most of it hard to spot: the chance of fraud $\eta$ follows a
-# Beta(1, 9) distribution. Its best threshold for Population Utility (PU) is 0.165.
+# Take a population with 10% fraud. The chance of fraud $\eta$ follows a Beta(1, 9) distribution: most cases
+# are near 0, and few are above 0.3. Its best threshold for Population Utility (PU) is 0.165.
 #
 # A day brings two cases, at 0.2 and 0.1. The threshold flags the first, and expects an F1 of
 # 0.2 × (0.9 × 1 + 0.1 × 2/3) = 0.19. Expected Test Utility (ETU) flags nothing and bets on an empty day,
-# for 0.8 × 0.9 = 0.72. The threshold's *loss* on this day is the difference, 0.53. Here it is for many
-# days at once:
+# which scores 1, for 0.8 × 0.9 = 0.72. The threshold's *regret* on this day is the difference, 0.53.
 
 
-# %% tags=["talk"]
-def daily_loss(days, threshold, metric):
-    """For each row of probabilities, the best expected score minus the threshold's."""
+# %%
+def daily_regret(days, threshold, metric):
+    """For each row of probabilities, the best expected value minus the threshold's."""
     curves = etu.curves(days, metric)
     return curves.max(axis=1) - curves[np.arange(len(days)), (days >= threshold).sum(axis=1)]
 
 
 # %%
-daily_loss(np.array([[0.2, 0.1]]), 0.165, "f1").round(2)
+daily_regret(np.array([[0.2, 0.1]]), 0.165, "f1").round(2)
 
 # %% [markdown]
-# Now try every threshold. On the population, that traces the curve of lesson 3, and PU takes its peak.
-# On one day it traces a staircase, which steps each time the threshold passes a case. ETU takes the peak
-# of that.
+# Now try every threshold. Over the year, that traces the curve of lesson 3, and PU cuts at its peak.
+# On one day it traces a staircase, which steps each time the threshold passes a case. ETU takes the top step.
 #
-# **Predict.** When does the mean loss fall to about 0.01? At 20 cases a day, at 200, or at 2,000?
+# **Predict.** Enlarge the batch, and watch the staircase. Which comes first: the two rules earn the same,
+# or the staircase looks like the curve?
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
-# Figure: eight days' curves close in on the population's
+# Figure: a day's staircase closes in on the year's curve
 meeting_population = populations.Beta(1, 9)
 meeting_rule = pu.optimum(meeting_population)
 meeting_sizes = [5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000, 2000]
 meeting_f1 = {z: metrics.get("f1", zero_division=z) for z in (0, 1)}
-meeting_cuts = np.linspace(0, 0.6, 241)
-meeting_days = meeting_population.sample((8, 2000), rng=3)
-meeting_losses = {z: [] for z in (0, 1)}
+meeting_cuts = np.linspace(0, 0.6, 601)
+meeting_year = pu.utility(meeting_population, meeting_cuts)
+meeting_day = meeting_population.sample(2000, rng=46)  # at n = 5, its regret is near the mean
+meeting_means = {z: [] for z in (0, 1)}
 for n in meeting_sizes:
     days = meeting_population.sample((max(400_000 // n**2, 30_000 // n, 30), n), rng=0)
-    for z, losses in meeting_losses.items():
-        losses.append(daily_loss(days, meeting_rule.threshold, meeting_f1[z]).mean())
+    flagged = (days >= meeting_rule.threshold).sum(axis=1)
+    for z, means in meeting_means.items():
+        curves = etu.curves(days, meeting_f1[z])
+        means.append([curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()])
+meeting_pu = {"color": colors.PU, "marker": "s", "ms": 14}
+meeting_etu = {"color": colors.ETU, "marker": "o", "ms": 12, "mec": "white"}
 
-figure, (left, right) = panels(2, widths=[3, 2])
-left.set(title="The population, and eight of its days", xlabel="Threshold", ylabel="F1")
-left.set(xlim=(0, 0.6), ylim=(0, 0.86), xticks=[0, 0.2, 0.4, 0.6], yticks=[0, 0.4, 0.8])
-left.plot([], [], "o-", color=colors.ETU, lw=1.4, label="a day, and ETU's peak")
-left.plot([], [], "s--", color=colors.PU, label="the year, and PU's peak")
-left.legend(loc="upper left", ncols=2, borderpad=0, borderaxespad=0.3, columnspacing=1)
-right.set(
-    title="What the PU threshold loses", xlabel="Cases in a batch, n", ylabel="Mean daily F1 lost"
-)
-right.set(xscale="log", xlim=(4.2, 2500), ylim=(0, 0.2), yticks=[0, 0.1, 0.2])
+figure, (left, right) = panels(2, widths=[4, 3])
+left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")
+left.set(xlim=(0, 0.6), xticks=[0, 0.2, 0.4, 0.6])
+left.plot([], [], color=colors.ETU, lw=3, label="this day")
+left.plot([], [], color=colors.PU, ls="--", label="the whole year")
+left.legend(loc="upper left", borderpad=0, borderaxespad=0.4, labelspacing=0.3)
+right.set(title="The mean of all days", xlabel="Cases in a batch, n", xscale="log", xlim=(4, 2600))
 right.set_xticks([5, 20, 100, 2000], [5, 20, 100, "2,000"])
+right.minorticks_off()
+for ax in left, right:
+    ax.set(ylim=(-0.01, 0.7), yticks=[0, 0.2, 0.4, 0.6])
 
 
 def draw_meeting(left, right, n, z):
-    days = np.sort(meeting_days[:, :n])
-    curves = etu.curves(days, meeting_f1[z])
-    flagged = np.array([n - np.searchsorted(day, meeting_cuts) for day in days])
-    stairs = np.take_along_axis(curves, flagged, axis=1)
-    left.plot(meeting_cuts, stairs.T, color=colors.ETU, lw=1.5, alpha=0.65, ds="steps-mid")
-    year = pu.utility(meeting_population, meeting_cuts)
-    left.plot(meeting_cuts, year, color=colors.PU, ls="--", lw=3.2)
-    tops = stairs == stairs.max(axis=1, keepdims=True)
-    middles = (tops * meeting_cuts).sum(axis=1) / tops.sum(axis=1)
-    left.plot(middles, stairs.max(axis=1), "o", color=colors.ETU, ms=9, mec="white")
-    left.plot(meeting_rule.threshold, meeting_rule.utility, "s", c=colors.PU, ms=11, mec="white")
-    now, losses = meeting_sizes.index(n), meeting_losses[z]
-    right.fill_between(meeting_sizes, losses, color=colors.PU, alpha=0.12, lw=0)
-    right.plot(meeting_sizes, losses, "s--", c=colors.PU, ms=10, markevery=[now], clip_on=False)
-    digits = max(2, int(np.ceil(-np.log10(losses[now]) - 0.03)))
+    day = np.sort(meeting_day[:n])
+    curve = etu.curve(day, meeting_f1[z])
+    stairs = curve[n - np.searchsorted(day, meeting_cuts)]
+    left.fill_between(meeting_cuts, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
+    left.plot(meeting_cuts, stairs, color=colors.ETU, lw=3, ds="steps-mid")
+    left.plot(meeting_cuts, meeting_year, color=colors.PU, ls="--")
+    pu_cut, etu_cut = meeting_rule.threshold, meeting_cuts[stairs == stairs.max()].mean()
+    at_pu = curve[(day >= pu_cut).sum()]
+    left.plot([pu_cut, pu_cut], [0, at_pu], lw=1, markevery=[1], **meeting_pu)
+    left.plot(etu_cut, stairs.max(), **meeting_etu)
+    left.text(pu_cut - 0.008, 0.025, "PU", color=colors.PU, weight="bold", ha="right", size=14)
+    above = max(stairs.max(), np.interp(etu_cut, meeting_cuts, meeting_year)) + 0.05
+    choice = "ETU" if curve.argmax() else "ETU flags nothing"
+    left.text(etu_cut, above, choice, color=colors.ETU, weight="bold", ha="center", size=14)
+
+    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means[z])
+    right.fill_between(meeting_sizes, by_pu, by_etu, color=colors.ETU, alpha=0.15, lw=0)
+    right.plot(meeting_sizes, by_pu, ls="--", markevery=[now], **meeting_pu)
+    right.plot(meeting_sizes, by_etu, lw=3, markevery=[now], **meeting_etu)
+    right.text(5.6, by_etu[:6].max() + 0.04, "ETU", color=colors.ETU, weight="bold", size=14)
+    right.text(5.6, by_pu.min() - 0.09, "PU", color=colors.PU, weight="bold", size=14)
+    regret = by_etu[now] - by_pu[now]
+    digits = max(2, int(np.ceil(-np.log10(regret) - 0.03)))
     return (
-        f"In batches of {n:,}, the PU threshold loses **{losses[now]:.{digits}f}** of F1 a day "
-        "to the best decision for each batch."
+        f"In batches of {n:,}, the PU threshold trails ETU by **{regret:.{digits}f}** of F1 a day."
     )
 
 
@@ -113,23 +125,24 @@ meeting = explore(
     n=Slider("Cases in a batch, n", meeting_sizes, 5),
     z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
     presets={"Twenty a day": {"n": 20}, "A hundred": {"n": 100}, "Two thousand": {"n": 2000}},
-    alt="Expected F1 against the threshold for eight batches, over the population's curve. As the "
-    "batches grow, their curves close in on it and the loss of the PU threshold falls to zero.",
+    alt="One day's expected F1 against the threshold is a staircase, which closes in on the year's "
+    "curve as the batch grows. Beside it, the mean daily F1 of PU and ETU meet at about 20 cases.",
 )
 meeting
 
 # %% [markdown]
-# **Notice** that 20 is enough, for this population. The loss is 0.18 at five cases a day, 0.01 at twenty and 0.001 at a
-# hundred. Most of the 0.18 is the bet on an empty day: let that score 0, and it is 0.05.
+# **Notice** that the rules agree long before the curves do. The mean regret is 0.18 at five cases a day, 0.01 at
+# twenty and 0.001 at a hundred. Most of the 0.18 is the bet on an empty day: let that score 0, and it is 0.05. Nor does
+# the bet need ETU. A threshold of 0.43, tuned for days of five, comes within 0.005 of it.
 #
-# The left panel holds the whole theory. As $n$ grows, **every staircase closes in on the population's
-# curve, along its whole length**. That is Lemma 1. So **the peak of one is nearly a peak of the other**.
-# That is Theorem 1. It remains to see why the staircases must close in.
+# The left panel holds the whole theory. As $n$ grows, **the staircase closes in on the year's curve, along its
+# whole length**. That is the paper's Lemma 1 (we keep its numbering). So **the peak of one is nearly a peak of
+# the other**. That is Theorem 1. It remains to see why the staircase must close in.
 #
 # ## A speed limit for metrics
 #
 # A large batch has nearly the population's shares: $u$ flagged and fraud, $v$ flagged, $p$ fraud. But do
-# nearly equal shares get nearly equal scores? Take 1,000 cases with 100 frauds, and flag just one,
+# nearly equal shares get nearly equal values of the metric? Take 1,000 cases with 100 frauds, and flag just one,
 # rightly. Then add one false alarm, which moves $v$ by 0.001.
 #
 # | | one flag | and a false alarm | change | change ÷ 0.001 |
@@ -157,7 +170,7 @@ figure, (left, right) = panels(2)
 for ax, title in (left, "F1"), (right, "Precision, u / (v + α)"):
     ax.set(title=title, xlabel="Share flagged, v", xlim=(0, 0.2), ylim=(0, 1.04))
     ax.set(xticks=[0, 0.1, 0.2], yticks=[0, 0.5, 1])
-left.set_ylabel("Score")
+left.set_ylabel("Metric")
 
 
 def draw_cone(left, right, v, slope, alpha):
@@ -172,7 +185,7 @@ def draw_cone(left, right, v, slope, alpha):
         ax.plot(moved, np.where(outside, curve, np.nan), color=colors.OTHER, lw=6)
         ax.plot(v, tip, "o", ms=10, mfc="white", mec=colors.INK, mew=2, clip_on=False)
         verdict = ("bursts out", colors.OTHER) if outside.any() else ("stays inside", colors.INK)
-        ax.text(0.195, 0.93, verdict[0], color=verdict[1], ha="right", weight="bold")
+        ax.text(0.2, 1.09, verdict[0], color=verdict[1], ha="right", weight="bold")
         needs.append((curve[0] - tip) / (v - u))
     return (
         f"At this tip F1 needs a slope of {needs[0]:.1f}, and {'adjusted ' * (alpha > 0)}precision "
@@ -201,7 +214,7 @@ cone
 # breaks it. F1 is safe because its denominator, $p + v$, never falls below $p$. The fee $\alpha$ puts a
 # floor under precision's denominator in the same way.
 #
-# That floor is the proof of **Proposition 1**, that the metrics of the paper's Table 1 are p-Lipschitz. For
+# Such a floor is the proof of **Proposition 1**: accuracy, AM, Fβ and Jaccard are p-Lipschitz. For
 # two ratios $R = N/D$ and $R' = N'/D'$ between 0 and 1,
 #
 # $$|R - R'| = \frac{|(N - N') - R' (D - D')|}{D} \le \frac{|N - N'| + |D - D'|}{D}.$$
@@ -215,47 +228,126 @@ for name in "accuracy", "f1", "jaccard", "am":
     print(f"{name:9} U, V, P at p = 0.5: {common}   at p = 0.01: {rare}")
 
 # %% [markdown]
-# Adjusted precision is p-Lipschitz too, with $U = 1/\alpha$. In lesson 5 that was 2,000, so the two rules
-# did meet there, but late.
+# Plain precision has no such constants. With lesson 5's fee it does, but they are huge: $U = 1/\alpha = 2000$.
 #
-# ## From a speed limit to a theorem
+# ## Lemma 1: the staircase closes in
 #
-# **Lemma 1.** For a p-Lipschitz metric, let $L$ be the largest of $U$, $V$ and $P$. On all but a share
-# $\delta$ of days, the staircase is within this distance of the population's curve, at every threshold:
+# Call the largest vertical gap between the staircase and the curve their *distance*. Let $L$ be the largest of $U$,
+# $V$ and $P$. Lemma 1 says that **the distance shrinks about as fast as $L / \sqrt{n}$**. Two kinds of luck
+# separate a day from the year, and the cone limits what they can do.
 #
-# $$d = 4L \sqrt{\frac{2 \ln(n + 1)}{n}} + 3L \sqrt{\frac{\ln(4/\delta)}{2n}} + \frac{L}{\sqrt{n}}.$$
+# 1. **Which cases arrive.** Fix a threshold. Each of the day's expected shares is an average of $n$ independent numbers
+#    between 0 and 1. So its standard deviation is at most $1 / (2\sqrt{n})$, or 0.05 for a hundred cases.
+#    We need *every* threshold to behave, and the more tries, the likelier a fluke. But thresholds can split $n$ cases
+#    in only $n + 1$ ways, and large flukes are so rare that the worst of these is only about $\sqrt{\ln(n + 1)}$ times as large.
+# 2. **Which of them are fraud.** Given the cases, $v$ is fixed. The labels move $u$ and $p$, which are averages again, by at most
+#    $1 / (2\sqrt{n})$ each on average. Together that is $1 / \sqrt{n}$.
+# 3. **The cone.** The metric moves by at most $L$ times the sum of these errors.
 #
-# The argument has three steps.
+# **Lemma 1.** For a p-Lipschitz metric, on all but a share $\delta$ of days, the distance is at most
 #
-# 1. **The cases.** A batch's expected shares differ from the population's by about $1/\sqrt{n}$. This holds
-#    for all thresholds at once, because thresholds can split $n$ cases in only $n + 1$ ways.
-# 2. **The labels.** Given the cases, luck moves $u$ and $p$ by at most $1/(2\sqrt{n})$ each, on average.
-# 3. **The metric.** The cone turns those small errors in the shares into a small error in the score.
+# $$d = \underbrace{L}_{\text{3. the cone}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{1. the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{2. the labels}} \Bigg).$$
 #
-# A sharper tool for step 1, the Dvoretzky–Kiefer–Wolfowitz (DKW) inequality, puts each share within
-# $\sqrt{\ln(2/\delta) / (2n)}$. The same three steps then give a tighter bound:
+# The first root pays for covering every threshold, and the second for covering nearly every day. What matters is that each term has
+# $\sqrt{n}$ beneath it.
+
+# %% [markdown]
+# <details><summary>The DKW bound: the same three steps, with a sharper first</summary>
 #
-# $$d = (U + V + P) \sqrt{\frac{\ln(2/\delta)}{2n}} + \frac{U + P}{2\sqrt{n}}.$$
+# The Dvoretzky–Kiefer–Wolfowitz (DKW) inequality puts each share within $\sqrt{\ln(2/\delta) / (2n)}$ of the year's, at
+# all thresholds at once. Give each share its own constant, and the distance is at most
 #
-# **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives, and let $\eta$ have a density.
-# As $n$ grows, two gaps go to 0, with high probability: what the PU threshold loses on a day, and what that
-# day's ETU threshold would lose over the year.
+# $$(U + V + P) \sqrt{\frac{\ln(2/\delta)}{2n}} + \frac{U + P}{2\sqrt{n}}.$$
 #
-# *Proof.* The last two conditions make both best rules thresholds, so both are on our picture. Start at the
-# peak of the staircase, and cross to the population's curve: you drop at most $d$. Walk to that curve's peak:
-# you can only climb. Cross back: you drop at most $d$. You are now on the staircase at the PU threshold, and
-# at most $2d$ below its peak. Swap the curves for the other gap. And $d$ goes to 0. ∎
+# </details>
+#
+# ## Theorem 1: so the peaks agree
+#
+# **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let $\eta$ have a density, so that no single
+# value holds a lump of the cases. As $n$ grows, two regrets go to 0, with high probability: that of PU's threshold on a
+# day, and that of the day's ETU threshold over the year.
+#
+# *Proof.* The last two conditions make both best rules thresholds, so both are in this sketch. By Lemma 1, the
+# staircase stays in the grey band. Walk from ETU's choice to PU's.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the proof of Theorem 1, as a walk
+sketch_edges = np.array([0, 0.11, 0.24, 0.46, 0.58, 0.7, 0.86, 1])
+sketch_steps = np.array([0.45, 0.5, 0.42, 0.48, 0.61, 0.65, 0.33])
+sketch_d, start, peak = 0.2, 0.78, 0.35
+
+
+def sketch_curve(cut):
+    return 0.6 - 0.55 * (cut - peak) ** 2
+
+
+figure, ax = panels()
+cuts, walk = np.linspace(0, 1, 101), np.linspace(start, peak + 0.02, 30)
+year, top, end = sketch_curve(cuts), sketch_steps.max(), sketch_steps[2]
+ax.fill_between(cuts, year - sketch_d, year + sketch_d, color=colors.FAINT, alpha=0.5, lw=0)
+ax.plot(cuts, year, color=colors.PU, ls="--")
+ax.stairs(sketch_steps, sketch_edges, baseline=None, color=colors.ETU, lw=3)
+ax.plot(walk, sketch_curve(walk), color=colors.INK, zorder=3)
+ax.plot(start, top, **meeting_etu)
+ax.plot(peak, end, **meeting_pu)
+for tail, head, style, color in [
+    ((start, top - 0.015), (start, sketch_curve(start)), "-|>", colors.INK),
+    ((walk[-1], sketch_curve(walk[-1])), (peak, 0.6), "-|>", colors.INK),
+    ((peak, 0.6), (peak, end + 0.015), "-|>", colors.INK),
+    ((0.2, sketch_curve(0.2)), (0.2, sketch_curve(0.2) + sketch_d), "<->", colors.GREY),
+]:
+    arrow = {"arrowstyle": style, "color": color, "lw": 2.2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", head, tail, arrowprops=arrow)
+for x, y, label, color in [
+    (0.225, 0.68, "d", colors.GREY),
+    (0.09, 0.615, "the year", colors.PU),
+    (0.09, 0.41, "one day", colors.ETU),
+    (start + 0.07, top + 0.075, "ETU's choice", colors.ETU),
+    (peak, end - 0.06, "PU's choice", colors.PU),
+]:
+    ax.text(x, y, label, color=color, weight="bold", ha="center", va="center")
+badge = {"color": "white", "weight": "bold", "ha": "center", "va": "center"}
+badge["bbox"] = {"boxstyle": "circle,pad=0.2", "color": colors.INK}
+for number, place, y, words in [
+    (1, (start + 0.035, 0.575), 0.76, "Cross to the curve:\nyou drop at most d."),
+    (2, (0.5, 0.635), 0.61, "Walk to its peak:\nyou can only climb."),
+    (3, (peak - 0.035, 0.52), 0.46, "Cross back:\nyou drop at most d."),
+]:
+    ax.text(*place, number, **badge)
+    ax.text(1.07, y, number, **badge)
+    ax.text(1.11, y, words, va="center")
+ax.text(1.05, 0.3, "So PU's regret is\nat most 2d.", weight="bold", va="center")
+ax.set(xlim=(0, 1.42), ylim=(0.15, 0.83), xticks=[], yticks=[], ylabel="Metric")
+ax.set_xlabel("Threshold", x=0.35)
+ax.spines["bottom"].set_bounds(0, 1)
+show(
+    figure,
+    alt="A staircase inside a band of half-width d around a curve. Three arrows lead from the top "
+    "step down to the curve, up to the curve's peak, and down to the staircase at PU's threshold.",
+)
+
+# %% [markdown]
+# You end on the staircase at PU's threshold, at most $2d$ below the top. For the other regret, swap the roles: start at the curve's peak, cross, climb
+# the staircase, and cross back. And $d$ goes to 0 as $n$ grows. ∎
 #
 # ## The bounds against the facts
 #
-# We can measure the distance and both gaps. A day's ETU threshold is any cut between its last flagged case
-# and the next, so we take the midpoint. We average each gap over the days. From here on the metric is F1, and an empty day scores 0.
+# We can measure the distance and both regrets. A day's ETU threshold is any cut between its last flagged case
+# and the next, so we take the midpoint. We set $\delta = 0.05$, and compare Lemma 1 and the tighter DKW bound with the distance that 95% of
+# simulated days stay within. F1 lies between 0 and 1, so a bound of 1 or more is *vacuous*: true, and no news.
+#
+# Start with a kind population: $\eta$ is uniform, so half of the cases are fraud. An empty day now scores 0, to keep
+# the bet on it out of the comparison.
+#
+# **Predict.** With 10% fraud, F1's constants are five times as large, and so are the bounds. Will the real distance
+# follow them? Will the regrets?
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Figure: the bounds, the real distance and the two regrets
 f1 = metrics.get("f1", zero_division=0)
 
 
-def distance_and_gaps(population, days):
+def distance_and_regrets(population, days):
     best, rows = pu.optimum(population, f1), np.arange(len(days))
     stairs = etu.curves(days, f1)  # step k runs from edges[k + 1] to edges[k]
     edges = -np.sort(-np.c_[np.ones(len(days)), days, np.zeros(len(days))])
@@ -268,15 +360,6 @@ def distance_and_gaps(population, days):
     return abs(apart).max(axis=1), stairs.max(axis=1) - at_pu, lost_on_year
 
 
-# %% [markdown]
-# Start with a kind population: $\eta$ is uniform, so half of the cases are fraud. We set $\delta = 0.05$, and
-# compare each bound with the distance that 95% of simulated days stay within.
-#
-# **Predict.** F1 lies between 0 and 1, so a bound of 1 or more is *vacuous*: true, and no news. At what batch
-# size does Lemma 1 first say something?
-
-# %% jupyter={"source_hidden": true}
-# Figure: the bounds, the real distance and the two gaps
 crowds = {
     "uniform: 50% fraud": populations.Beta(1, 1),
     "Beta(1, 9): 10% fraud": populations.Beta(1, 9),
@@ -285,14 +368,14 @@ bound_sizes = [10, 30, 100, 300, 1000, 3000, 10_000]
 observed = {}
 for name, crowd in crowds.items():
     runs = [
-        distance_and_gaps(crowd, crowd.sample((max(50_000 // n, 60), n), rng=0))
+        distance_and_regrets(crowd, crowd.sample((max(50_000 // n, 60), n), rng=0))
         for n in bound_sizes
     ]
     observed[name] = np.array([[np.quantile(d, 0.95), a.mean(), b.mean()] for d, a, b in runs]).T
 
 figure, ax = panels(height=4)
 ax.set(xscale="log", yscale="log", xlim=(8.5, 300_000), ylim=(1e-7, 300))
-ax.set(xlabel="Cases in a batch, n", ylabel="Difference in F1")
+ax.set(xlabel="Cases in a batch, n", ylabel="Difference in F1 (empty day = 0)")
 ax.set_xticks([10, 100, 1000, 10_000], [10, 100, "1,000", "10,000"])
 ax.set_yticks([1e-6, 1e-4, 0.01, 1, 100], ["0.000001", "0.0001", "0.01", "1", "100"])
 ax.minorticks_off()
@@ -309,8 +392,8 @@ def draw_bounds(ax, n, crowd):
         (lemma, "v:", colors.OTHER, 9, "Lemma 1's bound", lemma[-1] * 1.2),
         (dkw, "^-.", colors.OTHER, 9, "the DKW bound", dkw[-1]),
         (distance, "D-", colors.INK, 8, "the real distance", distance[-1] * 0.8),
-        (on_year, "o-", colors.ETU, 13, "gap: ETU's cut, on the year", on_day[-1] / 2),
-        (on_day, "s--", colors.PU, 7, "gap: PU's cut, on a day", on_day[-1] * 2),
+        (on_year, "o-", colors.ETU, 13, "ETU's regret on the year", on_day[-1] / 2),
+        (on_day, "s--", colors.PU, 7, "PU's regret on a day", on_day[-1] * 2),
     ]:
         ax.plot(bound_sizes, values, style, color=color, ms=size, markevery=[now])
         ax.text(12_500, height, label, color=color, va="center", weight="bold")
@@ -327,30 +410,31 @@ bounds_and_facts = explore(
     crowd=Choice("Population", list(crowds)),
     presets={"Ten thousand a day": {"n": 10_000}, "Rarer fraud": {"crowd": list(crowds)[1]}},
     alt="On log axes, Lemma 1 and the DKW bound run parallel to the simulated distance and far above "
-    "it. The two gaps of Theorem 1 are far smaller again, and fall twice as steeply.",
+    "it. The two regrets of Theorem 1 are far smaller again, and fall twice as steeply.",
 )
 bounds_and_facts
 
 # %% [markdown]
-# **Notice** that Lemma 1 is vacuous almost all the way. It first drops below 1 at $n = 8031$, and the DKW
-# bound at $n = 193$. With 10% fraud the constants are five times as large, and Lemma 1 says nothing until
-# about 260,000 cases a day. Yet we saw that 20 will do.
+# **Notice** that the distance stays put, and the regrets grow about tenfold but remain tiny. Lemma 1 is vacuous almost
+# all the way. At 50% fraud it first drops below 1 at $n = 8031$, and the DKW bound at $n = 193$. At 10% it needs about
+# 260,000 cases a day: at 10,000 it allows 4.5, and the real distance is 0.02.
 #
 # The bounds do get the *rate* right. The top three lines are nearly parallel: a hundred times the cases,
 # a tenth of the distance. Lemma 1 is some 40 times too high for the uniform population, because it must
 # cover every population and takes the worst at each step.
 #
-# The two gaps fall twice as steeply, as $1/n$, and the proof misses why. A smooth peak is flat. A day's best
-# threshold is off by about $1/\sqrt{n}$, and near the top, a small step sideways costs only its square.
+# The mean regrets fall twice as steeply, as $1/n$, which is why the rules agreed before the curves did. The proof misses it: a
+# smooth peak is flat. A day's best threshold is off by about $1/\sqrt{n}$, and near the top, a small step sideways costs only its square.
 #
-# > **The misconception: "the bound tells me how many cases I need."** It tells you that enough cases exist,
-# > and what makes the number grow: a steep metric, which for F1 means rare fraud. (At 2% fraud, Beta(1, 49),
-# > the first explorer's loss at twenty cases a day would be 0.4.) For the number itself, run
-# > `daily_loss` on batches of your own probabilities.
+# > **The misconception: "the bound tells me how many cases I need."** It tells you only that enough cases exist.
+# > For the number, run `daily_regret` on batches of your own probabilities.
 #
-# > **Where we differ from the paper.** Our copy of Lemma 1's formula is damaged, so the form above is our
-# > reading of it. The DKW bound is our addition. For F1 the paper takes $2/p$ for all three constants,
-# > which is valid and looser. Its G-mean, as our copy reads, has no square root. With the root, the G-mean
+# Twenty a day was enough at 10% fraud, with a regret of 0.01 under either convention. At 2% fraud, Beta(1, 49), it is 0.02 if an
+# empty day scores 0, and 0.4 if it scores 1. The constants are the same for both, so they cannot tell you that.
+#
+# > **Where we differ from the paper.** Our copy has lost symbols from Lemma 1, so the formula is our
+# > reading. The DKW bound is our addition. For F1 the paper takes $2/p$ for all three constants,
+# > which is valid and looser. Proposition 1 also covers the AUC formula, and the G-mean without its square root. With the root, it
 # > is not p-Lipschitz.
 #
 # ## Exercises
@@ -360,7 +444,7 @@ bounds_and_facts
 # ### Exercise 6.1 · Use the speed limit
 #
 # A population has 20% fraud. A batch's $u$ is off by 0.01, its $v$ by 0.02 and its $p$ by 0.01. By our
-# constants, how far can its F1 be from the population's?
+# constants, what limit does Definition 4 put on the difference between its F1 and the population's?
 
 # %%
 answer = ...

@@ -13,7 +13,8 @@
 #
 # The expected F1 of a decision is a sum over every way that the day can turn out. For 300 cases, that is
 # more terms than there are atoms in the observable universe. The paper offers a shortcut that takes one
-# pass through the batch. It gives the wrong number, and the team may never notice.
+# pass through the batch. It gives the wrong number, and the team may never notice. For F1 we will end with an
+# exact method that is quick too. For other metrics, such as the G-mean, the shortcut is the quick way.
 #
 # *About 25 minutes.* Afterwards you can
 #
@@ -44,9 +45,9 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, sho
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
 #
-# The shortcut flatters both decisions, and picks the wrong one. We will keep two things apart. Its *error*
-# is how wrong its number is: it promises 0.788 when the best is 0.780. Its *regret* is what you lose by
-# following it, here 0.033.
+# We will keep two things apart. The shortcut's *error* is how wrong its number is: for flagging both, it promises
+# 0.788 and earns 0.747, an error of 0.041. Its *regret* is what you lose by following it. It flatters the second decision far more
+# than the first, and so picks the wrong one, for a regret of 0.780 − 0.747 = 0.033.
 #
 # In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. The expected shares
 # of true positives and of frauds are
@@ -55,7 +56,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, sho
 #
 # The **zeroth-order** approximation of Expected Test Utility (ETU) is $\Phi(\tilde u, v, \tilde p)$, for any
 # metric $\Phi$. **Algorithm 1** works it out for each $k$ and takes the best. Each step adds one $\eta$ to a
-# running sum. In this lesson an empty day scores 0, and `eta` is always sorted, likeliest first.
+# running sum. In this lesson an empty day scores 0, for a reason that we will come to, and `eta` is always sorted, likeliest first.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
@@ -72,12 +73,17 @@ print("library", etu.curve([0.9, 0.4], f1, method="zeroth").round(3))
 print("exact  ", etu.curve([0.9, 0.4], f1).round(3))
 
 # %% [markdown]
-# **Predict.** Here are ten cases. Step $k$ up from 1. How far from the exact curve will the shortcut be,
-# and will it still find the peak?
+# Here is the algorithm at work on ten cases.
+
+# %%
+ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
+
+# %% [markdown]
+# **Predict.** Five steps are done, and each further step flags one more uncertain case. Will the errors pile up
+# by $k = 10$?
 
 # %% jupyter={"source_hidden": true}
 # Figure: Algorithm 1, one step at a time
-ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
 ten_exact, ten_rough = etu.curve(ten, f1), zeroth_order(ten, f1)
 looks = {
     "exact": {"color": colors.ETU, "marker": "o"},
@@ -88,7 +94,8 @@ looks = {
 figure, (left, right) = panels(2)
 left.set(title="The batch, sorted", xlabel="Case", ylabel="Chance of fraud, η")
 left.set(xlim=(0.4, 10.6), ylim=(0, 1), xticks=range(1, 11), yticks=[0, 0.5, 1])
-right.set(title="The curve so far", xlabel="Number of cases flagged, k", ylabel="F1")
+right.set(title="The curve so far", xlabel="Number of cases flagged, k")
+right.set_ylabel("F1 (empty day = 0)")
 right.set(xlim=(0.6, 10.4), ylim=(0.35, 0.75), xticks=range(1, 11), yticks=[0.4, 0.5, 0.6, 0.7])
 right.plot(range(1, 11), ten_exact[1:], ms=5, **looks["exact"])
 right.text(6.6, 0.565, "exact", color=colors.ETU, weight="bold", ha="right")
@@ -120,37 +127,49 @@ algorithm_1 = explore(
 algorithm_1
 
 # %% [markdown]
-# **Notice** that the shortcut is too high near the top, by about 0.015, and yet peaks at the right place,
-# $k = 4$. An error that lifts neighbouring values alike does not change which is the largest.
+# **Notice** that they do not. From $k = 4$ on, the shortcut is too high by 0.01 to 0.02, and it peaks at the right
+# place. An error that lifts neighbouring values alike does not change which is the largest.
 #
 # ## Where the error comes from
 #
-# The day's real shares, $\hat u$ and $\hat p$, scatter around $\tilde u$ and $\tilde p$. If $\Phi$ were a
-# straight line, the good luck and the bad would cancel. It is curved, so they do not quite. Expand $\Phi$ in
-# a Taylor series around the average day, and take the mean of each term.
+# Start with one random number. Let $D$ be 1 or 3, on the toss of a coin, and take $f(D) = 1/D$. On the average day
+# $D = 2$, and $f$ is 0.5. But the average of $f$ is (1 + 1/3) / 2 = 0.667. The graph of $f$ is curved, so good luck gains more than
+# bad luck loses.
 #
-# - **The linear terms average to 0.** So the zeroth order is also the first, as the paper's tables call it.
-# - **The square terms average to variances.** The labels are independent, so
+# Taylor's formula measures that. Near the mean $m$, a smooth graph is nearly a parabola:
 #
-# $$s_u = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad s_p = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i)$$
+# $$f(D) \approx f(m) + f'(m) (D - m) + \tfrac{1}{2} f''(m) (D - m)^2.$$
 #
-# are the variances of $\hat u$ and $\hat p$. Their covariance is $s_u$ too, since the flagged cases are what
-# they share. Writing $\Phi_{uu}$, $\Phi_{up}$ and $\Phi_{pp}$ for the second derivatives at the average day, the
-# **second-order** approximation is
+# Now average both sides. The mean of $D - m$ is 0, so the slope drops out. (That is why the paper's tables call the zeroth
+# order the first.) The mean of $(D - m)^2$ is the variance, $\sigma^2$. So
 #
-# $$\Phi(\tilde u, v, \tilde p) + \tfrac{1}{2} (\Phi_{uu} + 2 \Phi_{up}) \, s_u + \tfrac{1}{2} \Phi_{pp} \, s_p.$$
+# $$\text{mean of } f(D) \approx f(m) + \tfrac{1}{2} f''(m) \, \sigma^2.$$
 #
-# For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$, $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$. It
-# costs one more running sum. The library finds the derivatives numerically, so it can do this for any smooth metric.
+# **The correction is half the curvature times the variance.** For the coin, $f''(m) = 2/m^3 = 1/4$ and $\sigma^2 = 1$. That
+# lifts 0.5 to 0.625, most of the way to 0.667.
+#
+# A day has two random numbers, its real shares $\hat u$ and $\hat p$. A label has variance $\eta (1 - \eta)$, and independent variances add, so
+#
+# $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
+#
+# Each gets its own correction. A third is needed because they move together: a flagged fraud raises both. Their covariance is
+# the variance of the part that they share, $\sigma_u^2$, and it counts twice, like the $2xy$ in $(x + y)^2$. This gives the **second-order** approximation,
+#
+# $$\Phi(\tilde u, v, \tilde p) + \tfrac{1}{2} \Phi_{uu} \, \sigma_u^2 + \Phi_{up} \, \sigma_u^2 + \tfrac{1}{2} \Phi_{pp} \, \sigma_p^2.$$
+#
+# Here $\Phi_{up}$ means: differentiate by $u$, then by $p$, at the average day. For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$,
+# $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$. It costs one more running sum. The library finds the derivatives
+# numerically, so it can do this for any smooth metric.
 
 
 # %%
 def second_order_f1(eta, half=1 / 2):
     """For k = 0 … n, along the last axis. `half` is the factor of the last term."""
     n = eta.shape[-1]
-    u, s_u = (np.insert(x.cumsum(-1), 0, 0, axis=-1) for x in (eta / n, eta * (1 - eta) / n**2))
-    v, p, s_p = np.arange(n + 1) / n, u[..., -1:], s_u[..., -1:]
-    return 2 * u / (p + v) - 2 / (p + v) ** 2 * s_u + half * 4 * u / (p + v) ** 3 * s_p
+    terms = eta / n, eta * (1 - eta) / n**2
+    u, var_u = (np.insert(x.cumsum(-1), 0, 0, axis=-1) for x in terms)  # running sums, from 0
+    v, p, var_p = np.arange(n + 1) / n, u[..., -1:], var_u[..., -1:]
+    return 2 * u / (p + v) - 2 / (p + v) ** 2 * var_u + half * 4 * u / (p + v) ** 3 * var_p
 
 
 print("ours   ", second_order_f1(np.array([0.9, 0.4])).round(3))
@@ -158,11 +177,11 @@ print("library", etu.curve([0.9, 0.4], f1, method="second").round(3))
 
 # %% [markdown]
 # The correction has put the two decisions back in order. The paper's Figure 1 tries both orders on larger
-# batches, with $\eta$ drawn uniformly, and plots the error in the best value. We redraw it on log axes, where
+# batches, with $\eta$ drawn uniformly, and plots the error in the height of the peak. We redraw it on log axes, where
 # an error of $1/n$ is a line of slope −1, and add the regret.
 #
-# **Predict.** With ten times the cases, how much smaller is each order's error? And which is larger, the
-# error or the regret?
+# **Predict.** As our copy reads, the paper prints the formula without its last ½, which doubles one term of the
+# correction. Is that still better than no correction? Press **Drop the ½** to see.
 
 # %% jupyter={"source_hidden": true}
 # Figure: the paper's Figure 1, and the regret
@@ -194,12 +213,12 @@ for ax, title in (
     (right, "Regret: what the decision loses"),
 ):
     ax.set(title=title, xlabel="Cases in a batch, n", xscale="log", yscale="log")
-    ax.set(xlim=(8.5, 1200), ylim=(1e-8, 0.1))
+    ax.set(xlim=(8.5, 1200), ylim=(3e-9, 0.1))
     ax.set_xticks([10, 100, 1000], [10, 100, "1,000"])
     ax.set_yticks([1e-8, 1e-6, 1e-4, 1e-2], ["10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²"])
     ax.minorticks_off()
     ax.grid(axis="y")
-left.set_ylabel("Mean over batches")
+left.set_ylabel("Mean (empty day = 0)")
 
 
 def draw_figure_1(left, right, n, version):
@@ -214,7 +233,8 @@ def draw_figure_1(left, right, n, version):
             if higher
             else (130, errors[4] / 1.5, "right", "top")
         )
-        left.text(*place[:2], label, ha=place[2], va=place[3], c=look["color"], weight="bold")
+        over_grid = {"weight": "bold", "bbox": {"color": "white", "pad": 1}, "zorder": 1.8}
+        left.text(*place[:2], label, ha=place[2], va=place[3], c=look["color"], **over_grid)
         right.plot(trial_sizes, regrets.clip(1e-8), markevery=[now], ms=9, clip_on=False, **look)
     if "½" in version:
         worse = second[0][now] / zeroth[0][now]
@@ -240,16 +260,14 @@ convergence = explore(
 convergence
 
 # %% [markdown]
-# **Notice** the slopes, −1 and −2. Ten times the cases cut the zeroth order's error by 10 and the second
-# order's by 100, as the paper found. The regret is far smaller again, and a mark on the floor means $10^{-8}$ or
-# less. The zeroth order does often miss the best $k$, but the top of the curve is flat, so it misses only
-# when the neighbour is nearly as good.
+# **Notice** that the error is then larger than with no correction. With the ½, the slopes are −1 and −2, as the paper found: ten times the cases cut the zeroth
+# order's error by 10 and the second order's by 100.
+#
+# The regret is far smaller again. (Anything below $10^{-8}$ is drawn there.) The zeroth order does often miss the best $k$, but
+# here the top of the curve is flat, so it misses only when the neighbour is nearly as good. Our two cases had no such neighbour.
 #
 # > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
 # > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
-#
-# Now drop the last ½ from the formula. That term is then twice too large, the slope falls back to −1, and the second
-# order's error is larger than the zeroth's.
 #
 # ## What is guaranteed
 #
@@ -258,8 +276,9 @@ convergence
 #
 # - **Lemma 2.** If the second derivatives are at most $A$ in size, the zeroth order's error is at most $A / (2n)$.
 # - **Lemma 3.** If the third derivatives are at most $B$, the second order's is at most $B / (3 n^{3/2})$.
-# - **Theorem 3.** If two curves are everywhere close, so are the heights of their peaks. And the regret
-#   is at most twice the bound: your $k$ may be overrated by one error, and the best $k$ underrated by another.
+# - **Theorem 3.** If two curves are everywhere close, so are the heights of their peaks.
+#
+# It follows that the regret is at most twice the bound, by lesson 6's walk: cross to the other curve, climb, and cross back.
 #
 # We saw $1/n^2$, better than Lemma 3, because a cube keeps its sign: good and bad luck mostly cancel in it.
 #
@@ -277,11 +296,11 @@ for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
     print(f"regret {truth[best] - truth[k]:.6f} ≤ {lemma(100, k=[k, best]).sum():.3f}")
 
 # %% [markdown]
-# That batch was half fraud, so $v$ was large. In the next one the likeliest case is at ½, and the chances
-# fade away down the list.
+# That batch was half fraud, so $v$ was large. The next has a thousand cases and only one fraud expected: the likeliest
+# case is at ½, and the chances fade away down the list.
 #
-# **Predict.** A thousand cases gave tiny errors above. Will they still, if only one fraud is expected among
-# them? If not, will ten times the cases help?
+# **Predict.** Both orders are now visibly wrong. Will ten times the cases, still with one fraud among them, cut the
+# errors by 10 and 100?
 
 
 # %% jupyter={"source_hidden": true}
@@ -296,7 +315,9 @@ figure, (left, right) = panels(2, height=3.7)
 for ax in left, right:
     ax.set(xscale="log", xlim=(0.8, 1000), xlabel="Number of cases flagged, k")
     ax.set_xticks([1, 10, 100, 1000], [1, 10, 100, "1,000"])
-left.set(title="The three curves", ylabel="F1", ylim=(0, 0.62), yticks=[0, 0.2, 0.4, 0.6])
+left.set(
+    title="The three curves", ylabel="F1 (empty day = 0)", ylim=(0, 0.62), yticks=[0, 0.2, 0.4, 0.6]
+)
 right.set(title="Their errors, and the bounds", yscale="log", ylim=(1e-8, 3000))
 right.set_yticks([1e-8, 1e-6, 1e-4, 1e-2, 1], ["10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²", "1"])
 right.minorticks_off()
@@ -348,14 +369,13 @@ rare_fraud = explore(
 rare_fraud
 
 # %% [markdown]
-# **Notice** that both orders are visibly wrong, and that more cases change nothing but the bounds, which get
-# worse. F1 ignores true negatives, so a case that is surely innocent is as good as absent. **What makes a batch
-# large is its expected number of frauds.** With one, the count's scatter is about as large as its mean,
-# and a Taylor series needs it to be small. Raise it to a hundred, and the errors melt. (Each sharp dip is an
-# error changing sign.)
+# **Notice** that more cases change nothing but the bounds, which get worse. F1 ignores true negatives, so a case that is
+# surely innocent is as good as absent. As in lesson 5, it is not $n$ that makes a batch large. **Here it is the
+# expected number of frauds.** With one, the count's scatter is about as large as its mean, and Taylor's formula needs it
+# to be small. Raise it to a hundred, and the errors melt. (Each sharp dip is an error changing sign.)
 #
 # On such quiet days there is a second danger. If an empty day scores 1, flagging nothing may be the best
-# decision. Neither order can see that, because the average day always holds a fraction of a fraud.
+# decision. Neither order can see that, because the average day always holds a fraction of a fraud. That is why we let it score 0.
 #
 # ## The exact answer, almost as cheaply
 #
@@ -363,16 +383,31 @@ rare_fraud
 # instead of the outcomes is exact, and takes about $n^3$ steps for the whole curve, or $n^2$ if
 # you skip the counts that are too unlikely to matter. The library calls it `convolution`.
 #
-# For a ratio we can do better. The trouble is the random denominator, $D = k + \text{frauds}$, and this identity
-# moves it into an exponent:
+# For a ratio we can do better, with one integral. The three steps are optional: nothing later depends on them.
+# Let $y_j$ be 1 if case $j$ is fraud, and 0 if not. Flagging the top $k$ scores
 #
-# $$\frac{1}{D} = \int_0^1 x^{D - 1} \, dx.$$
+# $$F_1 = \frac{2 (y_1 + \dots + y_k)}{D}, \qquad D = k + y_1 + \dots + y_n.$$
 #
-# A sum in an exponent is a product, and the mean of a product of independent things is the product of their means.
-# Case $j$ contributes $x$ if it is fraud and 1 if not, with mean $g_j = 1 - \eta_j + \eta_j x$. A flagged case $i$
-# counts in the numerator only when it is fraud, which turns its $g_i$ into $\eta_i x$. So
+# **1. Turn the division into a product.** The trouble is the random denominator. But $1/D = \int_0^1 x^{D - 1} dx$, and a sum in an
+# exponent is a product, so
 #
-# $$\text{expected } F_1 = 2 \int_0^1 x^{k} \prod_{j \le n} g_j \, \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
+# $$F_1 = 2 \sum_{i \le k} \int_0^1 x^{k - 1} \cdot y_i \cdot x^{y_1} x^{y_2} \cdots x^{y_n} \, dx.$$
+#
+# **2. Average each case by itself.** The cases are independent, so the mean of the product is the product of the means. In term $i$:
+#
+# | case | its factor | if fraud | if not | mean |
+# |:--|:-:|:-:|:-:|:-:|
+# | any other, $j$ | $x^{y_j}$ | $x$ | $1$ | $g_j = \eta_j x + 1 - \eta_j$ |
+# | $i$ itself | $y_i x^{y_i}$ | $x$ | $0$ | $\eta_i x$ |
+#
+# Try it on our two cases, flagging the first. There is one term, and it gives the value in our first table:
+#
+# $$2 \int_0^1 0.9x \, (0.4x + 0.6) \, dx = 0.24 + 0.54 = 0.780.$$
+#
+# **3. Share the work.** Term $i$ has every $g_j$ but its own. So multiply them all, once, and divide by $g_i$. The $x$ of $\eta_i x$
+# joins $x^{k - 1}$:
+#
+# $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
 #
 # At any one $x$, a running sum gives every $k$ at once. A few dozen values of $x$ then give the integral.
 
@@ -416,9 +451,10 @@ for method, sizes in timed_sizes.items():
 height = 0
 for method in sorted(ends, key=ends.get):
     height = max(ends[method], height * 2.2)  # keeps the labels apart on any machine
-    ax.text(125_000, height, method, color=looks[method]["color"], va="center", weight="bold")
+    label = "integral" if method == "exact" else method
+    ax.text(125_000, height, label, color=looks[method]["color"], va="center", weight="bold")
 ax.set(title="Time for the whole F1 curve", xlabel="Cases in a batch, n", ylabel="Milliseconds")
-ax.set(xscale="log", yscale="log", xlim=(3, 400_000))
+ax.set(xscale="log", yscale="log", xlim=(3, 450_000))
 ax.margins(y=0.12)
 ax.xaxis.set_major_formatter("{x:,.0f}")
 ax.yaxis.set_major_formatter("{x:g}")
@@ -454,7 +490,7 @@ check("7.1", [by_zeroth, by_second])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Here $\tilde u = \tilde p = 1/2$ and $v = 1$. Every case is flagged, so $s_u = s_p$. Remember to divide by $n^2$.
+# Here $\tilde u = \tilde p = 1/2$ and $v = 1$. Every case is flagged, so $\sigma_u^2 = \sigma_p^2$. Remember to divide by $n^2$.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -528,8 +564,8 @@ check("7.3", quick_jaccard)
 #
 # ## Remember
 #
-# 1. Scoring the average day takes one pass, and is off by about $1/n$. A correction for the variance brings that
-#    to about $1/n^2$.
+# 1. Scoring the average day takes one pass. At a fixed share of fraud it is off by about $1/n$, and a correction for the
+#    variance brings that to about $1/n^2$.
 # 2. The regret is far smaller than the error, as long as the batch holds plenty of frauds. With few, neither
 #    order can be trusted.
 # 3. For F1 and Jaccard you need not choose: one integral gives the exact curve in near-linear time.

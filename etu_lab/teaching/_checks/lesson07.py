@@ -26,11 +26,12 @@ def _one_short(eta: Floats) -> tuple[int, float]:
 EXERCISES = {
     "7.1": Exercise(
         [2 / 3, 16 / 27],
-        "Put the expected shares into 2u / (p + v). Then add Φ_up·s_u and ½Φ_pp·s_p.",
+        "Put the expected shares into 2u / (p + v). Then add Φ_up·σ_u² and ½Φ_pp·σ_p².",
         [
             ([2 / 3, 17 / 27], "The first is right. In the second, the last term needs its ½."),
             ([2 / 3, 35 / 54], "The first is right. Φ_up comes twice, which cancels its ½."),
             ([2 / 3, 14 / 27], "The first is right. The variances are divided by n², not by n."),
+            ([0.67, 0.59], "Right so far. Give three decimals."),
             ([2 / 3, 7 / 12], "The first is right. 7/12 is exact, and the second order is not."),
         ],
         tolerance=0.001,
