@@ -13,7 +13,7 @@ dependencies:
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4.2
   - nbclient>=0.10
-  - numpy>=2.0
+  - numpy>=2.1
   - openpyxl>=3.1.5
   - pandas>=2.2.2
   - pillow>=10.4

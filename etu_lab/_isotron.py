@@ -56,6 +56,10 @@ class Isotron(BinaryClassifier):
     array([0.  , 0.75])
     """
 
+    coef_: Floats
+    intercept_: float
+    link_: Isotonic
+
     def __init__(
         self,
         *,

@@ -54,7 +54,9 @@ class Prose:
         return re.sub(r"<table\b.*?</table>", r'<div class="scrolls">\g<0></div>', text, flags=re.S)
 
     def _token(self, token: Any) -> str:
-        return self._formula(token.content, display=token.type != "math_inline")
+        # Before version 0.7, the plugin leaves a block quote's marks in a formula.
+        tex = re.sub(r"\n[ >]*>", "\n", token.content) if token.level else token.content
+        return self._formula(tex, display=token.type != "math_inline")
 
     def _maths_in_html(self, text: str) -> str:
         return _DOLLARS.sub(
