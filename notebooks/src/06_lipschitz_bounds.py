@@ -415,7 +415,7 @@ bounds_and_facts = explore(
 bounds_and_facts
 
 # %% [markdown]
-# **Notice** that the distance stays put, and the regrets grow about tenfold but remain tiny. Lemma 1 is vacuous almost
+# **Notice** that the distance hardly moves from a hundred cases on. The regrets grow about tenfold, but remain tiny. Lemma 1 is vacuous almost
 # all the way. At 50% fraud it first drops below 1 at $n = 8031$, and the DKW bound at $n = 193$. At 10% it needs about
 # 260,000 cases a day: at 10,000 it allows 4.5, and the real distance is 0.02.
 #
