@@ -180,11 +180,11 @@ def _decisions(
     by_isotron = {metric: decide(*linked, metric) for metric in _METRICS}
     cut = 2 * len(y) // 3  # The rows are shuffled already, so the last third is a random third.
     for C in strengths:
-        model = LogisticRegression(C=C, max_iter=10_000).fit(X, y)
+        model = _logistic(X, y, C)
         scores = model.decision_function(X_test)
         eta = expit(scores)
         recalibrated = Isotonic().fit(model.decision_function(X), y).predict(scores)
-        pu_model = LogisticRegression(C=C, max_iter=10_000).fit(X[:cut], y[:cut])
+        pu_model = _logistic(X[:cut], y[:cut], C)
         for metric in _METRICS:
             threshold = pu.tune(y[cut:], pu_model.decision_function(X[cut:]), metric).threshold
             yield C, metric, "logistic", decide(eta, scores, metric)
@@ -224,3 +224,8 @@ def _main(arguments: list[str] | None = None) -> None:
 
 if __name__ == "__main__":
     _main()
+
+
+def _logistic(X: Floats, y: Ints, C: float) -> LogisticRegression:
+    # C is each row's weight against the penalty. As a parameter, scikit-learn 1.10 renames it.
+    return LogisticRegression(max_iter=10_000).fit(X, y, sample_weight=C)

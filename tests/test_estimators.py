@@ -112,8 +112,16 @@ def test_a_capped_batch_takes_the_highest_raw_scores(estimator):
     assert set(np.flatnonzero(model.predict(X))) == set(np.argsort(scores)[-3:])
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [("isotonic", "isotonic"), ("platt", "sigmoid")])
-@pytest.mark.parametrize("estimator", [LogisticRegression(C=0.01), GaussianNB()])
+# Pairs for which every version of scikit-learn calibrates the same output of the estimator.
+@pytest.mark.parametrize(
+    ("ours", "theirs", "estimator"),
+    [
+        ("isotonic", "isotonic", RidgeClassifier()),
+        ("isotonic", "isotonic", GaussianNB()),
+        ("platt", "sigmoid", RidgeClassifier()),
+        ("platt", "sigmoid", LogisticRegression()),
+    ],
+)
 def test_calibration_on_held_out_scores_matches_scikit_learn(ours, theirs, estimator):
     (X, y), (batch, _) = sample(), sample(seed=1)
     model = ETUClassifier(estimator, calibration=ours).fit(X, y)

@@ -60,7 +60,7 @@ def test_maths_is_of_the_kind_that_github_renders(name):
         assert not re.search(
             r"\\(\(|\[|operatorname|newcommand|begin\{(equation|align)\*?\})", text
         )
-        for formula in re.findall(r"\$+([^$]+)\$", text):
+        for formula in re.findall(r"\$\$?([^$]+)\$\$?", text):
             assert not re.search(r"<[A-Za-z]", formula), f"{formula} would be read as an HTML tag"
 
 
