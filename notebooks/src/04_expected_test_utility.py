@@ -13,13 +13,13 @@
 #
 # In lesson 3 the review team was judged once, on a whole year of cases, and one threshold was the
 # best it could do. Now the manager changes the rules: **each day's batch gets its own F1**, and the
-# daily scores are averaged. The model is the same. The best decisions are not.
+# daily values are averaged. The model is the same. The best decisions are not.
 #
 # *About 25 minutes.* Afterwards you can
 #
 # - compute the expected F1 of a decision about a batch, by hand and in code;
 # - find the best decision among $2^n$ by looking at only $n + 1$;
-# - say when that beats a fixed threshold, and when it is not worth the trouble.
+# - say what that gains over a threshold, and when it is not worth the trouble.
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
@@ -43,7 +43,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, 
 #
 # The day can turn out in four ways. For each, work out
 # $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$, where TP counts the frauds that you
-# flagged. Then weigh the four scores by their chances.
+# flagged. Then weigh the four values by their chances.
 #
 # | the frauds are | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
@@ -57,14 +57,17 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, 
 # nothing flagged, an *empty day*, counts as perfect. Keep an eye on it, because in small batches it matters.
 #
 # The bottom row has a name. Take $n$ cases with probabilities $\eta_1, \dots, \eta_n$, and a
-# decision $h$ that flags some of them. Its **Expected Test Utility** (ETU) is its score under the
+# decision $h$, which is now just a list of $n$ flags. Its **Expected Test Utility** (ETU) is the
 # metric $\Phi$, averaged over every list of true labels $y$:
 #
 # $$\mathrm{ETU}(h) = \sum_{y} P(y) \, \Phi(\hat u, \hat v, \hat p), \qquad P(y) = \prod_{i=1}^{n} \eta_i^{y_i} (1 - \eta_i)^{1 - y_i}.$$
 #
 # The hats mark shares of *this batch*: $\hat u$ of it is true positives, $\hat v$ is flagged and
 # $\hat p$ is fraud. Population Utility (PU) averages the counts and then scores them. ETU scores
-# first and averages afterwards. In code, it is the table, row by row:
+# first and averages afterwards. From here on, each name also stands for the rule that maximises it:
+# "PU" is lesson 3's threshold, and "ETU" takes the best decision for each batch.
+#
+# In code, the sum is the table, row by row:
 
 # %%
 f1 = metrics.get("f1")
@@ -91,8 +94,8 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
 # alone. Here it arrives with four other cases, and `etu.optimum` picks the decision with the highest
 # expected F1.
 #
-# **Predict.** As the other four grow more suspicious, does A become more likely to be flagged, or
-# less? Make a guess, then drag them from one end to the other and watch A.
+# **Predict.** Along the dotted line on the right, A is passed, then flagged, then passed again. Why might
+# that be? One of the two ends changes if an empty day scores 0. Guess which, then try it.
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: case A and its four neighbours
@@ -114,8 +117,10 @@ figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
 left.set_xticks(range(5), list("ABCDE"))
 left.set_xlabel("Case")
-right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1))
+right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1.12))
 right.set(xlabel="Chance of fraud of the other four", ylabel="Chance of fraud of A")
+for place, mood in (0.1, "quiet"), (0.35, "murky"), (0.8, "busy"):
+    right.text(place, 1.04, mood, ha="center", color=colors.GREY)
 
 
 def draw_neighbours(left, right, a, others, z):
@@ -126,8 +131,9 @@ def draw_neighbours(left, right, a, others, z):
         left.text(case, eta[case] + 0.03, "flag", ha="center", color=colors.ETU, weight="bold")
     right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
     right.plot(grid, hurdle[z], color=colors.ETU)
-    right.text(0.5, 0.87, "A is flagged", ha="center", color=colors.ETU, weight="bold")
-    right.text(0.72, 0.08, "A is passed", ha="center", color=colors.GREY, weight="bold")
+    high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
+    right.text(0.5, high, "A is flagged", ha="center", color=colors.ETU, weight="bold")
+    right.text(0.98, low, "A is passed", ha="right", color=colors.GREY, weight="bold")
     right.axhline(a, color=colors.GREY, lw=1, ls=":")
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
@@ -141,7 +147,7 @@ def draw_neighbours(left, right, a, others, z):
 neighbours = explore(
     figure,
     draw_neighbours,
-    others=Slider("The other four cases", steps(0.01, 0.99, 0.01), 0.18),
+    others=Slider("The other four cases", steps(0.01, 0.99, 0.01), 0.25),
     a=Slider("Case A", steps(0.05, 0.95, 0.05), 0.35),
     z=conventions,
     presets={
@@ -155,8 +161,8 @@ neighbours = explore(
 neighbours
 
 # %% [markdown]
-# **Notice** that both guesses are right. A is passed while its neighbours are at 0.17 or below,
-# flagged from 0.18, and passed again from 0.59. Its own probability never moved.
+# **Notice** that A is passed while its neighbours are at 0.17 or below, flagged from 0.18, and passed
+# again from 0.59. Its own probability never moved.
 #
 # - **On a quiet day** there may well be no fraud at all. Flagging nothing is a bet on that perfect day.
 # - **On a murky day** there is probably a fraud somewhere, and missing it scores 0. So flag them all.
@@ -173,10 +179,10 @@ neighbours
 # ## Only the top $k$ can win
 #
 # A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Below are all 32 decisions
-# about five cases, sorted into columns by the number flagged, $k$.
+# about five cases, sorted into columns by the number flagged, $k$. An empty day scores 1.
 #
-# **Predict.** Which decision is at the top of each column? Move case E up through the others, and
-# change the metric, to see whether your rule ever fails.
+# **Predict.** F1 puts the star at $k = 3$. Which way will it move for accuracy, and for F2, which
+# favours recall? Then move case E up through the others, and watch who leads each column.
 
 # %% jupyter={"source_hidden": true}
 # Figure: all 32 decisions about five cases
@@ -189,7 +195,7 @@ left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), 
 left.set_xticks(range(5), list("ABCDE"))
 left.set_xlabel("Case")
 right.set(title="Every possible decision", xlabel="Number of cases flagged, k")
-right.set(ylabel="Expected score", xlim=(-0.5, 5.5), ylim=(-0.03, 1))
+right.set(ylabel="Expected value of the metric", xlim=(-0.5, 5.5), ylim=(-0.03, 1))
 
 
 def draw_decisions(left, right, e, metric):
@@ -203,7 +209,7 @@ def draw_decisions(left, right, e, metric):
     right.plot(curve, "o-", color=colors.ETU)
     right.plot(best.k, best.utility, "*", color=colors.ETU, ms=20, mec="white")
     for k in range(1, 6):
-        right.text(k, curve[k] + 0.07, ranking[:k], ha="center", color=colors.ETU)
+        right.text(k, curve[k] + 0.085, ranking[:k], ha="center", color=colors.ETU)
     return (
         f"The best of the 32 decisions is to flag **{', '.join(ranking[: best.k])}**, the "
         f"{best.k} likeliest. It expects {best.utility:.3f}."
@@ -216,22 +222,22 @@ top_k = explore(
     e=Slider("Case E", steps(0.02, 0.98, 0.02), 0.4),
     metric=Choice("Metric", named),
     presets={"E is a long shot": {"e": 0.04}, "E is near certain": {"e": 0.96}},
-    alt="The expected score of all 32 decisions about five cases, against the number flagged. "
+    alt="The expected value of all 32 decisions about five cases, against the number flagged. "
     "For each number, the best decision flags the likeliest cases.",
 )
 top_k
 
 # %% [markdown]
-# **Notice** that the top of every column is the $k$ likeliest cases. The metric changes which column
-# wins, and never who leads it.
+# **Notice** that accuracy stops at two cases and F2 goes on to four. The metric changes which column
+# wins, and never who leads it: that is always the $k$ likeliest cases.
 #
 # Here is why. Suppose that you flag case $i$ and pass a likelier case $j$, and consider swapping
 # them. If both are fraud, or neither is, nothing changes. If only $j$ is, you gain a true positive,
 # and if only $i$ is, you lose one. The number flagged and the number of frauds stay as they were, so
-# the gain and the loss are the same size, and the gain is the likelier. The swap therefore helps any
-# metric that rises with true positives: the *TP monotonicity* of lesson 2.
+# the gain and the loss are the same size. And as the cases are independent, the gain is the likelier.
+# The swap therefore helps any metric that rises with true positives: the *TP monotonicity* of lesson 2.
 #
-# So the recipe is to **sort, compute the expected score of the top $k$ for $k = 0, \dots, n$, and take
+# So the recipe is to **sort, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
 # the best.** `etu.curve` is the middle step, and `etu.optimum` is all three.
 
 # %%
@@ -240,7 +246,7 @@ print(etu.curve(batch).round(3))
 print(etu.optimum(batch).labels)
 
 # %% [markdown]
-# ## What a fixed threshold leaves behind
+# ## What the year's threshold leaves behind
 #
 # Go back to the binormal population of lesson 3, now with 10% fraud. Its best threshold earns this F1
 # on a whole year's cases, pooled:
@@ -253,52 +259,66 @@ print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 # %% [markdown]
 # Now cut the year into days of $n$ cases. A threshold also flags the top $k$ of each day, for some
-# $k$, so both rules can be read off the same curves. ETU takes the peak of each.
+# $k$, so every rule can be read off the same curves. ETU takes the peak of each. The best possible
+# value, minus what a rule earns, is that rule's **regret**.
+#
+# PU's threshold was chosen for the pooled F1. To be fair to thresholds, we also try a *daily cut*: the
+# fixed threshold with the best mean daily F1 at this batch size.
 
 
 # %%
-def mean_daily_scores(n, metric):
-    days = population.sample((max(60_000 // n, 400), n), rng=0)
+def mean_daily_f1(n, metric):
+    """What PU's threshold, the daily cut and ETU each earn on days of n cases."""
+    days = population.sample((max(40_000 // n, 200), n), rng=0)
     curves = etu.curves(days, metric)
-    k_of_threshold = (days >= rule.threshold).sum(axis=1)
-    return curves[np.arange(len(days)), k_of_threshold].mean(), curves.max(axis=1).mean()
+
+    def earned(threshold):
+        return curves[np.arange(len(days)), (days >= threshold).sum(axis=1)].mean()
+
+    by_cut = max(map(earned, [rule.threshold, *steps(0, 0.5, 0.02)]))
+    return earned(rule.threshold), by_cut, curves.max(axis=1).mean()
 
 
 # %% [markdown]
-# **Predict.** With five cases a day, is the threshold's mean daily F1 above its pooled F1, or below?
+# **Predict.** On a quiet day, ETU can bet on an empty one. Let the empty day score 0, so that the bet
+# never pays. Does PU's regret vanish, shrink or grow?
 
 # %% jupyter={"source_hidden": true}
 # Figure: mean daily F1 against the size of the batch
 day_sizes = log_steps(1, 500)
 daily = {
-    z: np.array([mean_daily_scores(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
+    z: np.array([mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
     for z in (0, 1)
 }
 
-figure, (left, right) = panels(2, widths=[3, 2])
+figure, (left, right) = panels(2)
 for ax in left, right:
     ax.set(xscale="log", xlim=(0.85, 600), xlabel="Cases in a batch, n")
     ax.set_xticks([1, 5, 20, 100, 500], [1, 5, 20, 100, 500])
 left.set(title="The same cases, scored day by day", ylabel="Mean daily F1", ylim=(0, 1))
-right.set(title="What ETU gains", ylabel="ETU minus PU", ylim=(0, 0.09))
+right.set(title="How far behind ETU", ylabel="Regret", ylim=(0, 0.09))
 left.axhline(rule.utility, color=colors.GREY, lw=1.2, ls=":")
 left.text(550, rule.utility + 0.06, f"pooled F1, {rule.utility:.3f}", ha="right", c=colors.GREY)
+right.text(550, 0.078, "PU's threshold", ha="right", color=colors.PU, weight="bold")
+right.text(550, 0.068, "the daily cut", ha="right", color=colors.OTHER, weight="bold")
 pu_line = {"color": colors.PU, "ls": "--", "marker": "s", "ms": 10, "clip_on": False}
 etu_line = {"color": colors.ETU, "marker": "o", "ms": 10, "clip_on": False}
+cut_line = {"color": colors.OTHER, "marker": "D", "ms": 8, "clip_on": False}
 
 
 def draw_daily(left, right, n, z):
-    by_pu, by_etu = daily[z].T
+    by_pu, by_cut, by_etu = daily[z].T
     now = day_sizes.index(n)
     left.plot(day_sizes, by_pu, markevery=[now], **pu_line)
     left.plot(day_sizes, by_etu, markevery=[now], **etu_line)
-    left.text(*((3.5, 0.8) if z else (1.5, 0.26)), "ETU", color=colors.ETU, weight="bold")
-    left.text(*((2, 0.58) if z else (5, 0.1)), "PU", color=colors.PU, weight="bold")
-    right.fill_between(day_sizes, by_etu - by_pu, color=colors.ETU, alpha=0.15, lw=0)
-    right.plot(day_sizes, by_etu - by_pu, markevery=[now], **etu_line)
+    left.text(*((3.5, 0.8) if z else (1.2, 0.29)), "ETU", color=colors.ETU, weight="bold")
+    left.text(*((1.6, 0.58) if z else (7, 0.12)), "PU", color=colors.PU, weight="bold")
+    for earned, line in (by_pu, pu_line), (by_cut, cut_line):
+        right.fill_between(day_sizes, by_etu - earned, color=line["color"], alpha=0.12, lw=0)
+        right.plot(day_sizes, by_etu - earned, markevery=[now], **line)
     return (
-        f"In batches of {n}, the PU threshold averages {by_pu[now]:.3f} a day and ETU "
-        f"{by_etu[now]:.3f}. Deciding batch by batch gains **{by_etu[now] - by_pu[now]:.3f}**."
+        f"In batches of {n}, ETU averages {by_etu[now]:.3f} a day and PU {by_pu[now]:.3f}, a regret "
+        f"of **{by_etu[now] - by_pu[now]:.3f}**. The daily cut's is {by_etu[now] - by_cut[now]:.3f}."
     )
 
 
@@ -309,19 +329,25 @@ batch_size = explore(
     z=conventions,
     presets={"The dip": {"n": 20}, "Large batches": {"n": 500}, "Empty days score 0": {"z": 0}},
     alt="Mean daily F1 against batch size, for the PU threshold and for ETU. ETU is higher in "
-    "small batches, and both approach the pooled F1 as batches grow.",
+    "small batches, and both approach the pooled F1 as batches grow. Beside it, the regret of PU, "
+    "and the much smaller regret of a threshold tuned for the daily F1.",
 )
 batch_size
 
 # %% [markdown]
-# **Notice** that the answer is up to the 0/0. At $n = 5$, 59% of days have no fraud. If an empty day
-# can score 1, the threshold averages about 0.6, well above its pooled 0.477. If not, it averages 0.2. By
-# $n = 20$ the free points have mostly run out, and the mean dips to 0.42. A daily F1 means little
-# until you know the batch size and the convention.
+# **Notice** that it grows. At $n = 5$, 59% of days have no fraud. If those can never score, only the days
+# with a fraud count, and it pays to flag far more boldly than PU does. The level changes too: PU averages
+# about 0.6 under one convention and 0.2 under the other, against its pooled 0.477. By $n = 20$ the free
+# points have mostly run out, and the 0.6 has dipped to 0.42. A daily F1 means little until you know
+# the batch size and the convention.
 #
-# Under either convention ETU is never below the threshold, since the threshold's decision is one of
-# those that it compares. And the gap closes as $n$ grows: large batches all look like the population,
-# so one cut suits them all. That is the paper's main theorem, and the subject of lesson 6.
+# Now look at the purple curve. **In the smallest batches, most of ETU's gain comes from aiming at the right
+# target**, and a threshold can do that too. At five cases a day the daily cut comes within 0.005 of ETU,
+# or 0.03 if an empty day scores 0. Only that remainder needs a look at the neighbours. But the cut must be
+# tuned afresh for each batch size and convention, while ETU needs only the probabilities.
+#
+# Both regrets fade as $n$ grows: large batches all look like the population, so one cut suits them all.
+# That is the paper's main theorem, and the subject of lesson 6.
 #
 # ## PU against ETU on a real model
 #
@@ -339,67 +365,87 @@ scores = {
 }
 
 # %% [markdown]
-# PU tunes its threshold on half of the images. We deal 1,000 days from the other half, and score both
-# rules against the **true labels**. ETU has no guarantee here: it knows only what the model believes.
+# PU tunes its threshold on half of the images, and we deal 20 days from the other half. One such split can
+# be lucky, so we make 100. Every rule is judged against the **true labels**. ETU has no guarantee here: it
+# knows only what the model believes.
 
 # %%
-tuning, held_out = np.array_split(np.random.default_rng(0).permutation(len(digits.y)), 2)
-tuned = {model: pu.tune(digits.y[tuning], scores[model][tuning]).threshold for model in scores}
-dealt = np.random.default_rng(1).choice(held_out, size=(1000, 100))
+rng = np.random.default_rng(0)
+splits = [np.array_split(rng.permutation(len(digits.y)), 2) for _ in range(100)]
+dealt = np.vstack([rng.choice(held_out, size=(20, 100)) for _, held_out in splits])
+tuned = {
+    model: np.repeat([pu.tune(digits.y[half], eta[half]).threshold for half, _ in splits], 20)
+    for model, eta in scores.items()
+}
 
 
-def real_daily_f1(model, n):
+def real_daily_f1(model, n, metric):
     """Each day's F1 under the PU threshold, under ETU, and under a plain cut at 0.5."""
     eta, y = scores[model][dealt[:, :n]], digits.y[dealt[:, :n]]
-    rank = np.argsort(np.argsort(-eta, axis=1), axis=1)
-    rules = eta >= tuned[model], rank < etu.curves(eta).argmax(axis=1, keepdims=True), eta >= 0.5
-    return [f1((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules]
+    rank = np.argsort(np.argsort(-eta, axis=1), axis=1)  # 0 for the day's likeliest case
+    k = etu.curves(eta, metric).argmax(axis=1, keepdims=True)
+    rules = eta >= tuned[model][:, None], rank < k, eta >= 0.5
+    return [metric((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules]
 
 
 # %% [markdown]
-# **Predict.** Which model has more to gain from ETU, the weak or the strong? And is anything left of
-# the gain at 50 cases a day?
+# **Predict.** At five cases a day, will the strong model gain more from ETU than the weak one, or less?
+# Does your answer hold if an empty day scores 0?
 
 # %% jupyter={"source_hidden": true}
-# Figure: one day of digits, and the mean of 1,000 days
-real_sizes = [2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100]
-real = {model: np.array([real_daily_f1(model, n) for n in real_sizes]) for model in scores}
+# Figure: one day of digits, and the mean of 2,000 days
+real_sizes = [2, 3, 5, 7, 10, 20, 50, 100]
+real = {
+    (model, z): np.array(
+        [real_daily_f1(model, n, metrics.get("f1", zero_division=z)) for n in real_sizes]
+    )
+    for model, z in product(scores, (0, 1))
+}
+label_places = {  # of ETU, PU and the cut at 0.5
+    ("weak", 1): [(4, 0.78), (2.1, 0.47), (30, 0.1)],
+    ("weak", 0): [(3, 0.35), (14, 0.22), (30, 0.06)],
+    ("strong", 1): [(4, 0.93), (3, 0.71), (30, 0.85)],
+    ("strong", 0): [(3, 0.48), (7, 0.25), (30, 0.85)],
+}
 
-figure, (left, right) = panels(2, widths=[4, 3])
-left.set(title="One day, likeliest first", ylabel="Model's chance of an 8", xticks=[])
-left.set(xlim=(0, 1), ylim=(-0.3, 1.2), yticks=[0, 0.5, 1], xlabel="▲ marks a true 8")
+figure, (left, right) = panels(2, widths=[4, 3], height=3.3)
+left.set(title="One day, likeliest first", xticks=[])
+left.set(xlim=(0, 1), ylim=(-0.38, 1.2), yticks=[0, 0.5, 1])
+left.set_ylabel("Chance of an 8", y=0.56)
+left.text(1, 1.06, "▲ a true 8", ha="right", color=colors.POSITIVE, weight="bold")
 left.spines["bottom"].set_visible(False)
 left.spines["left"].set_bounds(0, 1)
-right.set(title="Mean of 1,000 days", xlabel="Cases in a batch, n", ylabel="Daily F1")
+right.set(title="Mean of 2,000 days", xlabel="Cases in a batch, n", ylabel="Daily F1")
 right.set(xscale="log", xlim=(1.8, 110), ylim=(0, 1))
 right.set_xticks([2, 5, 10, 20, 50, 100], [2, 5, 10, 20, 50, 100])
 
 
-def draw_real(left, right, n, day, model):
+def draw_real(left, right, n, day, model, z):
     cases = sorted(dealt[day - 1, :n], key=lambda case: -scores[model][case])
-    eta, width = scores[model][cases], 1 / max(n, 8)
-    k_pu, k_etu = (eta >= tuned[model]).sum(), etu.optimum(eta).k
+    eta, cut, width = scores[model][cases], tuned[model][day - 1], 1 / max(n, 7)
+    k_pu, k_etu = (eta >= cut).sum(), etu.optimum(eta, metrics.get("f1", zero_division=z)).k
     x = (np.arange(n) + 0.5) * width
     shades = np.where(np.arange(n) < k_etu, colors.ETU, "#b8bfc7")
     left.vlines(x, 0, eta, colors=shades, lw=250 * width)
-    left.plot(
-        x[digits.y[cases] == 1], np.full(digits.y[cases].sum(), -0.05), "^", c=colors.POSITIVE
-    )
+    eights = x[digits.y[cases] == 1]
+    left.plot(eights, np.full(len(eights), -0.06), "^", c=colors.POSITIVE, clip_on=False)
     if n <= 20:
         strip = np.hstack(digits.X[cases].reshape(n, 8, 8))
-        box = 0, n * width, -0.1 - 1.6 * width, -0.1
-        left.imshow(strip, cmap="gray_r", extent=box, aspect="auto", interpolation="nearest")
-    left.axhline(tuned[model], color=colors.PU, ls="--", lw=2)
-    left.text(1, tuned[model] + 0.04, f"PU flags {k_pu}", ha="right", c=colors.PU, weight="bold")
+        seen = np.where((np.arange(8) < 3) | (model == "strong"), 1, 0.25)[:, None]
+        box = 0, n * width, -0.12 - 1.8 * width, -0.12
+        left.imshow(strip * seen, cmap="gray_r", extent=box, aspect="auto", interpolation="nearest")
+    left.axhline(cut, color=colors.PU, ls="--", lw=2)
+    left.text(1, cut + 0.06, f"PU flags {k_pu}", ha="right", c=colors.PU, weight="bold")
     left.text(0.02, 1.06, f"ETU flags {k_etu}", color=colors.ETU, weight="bold")
-    now, (by_pu, by_etu, by_half) = real_sizes.index(n), real[model].mean(axis=2).T
+    now, (by_pu, by_etu, by_half) = real_sizes.index(n), real[model, z].mean(axis=2).T
     right.plot(real_sizes, by_half, color=colors.INK, ls=":", lw=2, zorder=3)
-    right.text(100, by_half[-1] + (0.05 if model == "strong" else -0.1), "cut at 0.5", ha="right")
     right.plot(real_sizes, by_pu, markevery=[now], **pu_line)
     right.plot(real_sizes, by_etu, markevery=[now], **etu_line)
-    right.text(3.5, by_etu[1] + 0.025, "ETU", color=colors.ETU, weight="bold")
-    right.text(2.1, by_pu[2] - 0.11, "PU", color=colors.PU, weight="bold")
-    today_pu, today_etu = real[model][now, :2, day - 1]
+    at_etu, at_pu, at_half = label_places[model, z]
+    right.text(*at_etu, "ETU", color=colors.ETU, weight="bold")
+    right.text(*at_pu, "PU", color=colors.PU, weight="bold")
+    right.text(*at_half, "cut at 0.5")
+    today_pu, today_etu = real[model, z][now, :2, day - 1]
     return (
         f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
         f"**{by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
@@ -411,27 +457,31 @@ real_batches = explore(
     figure,
     draw_real,
     n=Slider("Cases in a batch, n", real_sizes, 5),
-    day=Slider("Day", steps(1, 12), 4),
+    day=Slider("Day", steps(1, 10), 1),
     model=Choice("Model", {"weak: top three rows": "weak", "strong: whole image": "strong"}),
-    presets={"Fifty a day": {"n": 50}, "The strong model": {"model": "strong"}},
+    z=conventions,
+    presets={
+        "Fifty a day": {"n": 50},
+        "The strong model": {"model": "strong"},
+        "Strong, and empty days score 0": {"model": "strong", "z": 0},
+    },
     alt="One day's handwritten digits with the model's probabilities and the two decisions, beside "
     "the mean daily F1 of PU and ETU against batch size. ETU leads only in small batches.",
 )
 real_batches
 
 # %% [markdown]
-# **Notice** that the weak model gains far more: about 0.17 at five cases a day, against 0.03 for the
-# strong one, which is sure of most cases and leaves little to decide. Step through the days to see
-# where the gain comes from. The weak model's threshold is low, so it flags a doubtful digit even on a
-# quiet day. ETU passes, and is usually right. On day 3 it is wrong: ETU is the best bet, not a promise.
+# **Notice** that the weak model gains about 0.1 at five cases a day. That gain comes from days with no 8, and a
+# plain cut at 0.5 collects it too. Step through the days. PU's threshold is low, so it flags a doubtful digit
+# even on a quiet day. ETU passes, and is usually right. On day 8 it is wrong: the best bet can lose. The strong
+# model is sure of most cases. It gains next to nothing, and does at least as well with the cut at 0.5.
 #
-# The dotted line keeps that gain in proportion. The weak model seldom reaches 0.5, so a plain cut there
-# collects the empty days too. At five a day it does as well as ETU, and at a hundred about half as well.
-# Each threshold suits one batch size, and ETU adapts to all of them.
+# If an empty day scores 0, ETU always flags its best guess, and both models gain: about 0.05 and 0.08. Here
+# too, a daily cut would collect most of that. What ETU offers is to adapt to the batch size by itself. At 100 a
+# day, the weak model's cut at 0.5 earns only half as much.
 #
-# By 50 cases a day both gains over PU are under 0.02, which proves nothing: all these days are dealt
-# from the same 898 images. Lesson 11 puts intervals on such a comparison, and lesson 9 shows how wrong
-# probabilities can reverse it.
+# By 50 cases a day, ETU and PU are within 0.02 of each other in every setting. Lesson 11 puts intervals on such
+# a comparison, and lesson 9 shows how wrong probabilities can reverse it.
 #
 # ## Exercises
 #
@@ -512,7 +562,8 @@ check("4.3", decide)
 # </details>
 # <details><summary>Solution</summary>
 #
-# Take the peak of the part of the curve that you can afford. The library's name for this is
+# Take the peak of the part of the curve that you can afford. The curve can dip, so that is not always
+# the $k$ nearest to its overall peak. The library's name for this is
 # `etu.optimum(eta, max_positives=cap)`.
 #
 # ```python
@@ -527,10 +578,12 @@ check("4.3", decide)
 #
 # ## Remember
 #
-# 1. PU scores the average counts. ETU averages the scores of one batch, so its decision about a case
+# 1. PU scores the average counts. ETU averages over the outcomes of one batch, so its decision about a case
 #    depends on the other cases.
-# 2. The best decision always flags the $k$ likeliest cases. Only $k$ has to be found.
-# 3. ETU pays in small batches with uncertain cases. In large ones, a tuned threshold does as well.
+# 2. If the cases are independent and the metric rises with true positives, the best decision flags the $k$
+#    likeliest. Only $k$ has to be found.
+# 3. ETU beats PU in small batches, though a threshold tuned for the daily F1 gets much of that gain. In large
+#    batches, PU does as well.
 #
 # *In the paper:* Definition 2 in Section 2.1, and the top-$k$ rule in Section 4.1.
 #

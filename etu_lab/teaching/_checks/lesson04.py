@@ -18,7 +18,7 @@ def _top(eta: Floats, k: int) -> Ints:
 EXERCISES = {
     "4.1": Exercise(
         7 / 12,
-        "List the four outcomes, score each, and average the scores.",
+        "List the four outcomes, score each, and take the average.",
         [
             (
                 2 / 3,
@@ -58,12 +58,17 @@ EXERCISES = {
                 lambda eta, cap: _top(eta, max(etu.optimum(eta, max_positives=cap).k, 1)),
                 "Flagging nothing is a decision too, and sometimes the best.",
             ),
+            (
+                lambda eta, cap: _top(eta, min(cap, etu.optimum(eta).k)),
+                "The curve can dip. Take the peak of the part that you can afford.",
+            ),
         ],
         cases=[
             (np.array([0.25, 0.75, 0.1, 0.55, 0.4]), 2),
             (np.array([0.1, 0.9, 0.2]), 3),
             (np.array([0.05, 0.2, 0.1]), 2),
             (np.array([0.6, 0.7, 0.95, 0.8, 0.5, 0.9]), 4),
+            (np.array([0.18, 0.35, 0.18, 0.18, 0.18]), 2),
         ],
     ),
 }
