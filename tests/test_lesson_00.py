@@ -30,6 +30,7 @@ def test_etu_has_no_fixed_line(lesson):
     assert etu.optimum(quiet).k == 0
     assert today[etu.optimum(today).k - 1] == approx(0.24, abs=0.005)
     assert busy[etu.optimum(busy).k] == approx(0.37, abs=0.005)
+    assert etu.optimum(busy).k < (busy >= lesson["tuned"]).sum()
 
 
 def test_the_slider_is_the_expected_number_of_frauds(lesson):

@@ -46,7 +46,7 @@ def test_accuracy_rises_as_f1_sinks(lesson):
 
 
 def test_the_models_agree_inside_the_crowds_and_not_between_them(lesson):
-    spread = np.ptp(lesson["four_scores"](np.array([[2.5, 3], [7.5, 7.5], [4.5, 7.5]])), axis=0)
+    spread = np.ptp(lesson["four_scores"](np.array([[2.5, 3], [7.5, 7.5], [4.5, 8.5]])), axis=0)
     assert max(spread[:2]) < 0.1 and spread[2] > 0.5
 
 
@@ -66,6 +66,20 @@ def test_the_cautious_model_ranks_well_and_flags_nothing(lesson):
     assert lesson["best"].threshold == approx(0.18, abs=0.02)
     assert lesson["pairs"].mean() == approx(sk.roc_auc_score(y, scores))
     assert lesson["pairs"].mean() > 0.95
+
+
+def test_the_best_cut_misses_about_a_quarter(lesson):
+    flags = lesson["scores"] >= lesson["best"].threshold
+    assert 1 - sk.recall_score(lesson["y"], flags) == approx(0.25, abs=0.05)
+
+
+def test_twice_the_worth_adds_more_than_half_to_the_reviews(lesson):
+    def best(worth):
+        y, scores = lesson["y"], lesson["scores"]
+        return (scores >= max(scores, key=lambda cut: (worth * y - 1)[scores >= cut].sum())).sum()
+
+    assert best(10) > 1.5 * best(5)
+    assert f"at {best(10)} reviews" in lessons.sentence(lesson["four_views"], worth=10)
 
 
 def test_the_curves_are_those_of_scikit_learn(lesson):

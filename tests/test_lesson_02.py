@@ -39,7 +39,7 @@ def test_the_beam_balances_at_the_pooled_score(lesson, name, caught):
     weights = np.array([[caught, 0, 0, 10 - caught], [1, 3, 3, 3]]) @ lesson["denominators"][name]
     assert np.average(list(map(score, labels, flags)), weights=weights) == approx(pooled)
     said = lessons.sentence(lesson["two_days"], caught=caught, metric=name)
-    assert f"is {mean:.3f} and the pooled score is {pooled:.3f}" in said
+    assert f"is {mean:.3f} and the pooled value is {pooled:.3f}" in said
     if name == "f1":
         assert (pooled > mean) == (caught >= 5)
 
@@ -50,6 +50,25 @@ def test_which_metrics_have_a_gap(lesson):
 
     assert [gap(metrics.get("accuracy")), gap(lesson["mine"])] == approx([0, 0])
     assert min(gap(metrics.get(name)) for name in ["f1", "jaccard", "am", "recall"]) > 0.05
+
+
+def test_at_one_prevalence_only_the_warped_maps_have_a_gap(lesson):
+    maps = lesson["metric_maps"]
+    for p in maps._controls["p"].values:
+        said = {name: lessons.sentence(maps, p=p, metric=name) for name in lesson["title_of"]}
+        assert {name for name, text in said.items() if "no gap" in text} == {"recall", "am"}
+
+
+def test_the_working_team_gets_ahead_between_12_and_30_cases(lesson):
+    def lead(n):  # exact, over every confusion matrix
+        counts = [(tp, bad, n - tp - bad) for tp in range(n + 1) for bad in range(n + 1 - tp)]
+        chances = multinomial.pmf(counts, n, [0.035, 0.11, 0.855])
+        f1 = [2 * tp / (2 * tp + bad) if tp + bad else 1 for tp, bad, _ in counts]
+        return chances @ f1 - 0.95**n
+
+    assert lead(12) < 0 < lead(30)
+    assert "nothing wins" in lessons.sentence(lesson["empty_days"], n=12)
+    assert "working team wins" in lessons.sentence(lesson["empty_days"], n=30)
 
 
 def test_the_table_of_formulas():

@@ -48,6 +48,7 @@ def test_the_cut_at_one_half_gives_away_half(lesson):
 def test_the_loss_grows_as_fraud_grows_rare(lesson):
     kept = [pu.utility(lesson["worlds"][p], 0.5) / at.utility for p, at in lesson["peaks"].items()]
     assert kept == sorted(kept) and 0.98 < kept[-1] < 1
+    assert round(1 - kept[0], 1) == 0.9
 
 
 def test_every_peak_lies_on_its_line(lesson):
@@ -63,17 +64,19 @@ def test_every_peak_lies_on_its_line(lesson):
     assert f1[0] < 0.3 < f1[-1] < 0.5
 
 
-def test_tuning_promises_more_than_it_delivers(lesson):
-    promised, delivered = lesson["mean_promised"], lesson["mean_delivered"]
+def test_tuning_promises_more_than_it_earns(lesson):
+    promised, earned = lesson["mean_promised"], lesson["mean_earned"]
     hundred, best = lesson["set_sizes"].index(100), lesson["peaks"][0.05].utility
-    assert promised[hundred] == approx(0.5, abs=0.02) and 0.3 < delivered[hundred] < 0.33
-    assert (np.diff(promised) < 0).all() and (np.diff(delivered) > 0).all()
-    assert (promised - best > best - delivered).all() and (delivered < best).all()
+    assert promised[hundred] == approx(0.5, abs=0.02) and 0.3 < earned[hundred] < 0.33
+    assert (np.diff(promised) < 0).all() and (np.diff(earned) > 0).all()
+    assert (promised - best > best - earned).all() and (earned < best).all()
 
 
 def test_every_set_on_the_slider_has_its_threshold_in_view(lesson):
     thresholds = lesson["audits"][:, :10, 0]
     assert ((thresholds > 0) & (thresholds < 0.8)).all()
+    hundred = thresholds[lesson["set_sizes"].index(100)]
+    assert hundred.min() < 0.1 and hundred.max() > 0.5 and hundred[4 - 1] > 0.25
 
 
 def test_exercise_answers():

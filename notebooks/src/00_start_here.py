@@ -20,7 +20,7 @@
 #   choose how many of its likeliest cases to take.
 #
 # ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model. You
-# need some Python and a little probability.
+# need some Python and a little probability. Parts of lesson 7 also use calculus.
 #
 # ## Try it
 #
@@ -35,11 +35,12 @@ from etu_lab.teaching import Slider, check, colors, explore, panels, steps
 
 # %% [markdown]
 # All through the course you work with a team that reviews payments for fraud. It must *flag* or *pass* each
-# case. It is judged by F1, a mark from 0 to 1 that rewards catching fraud and punishes false alarms.
+# case. It is judged by F1, a mark from 0 to 1 that rewards catching fraud and punishes false alarms. A day
+# with no fraud and no flags counts as a perfect 1.
 #
 # Here are today's ten cases, each with its true chance of being fraud, and three ways to decide.
 #
-# **Predict.** Every one of them is more likely honest than not. Is it right to flag none of them?
+# **Predict.** Today ETU flags more cases than PU does. On a busy day, with five frauds or so, will it still?
 
 # %% jupyter={"source_hidden": true}
 # Figure: one batch, three ways to decide
@@ -93,9 +94,9 @@ three_ways
 # %% [markdown]
 # If the bars move with the slider, everything works.
 #
-# **Notice** that flagging three doubtful cases more than doubles the F1 that you can expect. The first two rules
-# hold a line still and let the bars cross it. ETU has no such line. Today it flags a case at 0.24, and on
-# **A busy day** it passes one at 0.37. On **A quiet day** it flags nothing, and bets on a perfect day with no
+# **Notice** that on **A busy day** ETU is the choosier. The first two rules hold a line still and let the bars
+# cross it. ETU has no such line. It passes a case at 0.37 on the busy day, yet at the start it flags one at 0.24,
+# and so more than doubles the F1 of the cut at 0.5. On **A quiet day** it flags nothing, and bets on a day with no
 # fraud at all. By the end of lesson 4 you will know why.
 #
 # ## The lessons
@@ -116,7 +117,7 @@ three_ways
 # | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 25 |
 # | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 25 |
 #
-# - **One hour?** Read lessons 2, 3 and 4, and leave the exercises. If F1 is new to you, begin with the first
+# - **About an hour?** Read lessons 2, 3 and 4, and leave the exercises. If F1 is new to you, begin with the first
 #   section of lesson 1.
 # - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
 # - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).
@@ -128,29 +129,8 @@ three_ways
 # The buttons jump to the states that the text discusses, and **Reset** goes back to the start.
 #
 # An explorer's drawing code is folded into a line that begins `# Figure`. In JupyterLab, click it to read or
-# change the code. You can also put sliders on a function of your own:
-
-# %%
-figure, ax = panels(height=2.4)
-ax.set(xlabel="Recall", ylabel="F1", xlim=(0, 1), ylim=(0, 1.05))
-
-
-def draw_f1(ax, precision):
-    recall = np.linspace(0, 1, 100)
-    f1 = 2 * precision * recall / (precision + recall)
-    ax.plot(recall, f1)
-    return f"At this precision, F1 can reach **{f1.max():.2f}** at most."
-
-
-explore(
-    figure,
-    draw_f1,
-    precision=Slider("Precision", steps(0.05, 1, 0.05), 0.25),
-    presets={"No false alarms": {"precision": 1}},
-    alt="F1 against recall. The curve levels off when precision is low.",
-)
-
-# %% [markdown]
+# change the code.
+#
 # Each lesson ends with **exercises**. In JupyterLab, put your answer in place of `...` and press Shift+Enter. The
 # check says whether you are right, and recognises the usual slips. On a web page, work it out and then unfold
 # the solution.
@@ -188,6 +168,32 @@ check("0.1", answer)
 #
 # If a notebook ever gets into a muddle, choose **Run ▸ Restart Kernel and Run All Cells**. Your edits stay.
 #
+# ## Make your own explorer
+#
+# For later, when you have a question of your own: `explore` puts sliders on any function that draws. This one
+# shows how F1 depends on lesson 1's precision and recall.
+
+# %%
+figure, ax = panels(height=2.4)
+ax.set(xlabel="Recall", ylabel="F1", xlim=(0, 1), ylim=(0, 1.05))
+
+
+def draw_f1(ax, precision):
+    recall = np.linspace(0, 1, 100)
+    f1 = 2 * precision * recall / (precision + recall)
+    ax.plot(recall, f1)
+    return f"At this precision, F1 can reach **{f1.max():.2f}** at most."
+
+
+explore(
+    figure,
+    draw_f1,
+    precision=Slider("Precision", steps(0.05, 1, 0.05), 0.25),
+    presets={"No false alarms": {"precision": 1}},
+    alt="F1 against recall. The curve levels off when precision is low.",
+)
+
+# %% [markdown]
 # ## Notation
 #
 # Each symbol is explained where it first appears. This table is for looking back.
@@ -202,8 +208,13 @@ check("0.1", answer)
 # | $\Phi(u, v, p)$ | a metric, such as $F_1 = 2u / (p + v)$ | 2 |
 # | 0/0 | an *empty day*, with no fraud and no flags. Its F1 is 1 unless we say otherwise | 2 |
 # | $\eta$ | "eta", a case's true probability of being fraud | 3 |
-# | $h$ | a decision: 1 to flag a case, 0 to pass it | 3 |
+# | $h$ | a rule, or its decisions: 1 to flag a case, 0 to pass it | 3 |
 # | $\hat u$, $\hat v$, $\hat p$ | the three shares, in one batch | 4 |
+# | regret | the best possible value of the metric, minus what a rule earns | 4 |
+# | $\alpha$ | "alpha", the small fee in the denominator of adjusted precision | 5 |
+# | $U$, $V$, $P$ | Lipschitz constants: limits on how fast a metric changes with $u$, $v$ and $p$ | 6 |
+# | $\tilde u$, $\tilde p$ | the expected values of $\hat u$ and $\hat p$ | 7 |
+# | $\hat\eta$ | a model's estimate of $\eta$. This hat means "estimated", not "in one batch" | 9 |
 #
 # In the figures PU is blue, ETU is orange, and frauds are green.
 #
@@ -214,6 +225,7 @@ check("0.1", answer)
 # - **"The paper"** is Krzysztof Dembczyński, Wojciech Kotłowski, Oluwasanmi Koyejo and Nagarajan Natarajan,
 #   "Consistency Analysis for Binary Classification Revisited", ICML 2017, PMLR 70. The names PU and ETU, the
 #   theorems and the experiments are theirs. They credit the distinction itself to Ye and others (2012).
+#   "Our copy" of it is a text extraction, without the appendices, that has lost its square-root signs.
 # - **"The blog"** is ["The Basics of Classifier Evaluation: Part 2"](https://svds.com/classifiers2),
 #   10 December 2015. It lies behind lessons 1 and 8, and the fraud team is borrowed from it.
 # - **The handwritten digits** are by E. Alpaydin and C. Kaynak (1998), from the UCI repository, as shipped with

@@ -99,8 +99,8 @@ for threshold in 1.0, 0.5, 0.35:
 # prevalence, and whose scores are true probabilities: of the cases that it scores 0.2, one in five is
 # fraud. (Lesson 3 shows how it is made.)
 #
-# **Predict.** At 1% fraud this model is 99% accurate. Make fraud common, and it will catch far more of
-# it. Will its accuracy rise or fall?
+# **Predict.** At 1% fraud this model is 99% accurate, and catches almost nothing. Lower its threshold from
+# 0.5 to 0.1. Will accuracy rise or fall? Will F1?
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: a thousand cases, and two verdicts on them
@@ -109,7 +109,7 @@ fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percent
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 
 figure, (left, right) = panels(2, widths=[4, 3])
-left.set(title="1,000 typical cases", xlim=(-1, 50), ylim=(-0.8, 19.8))
+left.set(title="1,000 typical cases (counts rounded)", xlim=(-1, 50), ylim=(-0.8, 19.8))
 left.set_axis_off()
 left.plot(crowd_x, crowd_y, "o", ms=4, color=colors.FAINT, mew=0)
 right.set(title="Two verdicts", xlabel="Share of cases that are fraud", xscale="log")
@@ -140,9 +140,9 @@ def draw_crowd(left, right, percent, threshold):
         style["ms"] = 4.5 if style["marker"] == "x" else 6.5 if frauds > 100 else 9
         left.plot(crowd_x[cases], crowd_y[cases], **style)
         left.text(x - 0.5, -3.3, label.format(len(cases)), c=style["color"], weight="bold", size=13)
-    for curve, color in (by_accuracy, colors.INK), (by_f1, colors.POSITIVE):
+    for curve, color in (by_accuracy, colors.INK), (by_f1, colors.OTHER):
         right.plot(fraud_percents, curve, "o-", c=color, lw=3, ms=12, markevery=[now])
-    right.text(0.55, by_f1[2] + 0.08, "F1", color=colors.POSITIVE, weight="bold", size=14)
+    right.text(0.55, by_f1[2] + 0.09, "F1", color=colors.OTHER, weight="bold", size=14)
     recall = f"{u[now] / p:.0%}" if u[now] / p >= 0.005 else "under 1%"
     return (
         f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall}** of the fraud, "
@@ -162,12 +162,12 @@ accuracy_lies = explore(
 accuracy_lies
 
 # %% [markdown]
-# **Notice** that the two verdicts move in opposite directions. When half the cases are fraud, both are
-# 0.77. At 1% fraud, accuracy has climbed to 0.99 while F1 has sunk to 0.02. Nearly all of that accuracy
-# is true negatives, which you get free by passing everything. F1 does not count them.
+# **Notice** that accuracy gets slightly *worse*, while F1 is nine times what it was. The scores were useful
+# all along. The cut at 0.5 threw them away.
 #
-# Now press **A lower threshold**. Accuracy gets slightly *worse*, and F1 is nine times what it was. The
-# scores were useful all along. The cut at 0.5 threw them away.
+# Now reset, and move the first slider. When half the cases are fraud, both verdicts are 0.77. At 1% fraud,
+# accuracy has climbed to 0.99 while F1 has sunk to 0.02. Nearly all of that accuracy is true negatives,
+# which you get free by passing everything. F1 does not count them.
 #
 # > **The misconception: "99% accurate means good."** Ask first what flagging nothing would score. If
 # > 1% of cases are fraud, that is 99% too.
@@ -196,7 +196,14 @@ tree = DecisionTreeClassifier(min_samples_leaf=4, random_state=0).fit(past, past
 nearest = KNeighborsClassifier(5).fit(past, past_labels)
 bayes = GaussianNB().fit(past, past_labels)
 
+# %% [markdown]
+# The star is a new payment, and the purple lines show what each model consults to score it.
+#
+# **Predict.** Where on the map will the four models agree, and where will they differ most?
 
+
+# %% jupyter={"source_hidden": true}
+# Figure: four models score one new case
 def four_scores(cases):
     in_box = tree.apply(cases)[:, None] == tree.apply(past)
     laplace = (in_box @ past_labels + 1) / (in_box.sum(axis=1) + 2)
@@ -204,13 +211,6 @@ def four_scores(cases):
     return others[0], laplace, others[1], others[2]
 
 
-# %% [markdown]
-# The star is a new payment, and the purple lines show what each model consults to score it.
-#
-# **Predict.** Where on the map will the four models agree, and where will they differ most?
-
-# %% jupyter={"source_hidden": true}
-# Figure: four models score one new case
 ticks = np.linspace(0, 10, 201)
 plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 box_of_point = tree.apply(plane)
@@ -247,7 +247,7 @@ def draw_models(*axes, amount, distance):
     ]
     for ax, working, score, x in zip(axes, workings, four, [4.1, 2.5, 2.7, 6.1], strict=True):
         ax.plot(*working.T, color=colors.OTHER, lw=1.6)
-        ax.plot(amount, distance, "*", ms=17, color=colors.OTHER, mec="white", mew=0.8)
+        ax.plot(amount, distance, "*", ms=15, color=colors.OTHER, mec="white", mew=0.8)
         ax.text(x, 10.6, f"{score:.2f}", c=colors.OTHER, weight="bold", size=14)
     return (
         f"The same case scores **from {four.min():.2f} to {four.max():.2f}**. "
@@ -259,7 +259,7 @@ four_models = explore(
     figure,
     draw_models,
     amount=Slider("Amount", steps(1, 9, 0.5), 4.5),
-    distance=Slider("Distance from home", steps(1, 8, 0.5), 7.5),
+    distance=Slider("Distance from home", steps(1, 9, 0.5), 8.5),
     presets={
         "Plainly honest": {"amount": 2.5, "distance": 3},
         "Plainly fraud": {"amount": 7.5, "distance": 7.5},
@@ -292,8 +292,8 @@ print(f"{len(y)} images, {y.sum()} eights, and predict() flags {model.predict(X_
 # %% [markdown]
 # `predict()` cuts at 0.5 without asking you.
 #
-# **Predict.** Has this model learnt nothing? Guess the best F1 that its scores can reach, then drag the
-# threshold down.
+# **Predict.** Drag the threshold down to where F1 peaks. How many of the eights will that cut still miss:
+# none, a handful, or a quarter?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the scores of the digits, and a threshold
@@ -309,9 +309,9 @@ left.plot(scores[y == 0], heights[y == 0], "o", ms=3.5, color=colors.GREY, alpha
 left.plot(scores[y == 1], heights[y == 1], "^", ms=6.5, color=colors.POSITIVE, mew=0)
 right.set(title="Two verdicts", xlabel="Threshold", xlim=(0, 0.53), ylim=(-0.04, 1.04))
 right.plot(cuts, digit_accuracy, color=colors.INK)
-right.plot(cuts, digit_f1, color=colors.POSITIVE)
-right.text(0.52, 0.97, "accuracy", ha="right", color=colors.INK, weight="bold")
-right.text(0.3, 0.45, "F1", color=colors.POSITIVE, weight="bold")
+right.plot(cuts, digit_f1, color=colors.OTHER)
+right.text(0.52, 0.76, "accuracy", ha="right", color=colors.INK, weight="bold")
+right.text(0.3, 0.45, "F1", color=colors.OTHER, weight="bold")
 
 
 def draw_digits(left, right, threshold):
@@ -320,7 +320,7 @@ def draw_digits(left, right, threshold):
     left.axvline(threshold, color=colors.INK, lw=1.5)
     left.text(threshold + 0.007, 1.5, "flag →", weight="bold")
     right.plot(threshold, digit_accuracy[now], "o", ms=11, color=colors.INK)
-    right.plot(threshold, digit_f1[now], "o", ms=11, color=colors.POSITIVE)
+    right.plot(threshold, digit_f1[now], "o", ms=11, color=colors.OTHER)
     return (
         f"The cut at {threshold:g} flags {flags.sum()} of the images and catches {y[flags].sum()} "
         f"of the {y.sum()} eights. Accuracy is {digit_accuracy[now]:.2f} and **F1 is {digit_f1[now]:.2f}**."
@@ -339,7 +339,8 @@ digit_threshold
 
 # %% [markdown]
 # **Notice** that the eights sit well to the right of the other digits. The ranking is good, but no score
-# reaches 0.5, so F1 there is 0. `pu.tune` tries every cut and returns the best:
+# reaches 0.5, so F1 there is 0. Even the best cut misses about a quarter of them, since catching the rest
+# would take too many false alarms. `pu.tune` tries every cut and returns the best:
 
 # %%
 best = pu.tune(y, scores)
@@ -373,7 +374,7 @@ lift = precision / y.mean()
 # - **Lift:** how many times more fraud you find than by reviewing $k$ cases at random.
 # - **Profit:** what the frauds caught are worth, less a cost of 1 for each review.
 #
-# **Predict.** If a caught fraud becomes more valuable, which of the four curves change?
+# **Predict.** Double the worth of a caught fraud, from 5 to 10. How far does the best number of reviews move?
 
 # %% jupyter={"source_hidden": true}
 # Figure: ROC, precision–recall, lift and profit
@@ -382,7 +383,7 @@ unit = {"xlim": (-0.04, 1.04), "ylim": (0, 1.05), "yticks": [0, 0.5, 1]}
 roc_ax.set(title="ROC", xlabel="False alarm rate", ylabel="Recall", **unit)
 pr_ax.set(title="Precision–recall", xlabel="Recall", ylabel="Precision", **unit)
 lift_ax.set(title="Lift", xlabel="Reviews, k", xlim=(-15, 415), ylim=(0, 11), yticks=[0, 1, 5, 10])
-profit_ax.set(title="Profit", xlabel="Reviews, k", xlim=(-15, 415), ylim=(-250, 750))
+profit_ax.set(title="Profit", xlabel="Reviews, k", xlim=(-15, 415), ylim=(-270, 780))
 views = [(roc_ax, false_alarm_rate, recall), (pr_ax, recall, precision), (lift_ax, k, lift)]
 at_random = {"color": colors.GREY, "lw": 1.2, "ls": ":"}
 for ax, across, up in views:
@@ -400,7 +401,7 @@ profit_ax.axhline(0, color=colors.FAINT, lw=1.2)
 def draw_views(*axes, reviews, worth):
     profit, now = worth * tp - k, reviews - 1
     profit_ax.plot(k, profit, color=colors.INK, lw=2)
-    profit_ax.plot(k[profit.argmax()], profit.max() + 75, "v", color=colors.POSITIVE, ms=9)
+    profit_ax.plot(k[profit.argmax()], profit.max() + 90, "v", color=colors.INK, ms=9)
     for ax, across, up in [*views, (profit_ax, k, profit)]:
         ax.plot(across[now], up[now], "o", ms=12, c=colors.OTHER, mec="white", clip_on=False)
     return (
@@ -422,10 +423,11 @@ four_views = explore(
 four_views
 
 # %% [markdown]
-# **Notice** that the four dots are one decision, and that only the profit curve changes. The other three
-# describe the ranking, and leave the choice to you. A best threshold exists only once you say what you
-# want. Look again at 200 reviews: the ROC dot looks close to perfect, yet most of the flags are false alarms.
-# When honest cases are many, a small share of them is a lot.
+# **Notice** that it rises by more than half, and that only the profit curve changes. The other three describe
+# the ranking, and leave the choice to you. A best threshold exists only once you say what you want.
+#
+# The four dots are one decision. At 200 reviews the ROC dot looks close to perfect, yet most of the flags are
+# false alarms. When honest cases are many, a small share of them is a lot.
 #
 # The area under the ROC curve, **AUC**, is the chance that a random fraud outscores a random honest case.
 # It judges the ranking alone, and so it gives high marks to the model whose `predict()` found nothing:

@@ -12,7 +12,7 @@
 # ### Why is my daily F1 not my yearly F1?
 #
 # The review team gets a batch of cases each day, and its dashboard shows the mean of the daily F1
-# scores. The annual report puts all the cases together and computes F1 once. The two numbers are far
+# values. The annual report puts all the cases together and computes F1 once. The two numbers are far
 # apart, and nobody can find the bug. There is none.
 #
 # *About 20 minutes.* Afterwards you can
@@ -42,7 +42,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, 
 # |:--|:-:|:-:|:-:|:-:|:-:|:-:|
 # | Monday | 1 | 0 | 0 | 9 | 2/2 | 10/10 |
 # | Tuesday | 1 | 3 | 3 | 3 | 2/8 | 4/10 |
-# | **mean** of the two scores | | | | | **5/8** | 7/10 |
+# | **mean** of the two days | | | | | **5/8** | 7/10 |
 # | **pooled**: add the counts, then score | 2 | 3 | 3 | 12 | **2/5** | 7/10 |
 #
 # The same twenty decisions earn an F1 of 0.625 or of 0.4, depending on whether you score first or add
@@ -81,7 +81,7 @@ for i, (kind, style) in enumerate(kinds.items()):
     x, y = 4 * (i % 2), -0.7 - 0.55 * (i // 2)
     left.plot(x, y, **style | {"ms": style["ms"] * 0.7, "mew": style["mew"] * 0.7})
     left.text(x + 0.55, y, kind, va="center", color=colors.GREY, size=11)
-right.set(title="The two scores, weighted by their denominators", xlabel="Score", yticks=[])
+right.set(title="The two days, weighted by their denominators", xlabel="Metric", yticks=[])
 right.set(xlim=(0, 1.12), ylim=(-6.3, 21), xticks=[0, 0.25, 0.5, 0.75, 1])
 right.spines["left"].set_visible(False)
 right.spines["bottom"].set_bounds(0, 1)
@@ -99,15 +99,15 @@ def draw_two_days(left, right, caught, metric):
     right.bar(daily, weights, width=0.1, color=colors.GREY, lw=0)
     right.hlines(range(1, 16), 0, 1.1, color="white", lw=1)
     right.plot([daily[1] - 0.05, 1.05], [0, 0], color=colors.INK, lw=3)
-    for name, score, weight in zip(["Monday", "Tuesday"], daily, weights, strict=True):
-        right.text(score, weight + 0.7, f"{name}\nweighs {weight}", ha="center")
+    for name, value, weight in zip(["Monday", "Tuesday"], daily, weights, strict=True):
+        right.text(value, weight + 0.7, f"{name}\nweighs {weight}", ha="center")
     right.plot(pooled, -1.9, "^", color=colors.PU, ms=19, mew=0)
     right.text(pooled, -5.5, "pooled", ha="center", color=colors.PU, weight="bold")
     right.plot(mean, 1.3, "o", color=colors.ETU, ms=13, mew=0)
     right.text(mean, 3.1, "mean", ha="center", color=colors.ETU, weight="bold")
     gap = "no gap" if np.isclose(mean, pooled) else f"a gap of {abs(mean - pooled):.3f}"
     return (
-        f"The mean of the two days is {mean:.3f} and the pooled score is {pooled:.3f}: **{gap}**."
+        f"The mean of the two days is {mean:.3f} and the pooled value is {pooled:.3f}: **{gap}**."
     )
 
 
@@ -121,13 +121,13 @@ two_days = explore(
         "A busy Monday": {"caught": 8},
         "Accuracy": {"metric": "accuracy"},
     },
-    alt="Two days of ten cases, and their two scores as weights on a beam. The mean lies halfway "
-    "between the scores. The pooled score lies where the beam balances, nearer the heavier day.",
+    alt="Two days of ten cases, and their F1 values as weights on a beam. The mean lies halfway "
+    "between the two. The pooled value lies where the beam balances, nearer the heavier day.",
 )
 two_days
 
 # %% [markdown]
-# **Notice** that the pooled score is where the beam balances. It is a mean too, but one that weighs each
+# **Notice** that the pooled F1 is where the beam balances. It is a mean too, but one that weighs each
 # day by its denominator:
 #
 # $$\frac{2 + 2}{2 + 8} = \frac{2}{10} \cdot \frac{2}{2} + \frac{8}{10} \cdot \frac{2}{8}.$$
@@ -139,7 +139,7 @@ two_days
 # happens on them. Accuracy is **decomposable**: it is an average of one mark per case, and you may
 # average in any order. F1 is not, and nor is Jaccard, TP / (TP + FP + FN).
 #
-# > **The misconception: "average enough daily F1 scores and you get the overall F1."** More days make
+# > **The misconception: "average enough daily F1 values and you get the overall F1."** More days make
 # > each number steadier, and they settle on different values. The same goes for an F1 that is averaged over
 # > mini-batches, or over the folds of a cross-validation.
 #
@@ -167,8 +167,8 @@ two_days
 # | F1 | `f1` | $2u / (p + v)$ |
 # | $F_\beta$, which favours recall if $\beta > 1$ | `f2` has $\beta = 2$ | $(1 + \beta^2) u / (\beta^2 p + v)$ |
 # | Jaccard | `jaccard` | $u / (p + v - u)$ |
-# | AM, or balanced accuracy | `am` | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
-# | G-mean | `gmean` | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
+# | AM (arithmetic mean), or balanced accuracy | `am` | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
+# | G-mean (geometric mean) | `gmean` | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
 #
 # A library metric is that very function. Here is Tuesday again:
 
@@ -188,7 +188,11 @@ print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get
 # can be negative. You cannot catch more than you flag, nor more than there is. The points that remain form a
 # parallelogram, the **feasible region**, and a metric gives each of them a height.
 #
-# **Predict.** Flagging everything takes no skill. Which metrics are fooled into giving it more than ½?
+# The two white dots are two days with the same size and the same $p$. Pooling them takes you to the blue
+# square, midway between.
+#
+# **Predict.** For these two days, mean and pooled agree under accuracy and differ under F1. Which of precision,
+# recall and AM will show a gap?
 
 # %% jupyter={"source_hidden": true}
 # Figure: two metrics over the feasible region
@@ -204,78 +208,83 @@ mapped = {
 }
 title_of = {name: title for title, name in mapped.items()}
 shades = LinearSegmentedColormap.from_list(
-    "score", ["#f4f6f7", "#8fd3bb", colors.POSITIVE, "#02382c"]
+    "metric", ["#e9e6ec", "#d3a3cb", colors.OTHER, "#43153c"]
 )
 bands = np.linspace(0, 1, 11)
 edge = (1 - np.cos(np.linspace(0.002, np.pi - 0.002, 31))) / 2  # finer towards the edges
 tpr, fpr = np.meshgrid(edge, edge)
+trio = np.linspace([0.15, 0.08], [0.9, 0.8], 3).T  # TPR and FPR of a day, the pool, and another day
 
 figure, (left, right) = panels(2, height=3.6)
 for ax in left, right:
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.075, 0.57), xlabel="Share flagged, v")
     ax.set_yticks([0, 0.1, 0.2, 0.3, 0.4, 0.5])
 left.set(title="Accuracy", ylabel="Share caught, u")
+left.text(-0.01, -0.055, "flag nothing")
 right.tick_params(labelleft=False)
 key = ScalarMappable(BoundaryNorm(bands, 256), shades)
-figure.colorbar(key, ax=right, label="Score, Φ", ticks=[0, 0.5, 1]).outline.set_visible(False)
+figure.colorbar(key, ax=right, label="Metric, Φ", ticks=[0, 0.5, 1]).outline.set_visible(False)
 
 
 def draw_maps(left, right, p, metric):
     u, v = p * tpr, p * tpr + (1 - p) * fpr
+    trio_u, trio_v = p * trio[0], p * trio[0] + (1 - p) * trio[1]
     for ax, name in (left, "accuracy"), (right, metric):
         heights = np.clip(metrics.get(name)(u, v, p), 1e-9, 1 - 1e-9)
         ax.contourf(v, u, heights, bands, colors=shades(np.linspace(0, 1, 10)))
         ax.plot([0, p, 1, 1 - p, 0], [0, p, p, 0, 0], "o-", color=colors.INK, lw=1, ms=5)
+        first, pooled, second = metrics.get(name)(trio_u, trio_v, p)
+        mean = (first + second) / 2
+        ax.plot(trio_v[::2], trio_u[::2], "o-", color=colors.INK, lw=1, ms=8, mfc="white")
+        ax.plot(trio_v[1], trio_u[1], "s", color=colors.PU, ms=10, mec="white", mew=1.5)
+        ax.text(0, 0.53, f"mean {mean:.2f}", color=colors.ETU, weight="bold", size=11)
+        ax.text(0, 0.475, f"pooled {pooled:.2f}", color=colors.PU, weight="bold", size=11)
     right.text(0, 1.043, title_of[metric], transform=right.transAxes, weight="bold", size=12.5)
+    right.plot([0.6, 0.6], [0.22 * p, 0.5 * p], "^-", color=colors.INK, lw=2, markevery=[1])
     left.text(p, p + 0.022, "perfect", ha="center")
     left.text(1.02, p + 0.022, "flag all", ha="right")
-    left.text(-0.01, -0.055, "flag nothing")
     left.text(1 - p, -0.055, "all wrong", ha="center")
-    everything, perfect = metrics.get(metric)(p, [1, p], p)
+    gap = "no gap" if np.isclose(mean, pooled) else f"a gap of {abs(mean - pooled):.3f}"
     return (
-        f"{title_of[metric]}, with {p:.0%} fraud: a perfect decision scores {perfect:.2f}, and "
-        f"**flagging all scores {everything:.2f}**."
+        f"The days score {first:.2f} and {second:.2f}. Mean and pooled have **{gap}**. "
+        f"Flagging all scores {metrics.get(metric)(p, 1, p):.2f}."
     )
 
 
 metric_maps = explore(
     figure,
     draw_maps,
-    p=Slider("Prevalence, p", steps(0.1, 0.5, 0.05), 0.45),
+    p=Slider("Prevalence, p", steps(0.2, 0.5, 0.05), 0.45),
     metric=Choice("Metric on the right", mapped),
     presets={
-        "Rare fraud": {"p": 0.1},
+        "Less fraud": {"p": 0.2},
         "Precision": {"metric": "precision"},
         "The odd one out": {"metric": "auc"},
     },
     alt="The feasible region, a parallelogram, shaded by accuracy and by F1. Accuracy's bands are "
-    "parallel and F1's fan out. Both darken upwards, towards the perfect decision.",
+    "parallel and F1's fan out. Both darken upwards, towards the perfect decision. The point "
+    "midway between two days has their mean accuracy, but not their mean F1.",
 )
 metric_maps
 
 # %% [markdown]
-# **Notice** that flagging all earns an F1 of $2p / (1 + p)$, which passes ½ once a third of the cases are
-# fraud. F2 is fooled sooner and recall always, while AM gives exactly ½ and the G-mean 0. Every metric has
-# its own idea of a free score.
+# **Notice** that only precision does. Accuracy's bands are parallel and evenly spaced: its map is a flat ramp,
+# and on a ramp the midpoint has the mean height. The bands of F1 and precision fan out, so their maps are
+# warped. Recall and AM are ramps too, but their slopes change with $p$. They have a gap only between days
+# of different prevalence, such as Monday and Tuesday.
 #
-# Now look at the bands. Accuracy's are parallel and evenly spaced: its map is a flat ramp, with the same slope
-# at every $p$. Pooling two days of equal size takes you to the point midway between them, and on a ramp that point
-# has the mean height. F1's bands fan out, so its map is warped, and the midpoint can lie above or below. That
-# is the gap again. (AM and recall look flat, but their slopes change with $p$, so they have a gap too.)
+# Now follow the arrow. On the map of every usual metric, **straight up is better**. With $v$ and $p$ fixed, a
+# larger $u$ means that you traded a false alarm for a catch. The property is called **TP monotonicity**, and it
+# is why the best decisions, in lessons 3 and 4, flag the likeliest cases first.
 #
-# Precision's bands all meet in one corner, where a tiny step changes the score from 0 to 1. Lessons 5 and 6
-# are about the trouble that this causes.
+# Last, two corners. Flagging all takes no skill, yet it earns an F1 of $2p / (1 + p)$, which passes ½ once a third
+# of the cases are fraud. And at "flag nothing" precision's bands all meet, so a tiny step changes it from 0 to 1.
+# Lessons 5 and 6 are about the trouble that this causes.
 #
-# Still, all these metrics have one thing in common: **straight up is better**. With $v$ and $p$ fixed, a larger $u$
-# means that you traded a false alarm for a catch, and any sensible metric rewards that. The property is
-# called **TP monotonicity**. It is the reason why the best decisions, in lessons 3 and 4, always flag the
-# likeliest cases first.
-#
-# > **Where we depart from the paper.** As our copy reads, three rows of its Table 1 differ from the usual
-# > metrics. Its $\Phi$ for Jaccard is the Jaccard *distance*, 1 − Jaccard, and its G-mean has no square root
-# > (that form is `gmean_squared` here). Its "AUC" is (1 − TPR)(1 − TNR), which is 0 for a perfect decision.
-# > Press **The odd one out**: up is worse, so this is a loss, and not TP-monotonic. The area under the ROC
-# > curve of a yes-or-no decision is AM.
+# > **Where we differ from the paper.** As our copy reads, its Table 1 gives for Jaccard the *distance*,
+# > 1 − Jaccard. Its "AUC" is (1 − TPR)(1 − TNR), a loss: press **The odd one out**, and up is worse. The area
+# > under the ROC curve of a yes-or-no decision is AM. Our copy has lost its root signs, so the table's G-mean
+# > may be `gmean` or `gmean_squared`.
 #
 # ## The empty day
 #
@@ -306,10 +315,11 @@ def daily_and_pooled(flags, n, z):
 # %% [markdown]
 # Below, each square is one day, and a dot marks an empty one.
 #
-# **Predict.** With ten cases a day, which team looks better on the dashboard?
+# **Predict.** With ten cases a day, idleness wins on the dashboard. How many cases a day does the working
+# team need to get ahead: 12, 30 or 100?
 
 # %% jupyter={"source_hidden": true}
-# Figure: a year of daily scores, for two teams
+# Figure: a year of daily F1, for two teams
 teams = {"The working team": flagged, "The team that flags nothing": np.zeros_like(flagged)}
 row, column = np.divmod(np.arange(364), 28)
 
@@ -326,7 +336,7 @@ def draw_year(*axes, n, z):
     for ax, flags in zip(axes, teams.values(), strict=True):
         daily, pooled = daily_and_pooled(flags, n, z)
         empty = ~(fraud | flags)[:, :n].any(axis=1)
-        tiles = {"cmap": shades, "norm": key.norm, "ec": "white", "lw": 0.6}
+        tiles = {"cmap": shades, "norm": key.norm, "ec": "white", "lw": 1.2}
         ax.pcolormesh(range(28), range(13), daily.reshape(13, 28), **tiles)
         ax.plot(column[empty], row[empty], "o", ms=3, mew=0, color="white" if z else colors.GREY)
         ax.text(-0.5, 14.8, f"mean {daily.mean():.2f}", c=colors.ETU, weight="bold", size=15)
@@ -348,12 +358,12 @@ empty_days = explore(
 empty_days
 
 # %% [markdown]
-# **Notice** that idleness wins. Ten cases hold no fraud with probability $0.95^{10} = 0.60$, and on each such
-# day the second team is perfect. Scoring the empty day 0 has its own injustice: on those 60% of days *nobody*
+# **Notice** that 30 is enough, and 12 is not. Ten cases hold no fraud with probability $0.95^{10} = 0.60$, and on
+# each such day the idle team is perfect. Scoring the empty day 0 has its own injustice: on those 60% of days *nobody*
 # can score, and the working team's mean falls to about 0.2. The pooled F1, near 0.4, ignores the choice.
 #
 # Now make the batches large. Empty days vanish, every day looks like the year, and the mean closes in on the
-# pooled score. What shuts the gap is more cases in a day, not more days.
+# pooled F1. What shuts the gap is more cases in a day, not more days.
 #
 # ## A metric of your own
 #
@@ -372,7 +382,7 @@ print(f"Tuesday scores {mine.score(labels[1], flags[1]):.1f}")
 # You can pass `mine` wherever the course takes a metric. This one is a flat ramp, so it has no gap.
 #
 # For a warped metric, "maximise it" can mean two things, and they are the two halves of this course. Aim at
-# the **pooled** score, and you have *Population Utility* (lesson 3, always in blue). Aim at the **mean** score
+# the **pooled** value, and you have *Population Utility* (lesson 3, always in blue). Aim at the **mean** value
 # of a batch, and you have *Expected Test Utility* (lesson 4, in orange).
 #
 # ## Exercises
@@ -462,7 +472,7 @@ check("2.3", npv)
 #
 # ## Remember
 #
-# 1. For a ratio such as F1, the mean of the scores is not the score of the pooled counts. Say which you mean.
+# 1. For a ratio such as F1, the mean over days is not the value of the pooled counts. Say which you mean.
 # 2. Every metric here is a function $\Phi(u, v, p)$, and the sensible ones rise with $u$.
 # 3. In small batches, the value of 0/0 can decide who wins. State it beside the result.
 #

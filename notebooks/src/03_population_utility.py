@@ -19,7 +19,7 @@
 #
 # - compute the Population Utility of a rule, by hand and in code;
 # - explain why the best threshold for F1 is half the best F1;
-# - tune a threshold on labelled cases, and know how far to trust the score that it promises.
+# - tune a threshold on labelled cases, and know how far to trust the F1 that it promises.
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
@@ -60,7 +60,7 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, ste
 #
 # $$\mathrm{PU}(h) = \Phi(u, v, p), \qquad u = P(h = 1, y = 1), \quad v = P(h = 1), \quad p = P(y = 1).$$
 #
-# No labels are needed, because a case adds $\eta$ of a fraud on average. In code, with `mass` for each
+# If you know $\eta$, you need no labels, because a case adds $\eta$ of a fraud on average. In code, with `mass` for each
 # kind's share of the cases:
 
 # %%
@@ -103,11 +103,12 @@ population = populations.Binormal(prevalence=p)
 print(f"η:  ours {fraud / (fraud + honest):.4f}  library {population.eta(evidence):.4f}")
 
 # %% [markdown]
-# This is the simulated model of lesson 1. Evidence of 2 is high even for a fraud, and yet such a case is probably honest, because honest cases are 19
-# times as common.
+# This is the simulated model of lesson 1. Evidence of 2 is high even for a fraud, and yet such a case is
+# probably honest, because honest cases are 19 times as common. The two bells below are drawn the same size, so
+# read their counts.
 #
-# **Predict.** With 5% fraud and true probabilities, how much F1 does the cut at 0.5 give away: a hundredth,
-# a tenth, or half? Drag the threshold to the peak, and compare the two numbers there.
+# **Predict.** With 5% fraud, the cut at 0.5 gives away half of the best F1. What share will it give away with 1%
+# fraud? And when half the cases are fraud?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the binormal population, and F1 against the threshold
@@ -117,7 +118,8 @@ line, cuts = np.linspace(-3.2, 5, 200), np.linspace(0, 1, 201)
 bells = norm.pdf(line, loc=1.5), -norm.pdf(line)
 
 figure, (left, right) = panels(2)
-left.set(title="Who gets flagged", xlabel="Evidence", xlim=(-3.2, 5), ylim=(-0.55, 0.55), yticks=[])
+left.set(title="Flagged, in every 10,000 cases", xlabel="Evidence", yticks=[])
+left.set(xlim=(-3.2, 5), ylim=(-0.58, 0.58))
 left.spines["left"].set_visible(False)
 for bell, color in zip(bells, [colors.POSITIVE, colors.GREY], strict=True):
     left.fill_between(line, bell, color=color, alpha=0.15, lw=0)
@@ -134,12 +136,12 @@ def draw_threshold(left, right, threshold, p):
     left.fill_between(tail, norm.pdf(tail, loc=1.5), color=colors.POSITIVE, lw=0)
     left.fill_between(tail, -norm.pdf(tail), color=colors.GREY, lw=0)
     left.plot([cut, cut], [-0.42, 0.42], color=colors.INK, lw=1.5)
-    for name, share, y, color in [
-        ("frauds", u / p, 0.46, colors.POSITIVE),
-        ("honest cases", (v - u) / (1 - p), -0.51, colors.GREY),
+    for name, flagged, share, y, color in [
+        ("frauds", u, p, 0.47, colors.POSITIVE),
+        ("honest cases", v - u, 1 - p, -0.53, colors.GREY),
     ]:
-        amount = f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
-        left.text(-3.1, y, f"{amount} of {name}", color=color, weight="bold")
+        amount = f"{10_000 * flagged:,.0f} of {10_000 * share:,.0f}"
+        left.text(-3.1, y, f"{amount} {name}", color=color, weight="bold")
     right.plot(cuts, pu.utility(world, cuts), color=colors.PU, ls="--")
     right.plot(peak.threshold, peak.utility, "s", color=colors.PU, ms=10)
     right.text(peak.threshold, peak.utility + 0.05, "best", ha="center", c=colors.PU, weight="bold")
@@ -167,8 +169,8 @@ best_cut = explore(
 best_cut
 
 # %% [markdown]
-# **Notice** that it gives away about half: 0.19 against 0.371. The cut at 0.5 waits for such strong evidence
-# that it catches one fraud in nine. The rarer the fraud, the worse it gets. Even when half the cases are
+# **Notice** that the rarer the fraud, the worse it gets. At 5% the cut at 0.5 waits for such strong evidence that
+# it catches one fraud in nine. At 1% it gives away nine tenths of the best F1. Even when half the cases are
 # fraud, the peak is to the left of 0.5, though by then little is lost.
 #
 # > **The misconception: "if the probabilities are right, cut at 0.5."** That cut makes the fewest mistakes,
@@ -176,7 +178,7 @@ best_cut
 #
 # ## Half the best F1
 #
-# The best threshold was 0.186 and the best F1 0.371. That is no coincidence. Suppose that your F1 is now
+# With 5% fraud, the best threshold was 0.186 and the best F1 0.371. That is no coincidence. Suppose that your F1 is now
 # $F = 2u / (p + v)$, and that you flag a few more cases, a share $m$, each with probability $\eta$. You get
 #
 # $$\frac{2u + 2 \eta m}{p + v + m}.$$
@@ -193,14 +195,15 @@ best_cut
 # The best F1 depends on how good the model is. In the binormal population that is the **separation** between
 # the two bell curves, so far 1.5. Below, 20% of cases are fraud.
 #
-# **Predict.** Should a better model use a higher threshold or a lower one? Can the best one for F1 ever pass 0.5?
+# **Predict.** Under F1, a better model uses a higher threshold. Will that hold for F2, which favours recall?
+# For accuracy? For AM?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the peaks of better and better models
 separations = steps(0.5, 4, 0.25)
 models = {gap: populations.Binormal(0.2, gap) for gap in separations}
 heights = np.linspace(0, 1, 50)
-laws = {  # the best threshold for each best score, and that law in words
+laws = {  # the best threshold for each best value, and that law in words
     "f1": (heights / 2, "half the best F1"),
     "f2": (heights / 5, "a fifth of the best F2"),
     "jaccard": (heights / (1 + heights), "J / (1 + J), for the best Jaccard J"),
@@ -216,7 +219,7 @@ left.spines["left"].set_visible(False)
 left.fill_between(line, bells[1], color=colors.GREY, alpha=0.5, lw=0)
 left.text(0, -0.51, "honest", ha="center", color=colors.GREY, weight="bold")
 right.set(title="Every model's peak lies on one line", xlabel="Threshold on η")
-right.set(ylabel="Population Utility", xlim=(0, 1), ylim=(0, 1.13))
+right.set(ylabel="Population Utility", xlim=(0, 1), ylim=(0, 1.15))
 right.spines["left"].set_bounds(0, 1)
 
 
@@ -231,8 +234,10 @@ def draw_peaks(left, right, separation, metric):
     right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
     right.plot(cuts, ridges[metric][separation], color=colors.PU, ls="--")
     right.plot(best.threshold, best.utility, "s", color=colors.PU, ms=12, mec="white")
-    right.text(max(law[-1] - 0.3, 0.03), 1.04, f"threshold = {words}")
-    return f"This model's best score is {best.utility:.3f}, at a threshold of **{best.threshold:.3f}**."
+    right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
+    return (
+        f"At best this model earns {best.utility:.3f}, at a threshold of **{best.threshold:.3f}**."
+    )
 
 
 half_the_best = explore(
@@ -253,13 +258,12 @@ half_the_best = explore(
 half_the_best
 
 # %% [markdown]
-# **Notice** that the peak climbs along the line. A better model can afford to be choosier, but F1 is at most
-# 1, so its best threshold is **never above 0.5**.
+# **Notice** that it holds for F2, and not for the other two. $F_\beta$ cuts at $F_\beta^\ast / (1 + \beta^2)$, and
+# Jaccard ends up with the same threshold as F1. But accuracy always cuts at 0.5, and AM at the prevalence, however
+# good the model is.
 #
-# Each metric has a law of its own. $F_\beta$ cuts at $F_\beta^\ast / (1 + \beta^2)$, and Jaccard ends up with the
-# same threshold as F1. For accuracy and AM the line is upright: at a fixed prevalence their maps are flat
-# ramps, so what a case is worth does not depend on the others. For F1 it does. The same case at $\eta = 0.3$ is
-# flagged under the poor model and passed under the superb one.
+# Under F1, the same case at $\eta = 0.3$ is flagged by the poor model and passed by the superb one, which can
+# afford to be choosier. Still, F1 is at most 1, so its best threshold is **never above 0.5**.
 #
 # ## Tuning, and what it promises
 #
@@ -267,8 +271,8 @@ half_the_best
 # Set aside some labelled cases that the model was not trained on, a **validation set**. Try every threshold on
 # them, and keep the best. That is `pu.tune`.
 #
-# In a simulation we can audit it. The *promised* F1 is the one seen on the validation set. The *delivered* F1
-# is the Population Utility of the same threshold. A set with no fraud tells us nothing, so here 0/0 scores 0.
+# In a simulation we can audit it. The tuned threshold *promises* the F1 seen on the validation set, and
+# *earns* its Population Utility. A set with no fraud tells us nothing, so here 0/0 scores 0.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
@@ -286,16 +290,16 @@ def audit(n, seed):
 
 
 # %% [markdown]
-# **Predict.** No threshold can deliver more than 0.371 in this population. What will tuning on 100 cases
-# promise, on average?
+# **Predict.** No threshold can earn more than 0.371 here. Why should 100 cases promise more than that, on
+# average? And this set's threshold is too high: will the other nine sets err the same way?
 
 # %% jupyter={"source_hidden": true}
-# Figure: what tuning promises, and what it delivers
+# Figure: what tuning promises, and what it earns
 set_sizes = [50, 100, 200, 500, 1000, 2000, 5000]
 audits = np.array([[audit(n, seed) for seed in range(1, 401)] for n in set_sizes])
-_, mean_promised, mean_delivered = audits.mean(axis=1).T
+_, mean_promised, mean_earned = audits.mean(axis=1).T
 promise = {"color": colors.OTHER, "marker": "D", "ms": 9, "clip_on": False}
-delivery = {"color": colors.PU, "marker": "s", "ms": 10, "clip_on": False}
+earning = {"color": colors.PU, "marker": "s", "ms": 10, "clip_on": False}
 
 figure, (left, right) = panels(2)
 left.set(title="One validation set", xlabel="Threshold", ylabel="F1", xlim=(0, 0.8), ylim=(0, 1))
@@ -303,31 +307,31 @@ left.plot(cuts, pu.utility(population, cuts), color=colors.PU, ls="--", label="o
 left.plot([], [], color=colors.OTHER, lw=1.8, label="on this set")
 left.legend(loc="upper right", reverse=True, borderaxespad=0, labelcolor="linecolor")
 right.set(title="Mean of 400 sets", xlabel="Cases in the validation set", xscale="log")
-right.set(xlim=(42, 6000), ylim=(0.2, 0.6), yticks=[0.2, 0.3, 0.4, 0.5, 0.6])
+right.set(xlim=(42, 6000), ylim=(0.25, 0.55), yticks=[0.3, 0.4, 0.5])
 right.set_xticks([50, 200, 1000, 5000], ["50", "200", "1,000", "5,000"])
-right.fill_between(set_sizes, mean_promised, mean_delivered, color=colors.OTHER, alpha=0.08, lw=0)
+right.fill_between(set_sizes, mean_promised, mean_earned, color=colors.OTHER, alpha=0.08, lw=0)
 right.axhline(pu.optimum(population).utility, color=colors.GREY, lw=1.2, ls=":")
 right.plot(set_sizes, mean_promised, color=colors.OTHER)
-right.plot(set_sizes, mean_delivered, color=colors.PU, ls="--")
+right.plot(set_sizes, mean_earned, color=colors.PU, ls="--")
 right.text(230, 0.475, "promised", color=colors.OTHER, weight="bold")
-right.text(230, 0.29, "delivered", color=colors.PU, weight="bold")
-right.text(46, 0.38, "best possible", color=colors.GREY)
+right.text(230, 0.29, "earned", color=colors.PU, weight="bold")
+right.text(54, 0.381, "best possible", color=colors.GREY)
 
 
 def draw_tuning(left, right, n, seed):
     now, (y, scores) = set_sizes.index(n), validation_set(n, seed)
-    threshold, promised, delivered = audits[now, seed - 1]
+    threshold, promised, earned = audits[now, seed - 1]
     order = np.argsort(-scores)
     seen = f1(y[order].cumsum() / n, np.arange(1, n + 1) / n, y.mean())
     left.step(np.r_[1, scores[order], 0], np.r_[0, 0, seen], where="pre", c=colors.OTHER, lw=1.8)
-    left.plot([threshold] * 2, [promised, delivered], color=colors.INK, lw=1.2)
+    left.plot([threshold] * 2, [promised, earned], color=colors.INK, lw=1.2)
     left.plot(threshold, promised, **promise)
-    left.plot(threshold, delivered, **delivery)
+    left.plot(threshold, earned, **earning)
     right.plot(n, mean_promised[now], **promise)
-    right.plot(n, mean_delivered[now], **delivery)
+    right.plot(n, mean_earned[now], **earning)
     return (
-        f"On average, {n:,} cases **promise {mean_promised[now]:.2f} and deliver "
-        f"{mean_delivered[now]:.2f}**. This set holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
+        f"On average, {n:,} cases **promise {mean_promised[now]:.2f} and earn "
+        f"{mean_earned[now]:.2f}**. This set holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
     )
 
 
@@ -338,18 +342,18 @@ tuning = explore(
     seed=Slider("Which set", steps(1, 10), 4),
     presets={"A thousand cases": {"n": 1000}, "Five thousand": {"n": 5000}},
     alt="The jagged F1 curve of one validation set over the smooth curve of the population, beside "
-    "the mean promised and delivered F1, which close in on the best possible as the set grows.",
+    "the mean promised and earned F1, which close in on the best possible as the set grows.",
 )
 tuning
 
 # %% [markdown]
-# **Notice** that 100 cases promise about 0.5, more than is possible, and deliver little over 0.3. Step through the
-# sets to see why. With five frauds or so, the curve is mostly luck, and tuning picks its luckiest spike. You
+# **Notice** that 100 cases promise about 0.5, more than is possible, and earn little over 0.3. The thresholds
+# land on both sides, from below 0.1 to above 0.5. With five frauds or so, the curve is mostly luck, and tuning picks its luckiest spike. You
 # pay twice: the threshold is off the true peak, and the luck does not come back.
 #
-# Both errors fade as the set grows. The delivered F1 recovers first, since the true peak is broad and a
+# Both errors fade as the set grows. The earned F1 recovers first, since the true peak is broad and a
 # threshold near it is almost as good. In practice, judge a validation set by how many *frauds* it holds, and
-# report the score from cases that played no part in the tuning.
+# report the F1 of cases that played no part in the tuning.
 #
 # All this assumed one verdict, on a very large number of cases. Lesson 4 asks what to do when each day is
 # judged alone.
@@ -447,7 +451,7 @@ check("3.3", climb)
 #
 # 1. Population Utility scores the pooled counts. Its best rule is one fixed threshold on $\eta$.
 # 2. For F1, with true probabilities, that threshold is half the best F1, and so never above 0.5.
-# 3. Tuning on labelled cases needs only a ranking. With few positives, it promises more than it delivers.
+# 3. Tuning on labelled cases needs only a ranking. With few positives, it promises more than it earns.
 #
 # *In the paper:* Definition 1 in Section 2.1, thresholds in Section 3.1, and tuning in Sections 4 and 4.2.
 #

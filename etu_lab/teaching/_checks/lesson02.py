@@ -26,12 +26,12 @@ EXERCISES = {
     ),
     "2.2": Exercise(
         [3 / 4, 2 / 5],
-        "Average the three daily scores. Then add up TP, FP and FN, and score the totals.",
+        "Average the three daily F1 values. Then add up TP, FP and FN, and score the totals.",
         [
             ([5 / 8, 2 / 5], "The pooled F1 is right. The mean is now over three days."),
             ([5 / 12, 2 / 5], "That would be right if the empty day scored 0. Here it scores 1."),
             ([3 / 4, 1 / 2], "The mean is right. An empty day adds no true positive to the pool."),
-            ([3 / 4, 3 / 5], "The mean is right. Pool Wednesday's counts, not its score."),
+            ([3 / 4, 3 / 5], "The mean is right. Pool Wednesday's counts, not its F1."),
             ([2 / 5, 3 / 4], "The other way round: the mean scores first, pooling adds first."),
         ],
     ),
