@@ -11,7 +11,7 @@ from sklearn.isotonic import isotonic_regression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from etu_lab import calibration
-from etu_lab.teaching._exercises import find
+from etu_lab.teaching._exercises import check, find
 
 pytestmark = pytest.mark.xdist_group("08_calibration")
 
@@ -93,6 +93,22 @@ def test_real_models(lesson, name):
     assert (raw.high[2:] < raw.predicted[2:]).all()
     assert raw.ece > 0.25 and isotonic.ece < 0.03
     assert isotonic.predicted[isotonic.counts >= 15].max() < 0.9
+
+
+def test_the_real_models_open_on_the_tree_that_the_prose_describes(lesson):
+    assert lesson["real_models"].values["leaf"] == 1
+    said = lessons.sentence(lesson["real_models"])
+    assert "says 1.00" in said and int(said.split("**")[1][:-1]) == approx(60, abs=5)
+
+
+def test_a_timid_model_huddles_in_the_middle(lesson):
+    assert np.mean(np.abs(lesson["boldly"](lesson["eta"], 0.25) - 0.5) < 0.2) > 0.9
+
+
+def test_exercise_3_gives_the_order_that_its_check_wants(lesson):
+    assert any("from the lowest score up" in cell.source for cell in lesson.cells)
+    falling = check("8.3", lambda *case: np.flip(find("8.3").answer(*case), axis=1))
+    assert "The right groups, in reverse" in falling.message
 
 
 def test_solutions():

@@ -11,9 +11,9 @@
 #
 # ### Does 0.8 mean 80%?
 #
-# So far we have mostly been handed each case's true chance of fraud, $\eta$. The review team has only
-# a model, with a method called `predict_proba` that returns numbers between 0 and 1. Before they
-# stake a decision on those numbers, they would like to know whether the method deserves its name.
+# ETU computes with the probabilities themselves, so they had better be right. So far we have mostly
+# been handed each case's true chance of fraud, $\eta$. The review team has only a model, with a method
+# called `predict_proba` that returns numbers between 0 and 1. Does the method deserve its name?
 #
 # *About 25 minutes.* Afterwards you can
 #
@@ -48,16 +48,16 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, ste
 #
 # The mean gap, taken over the cases, is the **expected calibration error** (ECE). Here it is
 # $(4 \times 0 + 6 \times 0.3) / 10 = 0.18$. Real scores are nearly all different, so we group them into
-# *bins*: 0 to 0.1, 0.1 to 0.2, and so on. With $n_b$ of the $n$ cases in bin $b$,
+# *bins*: 0 to 0.1, 0.1 to 0.2, and so on. With $n_j$ of the $n$ cases in bin $j$,
 #
-# $$\mathrm{ECE} = \sum_b \frac{n_b}{n} \, \lvert \text{mean score in } b - \text{share of frauds in } b \rvert .$$
+# $$\mathrm{ECE} = \sum_j \frac{n_j}{n} \, \lvert \text{mean score in bin } j - \text{share of frauds in bin } j \rvert .$$
 
 # %%
 said = np.array([0.25] * 4 + [0.8] * 6)
 fraud = np.array([1, 0, 0, 0, 1, 1, 1, 0, 0, 0])
 
 bins = np.searchsorted(np.arange(1, 10) / 10, said)
-groups = [bins == b for b in np.unique(bins)]
+groups = [bins == j for j in np.unique(bins)]
 ece = sum(group.mean() * abs(said[group].mean() - fraud[group].mean()) for group in groups)
 print(f"{ece:.3f}")
 
@@ -81,7 +81,8 @@ calibration.reliability(fraud, said)
 #
 # Let us spoil a perfect model. The *logit* of a probability is the log of its odds,
 # $\ln(\eta / (1 - \eta))$, and the *sigmoid* (`expit` in SciPy) turns a logit back. Multiply every
-# logit by a *boldness* $a$. At $a = 4$, a true 0.6 is reported as 0.84, and a true 0.4 as 0.16.
+# logit by a *boldness* $a$. At $a = 4$, a true 0.6 is reported as 0.84, and a true 0.4 as 0.16. Below
+# $a = 1$ the model is *timid*: its scores huddle in the middle.
 
 # %%
 rng = np.random.default_rng(0)
@@ -94,8 +95,8 @@ def boldly(eta, a):
 
 
 # %% [markdown]
-# **Predict.** Boldness changes nearly every score. What does it do to the ROC curve of lesson 1, and
-# to the area under it, the AUC?
+# **Predict.** The picture opens on a very bold model. Drag the boldness back to 1, and the
+# probabilities become perfect. How much will that raise the AUC, lesson 1's area under the ROC curve?
 
 # %% jupyter={"source_hidden": true}
 # Figure: a reliability graph beside the ROC curve
@@ -182,18 +183,25 @@ for n in 100, 1000, 10_000:
 #
 # ## Two repairs
 #
-# To *calibrate* a model is to learn a map from its score to a probability. Learn it from labelled cases
-# that the model was not trained on, since a model is too sure about the ones that it has seen.
+# To *calibrate* a model is to learn a map from its score to a probability. When the score was meant to
+# be a probability already, this is also called *recalibrating*. Learn the map from labelled cases that
+# the model was not trained on, since a model is too sure about the ones that it has seen.
 #
-# **Platt scaling** assumes that the map is $\mathrm{sigmoid}(c \, s + d)$, and finds the two
-# numbers $c$ and $d$ by logistic regression on the score $s$. To stay finite when the classes
-# separate, it aims a little short of the labels: with $P$ frauds and $N$ honest cases, at
-# $(P + 1)/(P + 2)$ and $1/(N + 2)$. Given our bold model's logits, it finds the ¼ that undoes the
-# 4.
+# **Platt scaling** assumes that the map is $\mathrm{sigmoid}(\text{slope} \times s + \text{intercept})$,
+# and finds those two numbers by logistic regression on the score $s$. Given our bold model's logits,
+# it finds the ¼ that undoes the 4.
+#
+# <details><summary>A detail: Platt's softened labels</summary>
+#
+# If every fraud outscores every honest case, the best slope is infinite. So Platt aims a little short
+# of 1 and 0. With $n_+$ frauds and $n_-$ honest cases, the targets are $(n_+ + 1)/(n_+ + 2)$ and
+# $1/(n_- + 2)$.
+#
+# </details>
 
 # %%
 platt = calibration.Platt().fit(4 * logit(eta), labels)
-print(f"c = {platt.slope_:.2f}, d = {platt.intercept_:.2f}")
+print(f"slope {platt.slope_:.2f}, intercept {platt.intercept_:z.2f}")
 
 # %% [markdown]
 # **Isotonic regression** assumes only that a higher score never means a lower chance. It finds the
@@ -278,7 +286,7 @@ calibration.Isotonic().fit(range(16), sixteen).predict(range(16)).round(2)
 #
 # Platt has two numbers to learn, and isotonic regression a whole curve. Let us race them on a score
 # whose true map has a floor and a ceiling: even the lowest scores are fraud one time in five, and the
-# highest only four times in five. No sigmoid has that shape.
+# highest only four times in five. Platt's sigmoid must run from 0 to 1, so it cannot level off there.
 
 # %%
 truths = {
@@ -297,7 +305,8 @@ def both_fits(truth, n, seed):
 
 
 # %% [markdown]
-# **Predict.** Platt's shape is wrong here. With 50 labelled cases, does it lose?
+# **Predict.** Platt's shape is wrong here, so why does it win with 50 cases? And if you make the true
+# map a sigmoid, will isotonic regression still overtake it?
 
 # %% jupyter={"source_hidden": true}
 # Figure: Platt against isotonic, as the labelled cases grow
@@ -388,8 +397,11 @@ if "adult" not in names:
     print("To add Adult, run `etu-lab data` in a terminal, then run this lesson again.")
 
 # %% [markdown]
-# **Predict.** A tree's score is the share of positives among the training rows in a leaf. That sounds
-# like a reliability table already. Is a tree calibrated, then?
+# A grey bar joins each raw point to the diagonal, where it should be.
+#
+# **Predict.** A tree's score is the share of positives among the training rows in a leaf. The tree on
+# the right is fully grown, down to leaves of one row. Force it to keep 50 rows in each leaf, and it
+# fits its training rows worse. Will its raw scores move towards the diagonal, or away?
 
 # %% jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration
@@ -406,27 +418,35 @@ for name in names:
 figure, (left, right) = panels(2)
 reliability_axes(left, "Gaussian naive Bayes")
 reliability_axes(right, "Decision tree")
-left.set_ylabel("Share that are positive")
-looks = {
-    "raw": {"color": colors.INK, "marker": "^"},
-    "Platt": platt_line,
-    "isotonic": isotonic_line,
-}
-keys = [left.plot([], [], label=name, lw=1.6, **look)[0] for name, look in looks.items()]
-left.legend(handles=keys, loc="upper left", borderaxespad=0.1, labelcolor="linecolor")
+left.set(ylabel="Share that are positive")
+for ax in left, right:
+    ax.set(xlim=(-0.07, 1.07), ylim=(-0.09, 1.05), xlabel="What it says (larger mark: more rows)")
 
 
-def draw_models(left, right, leaf, name):
+def stems(x, low, high):
+    """Upright strokes as one broken line, which draws faster than `vlines`."""
+    return np.repeat(x, 3), np.c_[low, high, np.full(len(x), np.nan)].ravel()
+
+
+def draw_models(left, right, leaf, repair, name):
     for ax, tables in (left, bayes[name]), (right, trees[name, leaf]):
-        for table, look in reversed(list(zip(tables, looks.values(), strict=True))):
-            shown = table.counts >= 15
+        for row, which, color in (0.97, 0, colors.INK), (0.87, repair, colors.OTHER):
+            table, shown = tables[which], tables[which].counts >= 15
             x, y = table.predicted[shown], table.observed[shown]
-            ax.vlines(x, table.low[shown], table.high[shown], color=look["color"], lw=1)
-            ax.plot(x, y, **look, **({"ms": 9} if table is tables[0] else {"lw": 1.4, "ms": 5}))
-    (raw, _, repaired), (raw_tree, _, repaired_tree) = bayes[name], trees[name, leaf]
+            areas = 28 + 360 * table.counts[shown] / table.counts.sum()
+            ax.plot(*stems(x, table.low[shown], table.high[shown]), color=color, lw=1.1)
+            if which:
+                ax.scatter(x, y, areas, marker="s", fc="none", ec=color, lw=2, zorder=3)
+            else:
+                ax.plot(*stems(x, x, y), color=color, alpha=0.12, lw=9, solid_capstyle="butt")
+                ax.scatter(x, y, areas, color, lw=0)
+            key = f"{['● raw', '□ Platt', '□ isotonic'][which]}: ECE {table.ece:.3f}"
+            ax.text(-0.04, row, key, color=color, weight="bold", size=11)
+    tree = trees[name, leaf][0]
+    top = np.flatnonzero(tree.counts >= 15)[-1]
     return (
-        f"Isotonic takes the tree's ECE from **{raw_tree.ece:.3f}** to {repaired_tree.ece:.3f}, "
-        f"and that of naive Bayes from {raw.ece:.3f} to {repaired.ece:.3f}."
+        f"At its surest the raw tree says {tree.predicted[top]:.2f}, and "
+        f"**{tree.observed[top]:.0%}** of those rows are positive."
     )
 
 
@@ -434,22 +454,23 @@ titles = {"adult": "Adult", "digits": "digits", "breast_cancer_diagnostic": "bre
 real_models = explore(
     figure,
     draw_models,
-    leaf=Slider("Fewest rows in a leaf", leaf_sizes, 5),
+    leaf=Slider("Fewest rows in a leaf", leaf_sizes, 1),
+    repair=Choice("Repair", {"isotonic": 2, "Platt": 1}),
     name=Choice("Data", {titles[name]: name for name in names}),
-    presets={"Fully grown": {"leaf": 1}, "Large leaves": {"leaf": 50}},
-    alt="Reliability graphs of naive Bayes and a decision tree, raw and after each repair. Raw "
+    presets={"Large leaves": {"leaf": 50}, "Platt instead": {"repair": 1}},
+    alt="Reliability graphs of naive Bayes and a decision tree, raw and after a repair. Raw "
     "naive Bayes and a tree with small leaves are far from the diagonal, and the repairs are close.",
 )
 real_models
 
 # %% [markdown]
-# **Notice** that it is calibrated only when its leaves are large. A fully grown tree splits until
+# **Notice** that the tree is calibrated only when its leaves are large. A fully grown tree splits until
 # every leaf is pure, so it says little but 0 and 1. On digits, and on Adult, its 1 comes true about
 # six times in ten. The leaves were cut to suit the training rows, and flatter them.
 #
 # Naive Bayes treats the features as independent, so it counts the same evidence many times over. On
 # digits and Adult its scores are far too high, and isotonic regression brings the error under 0.03.
-# The repaired curves stop short of the corner: calibration adds no knowledge, it only takes back
+# The repaired points stop short of the corner: calibration adds no knowledge, and here it takes back
 # false certainty. (We standardise the features, smooth the variances of naive Bayes, and draw only
 # bins of 15 rows or more.)
 #
@@ -516,8 +537,9 @@ check("8.2", [ece_flat, brier_flat, ece_other, brier_other])
 # ### Exercise 8.3 · Bins of equal count
 #
 # When fraud is rare, most scores fall in the first bin, and the other bins are nearly empty. Write a
-# reliability table that sorts the cases by score and cuts them into `bins` groups of equal size. Return
-# the groups' mean scores, and their shares of fraud. The arrays divide evenly, and have no tied scores.
+# reliability table that sorts the cases from the lowest score up, and cuts them into `bins` groups of
+# equal size. Return the groups' mean scores, and their shares of fraud. The arrays divide evenly, and
+# have no tied scores.
 
 
 # %%

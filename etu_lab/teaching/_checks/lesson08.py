@@ -45,6 +45,13 @@ EXERCISES = {
                 "The Brier score compares a score with each label, not with a bin.",
             ),
             ([0.32, 0.16, 0.3, 0.09], "For the ECE, pool a bin's labels first, then take the gap."),
+            ([0, 16, 0.3, 9], "Both ECEs are right. The Brier score is a mean, not a sum."),
+            ([0, 0.4, 0.3, 0.3], "Both ECEs are right. The Brier score takes no square root."),
+            ([0, 0.16, 0.6, 0.09], "Weight each bin's gap by its share of the cases, then add."),
+            (
+                [0, 0.16, 0.18, 0.09],
+                "A gap counts whichever way it falls, so the two never cancel.",
+            ),
         ],
     ),
     "8.3": Exercise(
@@ -65,7 +72,7 @@ EXERCISES = {
             ),
             (
                 lambda y, scores, bins: np.flip(_table(y, scores, bins), axis=1),
-                "Start from the group with the lowest scores.",
+                "The right groups, in reverse. Start from the one with the lowest scores.",
             ),
         ],
         cases=[
