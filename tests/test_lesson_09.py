@@ -10,7 +10,7 @@ from scipy import integrate, optimize, stats
 from scipy.special import expit, logit
 from sklearn.metrics import f1_score, roc_auc_score
 
-from etu_lab import etu, metrics
+from etu_lab import etu, metrics, pu
 from etu_lab.teaching._exercises import find
 
 pytestmark = pytest.mark.xdist_group("09_misspecification")
@@ -74,9 +74,9 @@ def test_the_talk_cells_run_alone(lesson):
 
 
 def test_noise_shrinks_and_bias_stays(lesson):
-    by_pu = [regret.mean() for _, regret in lesson["pu_runs"]]
+    by_pu = [regret.mean() for _, regret in lesson["pu_runs"][None]]
     assert (np.diff(by_pu) < 0).all() and by_pu[-1] < 0.005
-    for runs in lesson["pu_runs"], lesson["etu_runs"][2]:
+    for runs in lesson["pu_runs"][None], lesson["etu_runs"][2]:
         assert runs[-1][0].std() < runs[0][0].std() / 2
     assert all((regret == 0).all() for _, regret in lesson["etu_runs"][0])
 
@@ -95,6 +95,17 @@ def test_noise_shrinks_and_bias_stays(lesson):
     assert round(limit, 2) == 0.07
     assert lesson["etu_runs"][2][-1][1].mean() == approx(limit, abs=0.002)
 
+    # A threshold that trusts the model has the same bias at every n, and none if the model is true.
+    trusting = {s: [regret.mean() for _, regret in lesson["pu_runs"][s]] for s in (0, 2)}
+    assert trusting[2] == approx([limit] * len(by_pu), abs=0.003)
+    assert (np.array(trusting[0]) < np.array(by_pu) / 10).all()
+
+
+def test_a_threshold_that_is_not_retuned_suffers_too(lesson):
+    old = pu.tune(lesson["past_labels"], lesson["past_eta"]).threshold
+    k = (lesson["shifted"](lesson["fraud_days"], 3) >= old).sum(axis=1)
+    assert lesson["true_f1_by_k"][np.arange(len(k)), k].mean() < 0.23
+
 
 def test_the_bound_for_f1_is_vacuous_at_a_quarter():
     U, _, P = metrics.get("f1").lipschitz(0.1)
@@ -110,6 +121,12 @@ def test_three_groups_need_the_factor_of_two():
     b = P * abs(np.mean(eta - reported)) + U * np.abs(rules @ (eta - reported) / 3).max()
     assert (U, P, round(b, 3)) == (2, 1, 0.133)
     assert find("9.3").answer(eta, reported, U, P) == approx(b)
+    promised, earned = ((rules * e + (1 - rules) * (1 - e)).mean(axis=1) for e in (reported, eta))
+    assert (rules @ reported)[1:] == approx([0.9, 1.39, 1.69])
+    assert (rules @ eta)[1:] == approx([0.7, 1.59, 1.69])
+    assert promised[1:].round(3).tolist() == [0.703, 0.697, 0.563]
+    assert earned[1:].round(3).tolist() == [0.570, 0.830, 0.563]
+    assert (promised - earned)[1:3] == approx([b, -b])
     for copies in 1, 10, 300:
         truth, model = np.repeat(eta, copies), np.repeat(reported, copies)
         flags = etu.optimum(model, "accuracy").labels
@@ -133,6 +150,16 @@ def test_the_isotron_finds_the_direction_and_then_the_link(lesson):
     assert error(10) < lesson["sigmoid_error"] / 3
     regrets = lesson["regrets"]
     assert max(regrets["recalibrated"], regrets["Isotron"]) < regrets["logistic"] / 8
+
+
+def test_the_isotrons_lines_settle_on_the_true_jumps(lesson):
+    assert lesson["two_jumps"](np.array([-9, -1, 0, 1, 9])) == approx(
+        [0.05, 0.225, 0.4, 0.675, 0.95], abs=1e-3
+    )
+    canvas = lesson["isotron_steps"]._canvas
+    with canvas.drawn({"step": 10}):
+        middles = [line.get_xydata().mean(axis=0) for line in canvas.axes[0].lines[-2:]]
+    assert middles @ lesson["true_w"] == approx([-1, 1], abs=0.1)
 
 
 def test_solution_of_the_cubes():

@@ -13,11 +13,11 @@
 #
 # The review team retrains its model. Fraud is rare, so somebody helpfully throws away most of the
 # honest cases first. The new model ranks cases exactly as the old one did, and it passes every test
-# of AUC. ETU now promises a far better F1 than before, and the daily scores fall. What went wrong?
+# of AUC. ETU now promises a far better F1 than before, and the daily F1 falls. What went wrong?
 #
 # *About 25 minutes.* Afterwards you can
 #
-# - work out what wrong probabilities cost ETU, and why a tuned threshold does not pay that cost;
+# - work out what wrong probabilities cost ETU, and why a threshold tuned on labels escapes;
 # - tell an error that more data will cure from one that it will not;
 # - repair a model, by recalibration or with the Isotron.
 #
@@ -66,11 +66,12 @@ print(f"promised {decision.utility:.2f}, earned {earned:.2f}, regret {regret:.2f
 # ## ETU believes your probabilities
 #
 # The team's model is one such. Keeping only one honest case in 20 multiplies the odds of fraud,
-# $\eta / (1 - \eta)$, by 20 for every case. So it adds a *shift* of $\ln 20 \approx 3$ to the log of
-# the odds, which is called the *logit*. No two cases change places.
+# $\eta / (1 - \eta)$, by 20 for every case. So it adds a *shift* of $\ln 20 \approx 3$ to every
+# logit. No two cases change places.
 #
 # Here are 400 days of 100 cases, each day sorted with the likeliest first. Their true chances follow
-# Beta(1, 9), so one case in ten is fraud. There are also 10,000 past cases whose labels are known.
+# Beta(1, 9), so one case in ten is fraud. An empty day scores 1. There are also 10,000 past cases,
+# not thinned, whose labels are known.
 
 # %% tags=["talk"]
 fraud_cases = populations.Beta(1, 9)
@@ -86,8 +87,9 @@ def shifted(eta, shift):
 
 
 # %% [markdown]
-# Both rules see only the shifted scores. ETU takes the peak of the curve that they imply. PU tunes a
-# threshold on the past cases. We also prepare a repair, lesson 8's isotonic calibration, for later.
+# Both rules see only the shifted scores. ETU takes the peak of the curve that they imply. PU's threshold
+# is tuned afresh at each shift, on the past cases and their labels. So far ETU has had no use for
+# those labels, but it could recalibrate on them, by lesson 8's isotonic regression.
 
 
 # %% tags=["talk"]
@@ -104,8 +106,8 @@ def promise_and_earnings(shift, recalibrate):
 
 
 # %% [markdown]
-# **Predict.** The ranking is as good as it can be at every shift. Does the shift hurt ETU, PU, both
-# or neither? Make a guess, then drag the shift back to 0.
+# **Predict.** At a shift of 3, ETU earns far less than it promises. If you choose *recalibrated*, will
+# that only bring the promise down, or lift the earnings too? Can they reach PU's?
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: what ETU promises, and what it earns
@@ -130,7 +132,7 @@ left.hlines(-0.24, 0, believer_k_pu, color=colors.PU, lw=14)
 left.text(believer_k_pu + 2, -0.245, f"PU flags {believer_k_pu}", c=colors.PU, va="center")
 right.set(title="Mean F1 over 400 days", xlabel="Shift in the model's logits", ylabel="F1")
 right.set(xlim=(-1.12, 3.12), ylim=(0, 0.85))
-right.text(2.85, 0.36, "PU earns", color=colors.PU, weight="bold", ha="right")
+right.text(2.85, 0.36, "retuned PU earns", color=colors.PU, weight="bold", ha="right")
 
 
 def draw_believer(left, right, shift, repaired):
@@ -152,7 +154,7 @@ def draw_believer(left, right, shift, repaired):
     right.text(2.85, 0.24 if repaired else 0.15, "ETU earns", **label)
     return (
         f"ETU promises an F1 of {promised[now]:.2f} and earns **{by_etu[now]:.2f}**. "
-        f"A threshold tuned on the same model earns {by_pu[now]:.2f}."
+        f"A threshold retuned on labels earns {by_pu[now]:.2f}."
     )
 
 
@@ -167,7 +169,8 @@ believer = explore(
         "Recalibrated": {"repaired": True},
     },
     alt="A day's true and reported probabilities, and F1 against the shift in the model's logits. "
-    "As the shift grows ETU promises more and earns less, while a tuned threshold is unmoved.",
+    "As the shift grows ETU promises more and earns less, while a retuned threshold earns the "
+    "same throughout.",
 )
 believer
 
@@ -177,8 +180,8 @@ believer
 # spot the trouble from the promise, which is computed from the same wrong numbers.
 #
 # PU's line is flat. Tuning tries every cut of the ranking and keeps the one that did best against
-# **real labels**. Shift the scores, and the cut shifts with them. Now choose *recalibrated*: given the
-# same labels, ETU recovers too.
+# **real labels**. Shift the scores, and the cut shifts with them. A team that kept its old threshold
+# would suffer as ETU does. And given the same labels, recalibrated ETU draws level with PU.
 #
 # > **The misconception: "the AUC is the same, so the decisions are as good."** Both rules flag the top
 # > $k$. The ranking decides *which* cases those are, and AUC measures only that. ETU reads *how many*
@@ -196,18 +199,23 @@ for shift in -1, -2, -3:
 # %% [markdown]
 # ## Noise shrinks, bias stays
 #
-# PU has an error of its own, since a threshold tuned on a few cases is noisy. To compare the two
-# errors, give each rule $n$ cases: a labelled validation set for PU, and a batch for ETU. We measure
-# each against the best that it could have done with the same ranking, had it known the truth. A
-# shift cannot affect PU, so its trials leave it out.
+# Tuning has an error of its own, since a few labels give a noisy threshold. To compare the two errors,
+# give each rule $n$ cases: a validation set for PU, and a batch for ETU. Each rule's regret is measured
+# from the best that it could have done had it known the truth.
+#
+# PU need not use labels, either. It can take the model's word, and treat the $n$ scores as lesson 3's
+# population.
 
 
 # %%
-def pu_trials(n):
+def pu_trials(n, shift=None):
     """For each validation set: the share of the population flagged, and the regret."""
-    eta = fraud_cases.sample((n, 200), rng=3)  # a column for each of 200 sets
-    labels = np.random.default_rng(4).random(eta.shape) < eta
-    cuts = [pu.tune(y, scores).threshold for y, scores in zip(labels.T, eta.T, strict=True)]
+    sets = fraud_cases.sample((n, 200), rng=3).T  # a row for each of 200 sets
+    if shift is None:  # tune on labels, which gives the same rule at any shift
+        labels = sets > np.random.default_rng(4).random((n, 200)).T
+        cuts = [pu.tune(y, eta).threshold for y, eta in zip(labels, sets, strict=True)]
+    else:  # trust the scores, then find the true chance at which that cut falls
+        cuts = shifted([pu.optimum(said).threshold for said in shifted(sets[:20], shift)], -shift)
     return fraud_cases.rates(cuts)[1], best_f1 - pu.utility(fraud_cases, cuts)
 
 
@@ -221,48 +229,52 @@ def etu_trials(n, shift):
 best_f1 = pu.optimum(fraud_cases).utility
 
 # %% [markdown]
-# **Predict.** More cases steady both rules. At a shift of 2, whose regret goes to zero as $n$ grows?
+# **Predict.** Is PU safe because it is a threshold, or because it sees labels? Decide, then let it
+# *trust the model* and watch where the blue squares go.
 
 # %% jupyter={"source_hidden": true}
 # Figure: where each rule's choices land, and its regret against n
 sizes, coarse_shifts = [50, 100, 200, 500, 1000, 2000, 5000], steps(0, 3, 0.5)
-pu_runs = [pu_trials(n) for n in sizes]
+pu_runs = {shift: [pu_trials(n, shift) for n in sizes] for shift in [None, *coarse_shifts]}
 etu_runs = {shift: [etu_trials(n, shift) for n in sizes] for shift in coarse_shifts}
 
 figure, (left, right) = panels(2)
-cuts = np.linspace(0, 1, 500)
-left.plot(fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts), color=colors.GREY, lw=1.5)
-left.set(title="Twenty tries of each rule", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
-left.set(ylabel="True F1 of the population", ylim=(0, 0.37), yticks=[0, 0.1, 0.2, 0.3])
-left.text(1, 0.05, "PU", color=colors.PU, weight="bold", ha="right", va="center")
-left.text(1, 0.11, "ETU", color=colors.ETU, weight="bold", ha="right", va="center")
+cuts = np.linspace(1, 0, 500)
+hill = fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts)
+left.plot(*hill, color=colors.GREY, lw=1.5)
+left.set(title="Where twenty tries land", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
+left.set(ylabel="True F1 of the population", ylim=(0, 0.4), yticks=[0, 0.1, 0.2, 0.3])
 peak = fraud_cases.rates(pu.optimum(fraud_cases).threshold)[1]
-left.vlines(peak, 0, best_f1, color=colors.GREY, lw=1.2, ls=":")
-left.text(peak, best_f1 + 0.015, "best", color=colors.GREY, ha="center")
-right.set(title="Mean regret", xlabel="Cases, n", ylabel="F1 lost")
-right.set(xscale="log", xlim=(42, 6000), ylim=(-0.004, 0.12))
+left.vlines(peak, 0, best_f1 + 0.025, color=colors.GREY, lw=1.2, ls=":")
+left.text(peak, best_f1 + 0.033, "best", color=colors.GREY, ha="center")
+left.text(
+    1.02, 0.34, "● ETU, trusting the model", color=colors.ETU, weight="bold", ha="right", size=11
+)
+right.set(title="Mean regret", xlabel="Cases, n", ylabel="Regret, in F1")
+right.set(xscale="log", xlim=(42, 12_000), ylim=(-0.008, 0.115), yticks=[0, 0.05, 0.1])
 right.set_xticks([50, 200, 1000, 5000], ["50", "200", "1,000", "5,000"])
-right.text(58, 0.048, "PU", color=colors.PU, weight="bold")
-hill = left.lines[0].get_xydata()[::-1].T
+right.minorticks_off()
 
 
-def draw_regret(left, right, n, shift):
+def draw_regret(left, right, n, shift, tuned):
     now, lost = sizes.index(n), []
-    for runs, row, color, style in (
-        (pu_runs, 0.05, colors.PU, "s--"),
-        (etu_runs[shift], 0.11, colors.ETU, "o-"),
+    for runs, color, style, size in (
+        (pu_runs[None if tuned else shift], colors.PU, "s--", 10),
+        (etu_runs[shift], colors.ETU, "o-", 7),
     ):
         shares, regrets = runs[now][0][:20], [regret.mean() for _, regret in runs]
-        left.vlines(shares, row, np.interp(shares, *hill), color=color, lw=1, alpha=0.25)
-        left.plot(shares, np.full(20, row), style[0], color=color, alpha=0.5, mew=0)
-        right.plot(sizes, regrets, style, color=color, markevery=[now], ms=10, clip_on=False)
+        span = np.linspace(shares.min(), shares.max(), 60)
+        left.fill_between(span, np.interp(span, *hill), color=color, alpha=0.15, lw=0)
+        left.plot(shares, np.interp(shares, *hill), style[0], c=color, ms=size, mec="w", mew=0.6)
+        right.plot(sizes, regrets, style, c=color, markevery=[now], ms=size + 3, lw=size / 3)
         lost.append(regrets)
-    x, y = (1500, lost[1][-1]) if shift >= 1 else (60, lost[1][0])
-    right.text(x, y + 0.005, "ETU", color=colors.ETU, weight="bold")
-    return (
-        f"With {n:,} validation cases PU loses {lost[0][now]:.3f}. "
-        f"With batches of {n:,}, ETU loses **{lost[1][now]:.3f}**."
-    )
+    how = "tuned on labels" if tuned else "trusting the model"
+    left.text(1.02, 0.375, f"■ PU, {how}", color=colors.PU, weight="bold", ha="right", size=11)
+    lead = lost[1][-1] - lost[0][-1]
+    nudge = np.copysign(max(0.011 - abs(lead), 0) / 2, lead)  # keep the two names apart
+    right.text(6400, lost[0][-1] - nudge, "PU", color=colors.PU, weight="bold", va="center")
+    right.text(6400, lost[1][-1] + nudge, "ETU", color=colors.ETU, weight="bold", va="center")
+    return f"With {n:,} cases, ETU's regret is **{lost[1][now]:.3f}**. PU's, {how}, is {lost[0][now]:.3f}."
 
 
 noise_and_bias = explore(
@@ -270,41 +282,63 @@ noise_and_bias = explore(
     draw_regret,
     n=Slider("Cases, n", sizes, 500),
     shift=Slider("Shift in the model's logits", coarse_shifts, 2),
-    presets={"Few cases": {"n": 50}, "Many cases": {"n": 5000}, "A true model": {"shift": 0}},
-    alt="The share of cases that each rule flags in twenty tries, and mean regret against n. PU's "
-    "choices close in on the best share. ETU's close in on a wrong one, and its regret stays.",
+    tuned=Choice("PU's threshold", {"is tuned on labels": True, "trusts the model": False}),
+    presets={
+        "Many cases": {"n": 5000},
+        "PU without labels": {"tuned": False},
+        "A true model": {"shift": 0},
+    },
+    alt="Twenty tries of each rule on the hill of true F1, and mean regret against n. A threshold "
+    "tuned on labels closes in on the top. ETU closes in on a wrong place, and its regret stays.",
 )
 noise_and_bias
 
 # %% [markdown]
-# **Notice** that both clusters tighten as $n$ grows. PU's closes in on the top of the hill. ETU's
-# closes in on the wrong place, and its regret settles at about 0.07. A larger batch is only more of
-# the same wrong numbers. With a true model the advantage is ETU's, which then needs no labels at all.
+# **Notice** that both clusters tighten as $n$ grows. The tuned threshold closes in on the top of the
+# hill: its error is *noise*. ETU closes in on the wrong place, and its regret settles at about 0.07:
+# that is *bias*. A larger batch is only more of the same wrong numbers.
 #
-# Section 4.2 of the paper says how large the lasting part can be. Recall that $p$ is the share of
-# frauds, and $u(h)$ the share of cases that are frauds flagged by the rule $h$. Write $p_{\hat\eta}$
-# and $u_{\hat\eta}(h)$ for what the model believes them to be. Lesson 6's Lipschitz constants, $P_p$
-# and $U_p$, turn errors in those two shares into an error in the metric. So the model misjudges no
-# threshold rule by more than
+# Take PU's labels away, and it lands beside ETU, with the same bias. **What protects PU is the labels.**
+# With a true model the bargain is reversed. Either rule can trust it and lose next to nothing, while
+# tuning still pays for its noise.
 #
-# $$b = P_p \, \lvert p - p_{\hat\eta} \rvert + \max_h \, U_p \, \lvert u(h) - u_{\hat\eta}(h) \rvert .$$
+# ### How large can the bias be?
 #
-# These are the two **bias terms**, and $n$ appears in neither. The model may overrate the rule that it
-# picks by $b$, and underrate the best rule by $b$. Therefore
+# Take three equally large groups, which the model puts at $\hat\eta = (0.9, 0.49, 0.3)$ when the truth
+# is $\eta = (0.7, 0.89, 0.1)$. Judge by accuracy, which is $1 - v - p + 2u$. As before, $v$ is the
+# share of cases that are flagged, $p$ the share that are fraud, and $u$ the share that are both.
 #
-# $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of PU} \le \text{noise},$$
+# | the rule flags | $v$ | $u$, by the model | $u$, in truth | accuracy promised | accuracy earned |
+# |:--|:-:|:-:|:-:|:-:|:-:|
+# | the first group | 1/3 | 0.9 / 3 | 0.7 / 3 | **0.703** | 0.570 |
+# | the first two | 2/3 | 1.39 / 3 | 1.59 / 3 | 0.697 | **0.830** |
+# | all three | 1 | 1.69 / 3 | 1.69 / 3 | 0.563 | 0.563 |
 #
-# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Like lesson 6's bounds, this
-# one is loose: for F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its use is to say which
-# errors matter: $b$ is 0 for a calibrated model, even one that ranks poorly.
+# The model cannot be wrong about $v$, since it knows how many it flags. Here it is also right about
+# $p$, which is the last row's $u$. But it misjudges $u$ by up to 0.2 / 3, and accuracy counts $u$ twice,
+# so its promises are off by up to 0.133. It overrates the rule that it picks by that much, *and*
+# underrates the best rule by as much. The regret is 0.83 − 0.57 = 0.26, at any $n$.
+#
+# Section 4.2 of the paper does this for any p-Lipschitz metric. Lesson 6's constants $U$ and $P$ (2 and 1
+# for accuracy) turn errors in $u$ and $p$ into an error in the metric. So no threshold rule is
+# misjudged by more than
+#
+# $$b = P \times \lvert \text{error in } p \rvert + U \times \max_{\text{rules}} \lvert \text{error in } u \rvert .$$
+#
+# These are the two **bias terms**, and $n$ appears in neither. As in the table, $b$ can count twice:
+#
+# $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of tuned PU} \le \text{noise},$$
+#
+# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. The bound can be very loose: for
+# F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its use is to say which errors matter: $b$ is 0
+# for a calibrated model, even one that ranks poorly.
 #
 # > **Where we differ from the paper.** As our copy reads, the bound has $b$ where we have $2b$. The
-# > 2 is needed. Take accuracy ($U_p = 2$, $P_p = 1$) and three equal groups, with
-# > $\hat\eta = (0.9, 0.49, 0.3)$ and $\eta = (0.7, 0.89, 0.1)$. The model passes the middle group,
-# > for a regret of $(0.89 - 0.11)/3 = 0.26$ at any $n$, and $b$ is only 0.133. The paper's
-# > conclusion stands.
+# > three groups need the 2, since their regret of 0.26 exceeds $b = 0.133$. The paper's conclusion stands.
 #
 # ## Learning the link
+#
+# *Optional: lesson 10 needs only the names of the two remedies.*
 #
 # Misspecification needs no blunder. Logistic regression forms a score $w \cdot x$ from the features
 # $x$, and *assumes* that the **link** from score to probability is a sigmoid. Suppose that the
@@ -342,24 +376,29 @@ for _ in range(16):
     w = w + (y - link.predict(X @ w)) @ X / len(y)
 
 # %% [markdown]
-# **Predict.** At step 1 the direction of $w$ is far off. Can the link have the right shape before the
-# direction is right? Go back to step 0, and watch both as you drag.
+# On the left, the shading is the true chance of fraud. The purple lines, which turn with $w$, are
+# where the Isotron's chance passes the middle of each jump.
+#
+# **Predict.** After ten steps it has found both jumps. Go back to step 1, where $w$ is far off. Will the
+# jumps in its link be as sharp but misplaced, or smeared out?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the Isotron, step by step
 sigmoid_model = LogisticRegression().fit(X, y)
 sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
 
-figure, (left, right) = panels(2, widths=[2, 3])
-left.set(title="The direction, w", xlabel="First feature", ylabel="Second feature")
-left.set(xlim=(-3.3, 3.3), ylim=(-3.3, 3.3), xticks=[-2, 0, 2], yticks=[-2, 0, 2], aspect="equal")
-left.plot(*X[:600][y[:600] == 0].T, ".", color=colors.GREY, alpha=0.3, mew=0)
-left.plot(*X[:600][y[:600] == 1].T, "^", color=colors.POSITIVE, alpha=0.45, mew=0, ms=4)
+figure, (left, right) = panels(2, widths=[4, 5])
+left.set(title="The direction", xlabel="First feature (▲ fraud, ● honest)", ylabel="Second feature")
+left.set(xlim=(-2.7, 2.7), ylim=(-2.7, 2.7), xticks=[-2, 0, 2], yticks=[-2, 0, 2])
+plane = np.stack(np.meshgrid(*[np.linspace(-2.7, 2.7, 2)] * 2), axis=-1)
+left.contourf(
+    *plane.T.swapaxes(1, 2), plane @ true_w, [-9, -1, 1, 9], colors=["w", "#dcf1eb", "#a6ddce"]
+)
+left.plot(*X[:150][y[:150] == 0].T, "o", color=colors.GREY, alpha=0.7, mew=0, ms=4)
+left.plot(*X[:150][y[:150] == 1].T, "^", color=colors.POSITIVE, mew=0, ms=5.5)
+for across, chance in (-0.05, "5%"), (1.1, "40%"), (2.25, "95%"):
+    left.text(across, 2.8, chance, ha="center", color=colors.POSITIVE, weight="bold", size=11)
 true_way = true_w / np.linalg.norm(true_w)
-left.arrow(0, 0, *2.6 * true_way, width=0.2, head_width=0.55, head_length=0.5, fc="#b3e2d5", lw=0)
-left.text(2.3, -2.1, "truth", color=colors.POSITIVE, weight="bold", ha="center")
-left.text(-3.1, 2.7, "▲ fraud", color=colors.POSITIVE)
-left.text(-3.1, 2.1, "● honest", color=colors.GREY)
 right.set(title="The link", xlabel="Score w·x, scaled to a spread of 1", ylabel="Chance of fraud")
 right.set(xlim=(-2.5, 2.5), ylim=(-0.02, 1.04))
 along = np.linspace(-2.5, 2.5, 300)
@@ -380,10 +419,12 @@ def draw_isotron(left, right, step):
         f"and logistic regression's by {sigmoid_error:.3f}."
     )
     if step == 0:
-        left.plot(0, 0, "o", color=colors.OTHER, ms=9)
         return f"The Isotron starts at w = 0, with one score for all. {verdict}"
     way = w / np.linalg.norm(w)
-    left.arrow(0, 0, *2.6 * way, width=0.09, head_width=0.35, fc=colors.OTHER, lw=0, zorder=3)
+    scores = np.sort(X @ w)
+    for score in scores[np.searchsorted(link.predict(scores), [0.225, 0.675])]:
+        ends = way * score / np.linalg.norm(w) + np.outer([-5, 5], [-way[1], way[0]])
+        left.plot(*ends.T, color=colors.OTHER)
     return f"The Isotron points {np.degrees(np.arccos(way @ true_way)):.0f}° off. {verdict}"
 
 
@@ -392,13 +433,13 @@ isotron_steps = explore(
     draw_isotron,
     step=Slider("Step", steps(0, 15), 10),
     presets={"The start": {"step": 0}, "One step": {"step": 1}, "Halfway": {"step": 5}},
-    alt="The Isotron's direction among the cases, and its link beside the true link and "
+    alt="The Isotron's two edges over the true bands of risk, and its link beside the true link and "
     "logistic regression's sigmoid. As the direction swings into place, the two jumps appear.",
 )
 isotron_steps
 
 # %% [markdown]
-# **Notice** that a wrong direction blurs the two jumps into a ramp, since it mixes cases from both
+# **Notice** that a wrong direction smears the two jumps into ramps, since it mixes cases from both
 # sides of each. They sharpen as $w$ swings round, and by step 10 the error is under a third of
 # logistic regression's. No sigmoid can follow that shape. With many features the Isotron goes on to
 # fit noise, so the library's version chooses its number of steps on held-out rows.
@@ -498,13 +539,13 @@ check("9.3", bias)
 # <details><summary>Hint</summary>
 #
 # If a rule flags the first $k$ groups, its $u$ is `eta[:k].sum() / len(eta)`. `np.cumsum` gives
-# that for every $k$ at once, and flagging all the groups gives $p$. The three groups in the box
+# that for every $k$ at once, and flagging all the groups gives $p$. The three groups in the table
 # should give 0.133.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Errors of opposite sign can cancel in $p$, as they do in the box. The second term still sees them.
+# Errors of opposite sign can cancel in $p$, as they do for the three groups. The second term still sees them.
 #
 # ```python
 # def bias(eta, reported, U, P):
@@ -516,9 +557,9 @@ check("9.3", bias)
 #
 # ## Remember
 #
-# 1. PU needs a good ranking and some labels. ETU needs the probabilities themselves to be right.
-# 2. PU's error is noise, and shrinks as the validation set grows. ETU's is bias, which no batch
-#    size cures.
+# 1. A tuned threshold needs a good ranking and some labels. ETU needs the probabilities to be right.
+# 2. Tuning on labels makes noise, which shrinks as they grow in number. Trusting a wrong model makes
+#    bias, for ETU or for a threshold, and no batch size cures it.
 # 3. Calibrate before you use ETU, and do not take its promise for a measurement.
 #
 # *In the paper:* Section 4.2.
