@@ -1,12 +1,14 @@
 """The numbers that lesson 10 states."""
 
+import re
+
 import lessons
 import numpy as np
 import pytest
 from pytest import approx
 from sklearn.metrics import f1_score, jaccard_score, roc_auc_score
 
-from etu_lab import experiments
+from etu_lab import datasets, experiments
 from etu_lab.teaching._exercises import find
 
 pytestmark = pytest.mark.xdist_group("10_real_data")
@@ -40,6 +42,7 @@ def test_recalibration_pays_only_under_a_heavy_penalty(lesson):
     mean, spread = gains.loc["digits", 1, "f1"]
     assert abs(mean) <= spread
     assert gains.loc[("digits", 0.001, "f1"), "mean"] > 0.2
+    assert 0 < gains.loc[("breast_cancer_diagnostic", 0.001, "f1"), "mean"] < 0.1
     three = lesson["live_f1"].query("C >= 0.03")[["logistic", "recalibrated", "pu"]]
     assert len(three) == 10 and np.ptp(three.to_numpy(), axis=1).max() < 0.04
 
@@ -57,8 +60,32 @@ def test_the_tables_show_ours_and_then_the_printed_value(lesson):
     assert table.loc["scene", "pu"] == "0.662 ± 0.009 (0.4397)"
 
 
+def test_both_tables_are_there_whole_and_folded(lesson):
+    two, three = re.findall(r"<details>(.*?)</details>", lesson["tables"].data, flags=re.S)
+    assert "Table 2" in two and two.count("<td>") == 2 * 7 * 3
+    assert "Table 3" in three and three.count("<td>") == 2 * 7 * 4
+    assert all(f"({value:.4f})" in two + three for value in PRINTED.to_numpy().ravel())
+
+
+@pytest.mark.parametrize("name", DEFAULT.index)
+def test_the_description_of_each_set(name):
+    if not datasets.available(name):
+        pytest.skip(f"{name} is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
+    data = datasets.load(name)
+    text = "\n".join(cell.source for cell in lessons.cells_of("10_real_data"))
+    row = re.search(rf"^\| {name.replace('_', ' ')} \|.*", text, flags=re.M)[0]
+    assert row.endswith(f"| {len(data.X):,} | {data.X.shape[1]} |")
+    classes = data.y.shape[1] if data.y.ndim == 2 else len(set(data.y))
+    assert (f"({data.y.mean():.0%})" if classes == 2 else f"each of {classes} ") in row
+
+
 def test_our_levels_against_the_papers(lesson):
     assert "**0 of 7**" in lessons.sentence(lesson["beside_the_paper"])
+    assert "**3 of 7**" in lessons.sentence(lesson["beside_the_paper"], C=0.001)
+    mean, sd, printed = lesson["ours_and_printed"]["logistic", 1, "f1"]
+    assert sum(abs(printed - mean) < 2.2 * sd) == 2
+    before, after = ((m - PRINTED.loc["f1"]).logistic.abs() for m in (DEFAULT, HEAVY))
+    assert (after - before)[["letters", "image"]].min() > 0.03
     for method in "isotron", "recalibrated", "pu":
         assert "**0 of" not in lessons.sentence(lesson["beside_the_paper"], method=method)
     gaps = DEFAULT - PRINTED.loc["f1"]
@@ -100,16 +127,17 @@ def test_verdict_on_pu():
 def test_the_figures_hold_all_of_our_results(lesson):
     low, high = lesson["verdicts"]._canvas.axes[0].get_xlim()
     for mean, sd in lesson["gains"].values():
-        assert low < (mean - sd).min() and (mean + sd).max() < high
+        assert low < (mean - 2 * sd).min() and (mean + 2 * sd).max() < high
 
 
 def test_solutions():
-    y, flags = [1] * 4397 + [1] * 11206, [1] * 4397 + [0] * 11206
-    assert f1_score(y, flags) == approx(0.4397)
-    assert find("10.1").answer == approx(jaccard_score(y, flags)) == approx(0.28, abs=0.005)
-    # F1 / (2 − F1) is convex, so its mean is highest when all classes but one are at 0 or 1.
-    lopsided = np.clip(6 * 0.4397 - np.arange(6), 0, 1)
-    assert round(np.mean(lopsided / (2 - lopsided)), 2) == 0.41
+    y, flags = [1] * (7825 + 4350), [1] * 7825 + [0] * 4350
+    assert f1_score(y, flags) == approx(0.7825) == PRINTED.isotron["f1", "spambase"]
+    assert find("10.1").answer == approx(jaccard_score(y, flags)) == approx(0.643, abs=5e-4)
+    assert PRINTED.isotron["jaccard", "spambase"] == 0.5729
+    f1 = PRINTED.loc["f1"].drop(["letters", "scene", "yeast"])
+    misses = (f1 / (2 - f1) - PRINTED.loc["jaccard"].loc[f1.index]).abs().to_numpy()
+    assert np.sort(misses, axis=None)[-2:].round(2).tolist() == [0.02, 0.07]
 
     assert round(find("10.2").answer, 3) == 0.013
     for Y, flags in find("10.3").cases:

@@ -26,6 +26,7 @@
 # %%
 import numpy as np
 import pandas as pd
+from IPython.display import HTML
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
@@ -112,8 +113,8 @@ def by_split(results):
 
 def gain(results, method, baseline):
     """The mean and standard deviation of the paired differences."""
-    scores = by_split(results)
-    return (scores[method] - scores[baseline]).groupby(level=[0, 1, 2]).agg(["mean", "std"])
+    values = by_split(results)
+    return (values[method] - values[baseline]).groupby(level=[0, 1, 2]).agg(["mean", "std"])
 
 
 gain(live, "recalibrated", "logistic").loc["digits", 1, "f1"].round(3).to_dict()
@@ -124,8 +125,9 @@ gain(live, "recalibrated", "logistic").loc["digits", 1, "f1"].round(3).to_dict()
 #
 # ## When recalibration pays
 #
-# **Predict.** A heavy penalty shrinks all the weights towards zero. What does that do to the
-# probabilities? And will ETU then flag too many cases, or too few?
+# **Predict.** A heavy penalty shrinks all the weights towards zero. Why should that cost ETU so much more
+# than PU? And on the breast cancer data, whose classes are easier to tell apart, will the same penalty do
+# more harm or less?
 
 
 # %% jupyter={"source_hidden": true}
@@ -185,7 +187,7 @@ def draw_strength(left, right, C, name):
     plain, better = means["logistic"][now], means["recalibrated"][now]
     return (
         f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, a change of "
-        f"**{better - plain:+.3f}**. PU scores {means['pu'][now]:.3f}."
+        f"**{better - plain:+.3f}**. PU earns {means['pu'][now]:.3f}."
     ).replace("-", "−")
 
 
@@ -207,8 +209,10 @@ regularisation
 # there are eights. This is lesson 8's timid model, and it took no blunder to make, only one
 # setting.
 #
-# Recalibration stretches the probabilities back, and gains more than 0.2. PU never needed the help.
-# Now drag $C$ up. From 0.03 on, the three methods are within 0.04 of each other, on both data sets.
+# Recalibration stretches the probabilities back, and gains more than 0.2. PU never needed the help,
+# since it uses only the order. On breast cancer the same penalty flattens less, and there is less than
+# 0.1 to win back. Now drag $C$ up. From 0.03 on, the three methods are within 0.04 of each other, on both
+# data sets.
 #
 # > **The misconception: "recalibration improves a model."** It repairs one fault. A model without
 # > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
@@ -216,20 +220,25 @@ regularisation
 #
 # ## The paper's seven data sets
 #
-# These take minutes to run, so the results below are **stored**, not live. We computed them with
-# the same `experiments.run`, on ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$.
-# To regenerate them:
+# | set | a case is | positive means | rows | features |
+# |:--|:--|:--|--:|--:|
+# | letters | a printed capital | each of 26 letters in turn | 20,000 | 16 |
+# | scene | a photograph | each of 6 kinds of landscape | 2,407 | 294 |
+# | yeast | a gene | each of 14 functions | 2,417 | 103 |
+# | webpage | a web page | in a rare category (3%) | 34,780 | 300 |
+# | spambase | an email | spam (39%) | 4,601 | 57 |
+# | image | a patch of an outdoor picture | one of four surfaces (57%) | 2,310 | 18 |
+# | breast cancer | a tissue sample (not the bundled set) | malignant (35%) | 683 | 9 |
 #
-# ```sh
-# etu-lab data
-# python -m etu_lab.experiments
-# ```
+# In the first three, each class is played against the rest, and the metric is averaged over the classes.
 #
-# Letters, scene and yeast have several classes. Each class is played against the rest, and the
-# scores are averaged. Here is the paper's Table 3, at $C = 1$. A cell holds our mean ± standard
-# deviation, then the printed value in brackets.
+# The seven take minutes to run, so the results below are **stored**, not live. We computed them with
+# the same `experiments.run`, on ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$. To
+# regenerate them, run `etu-lab data` and then `python -m etu_lab.experiments`. The pictures that follow
+# tell the story, and the full tables unfold here if you want a number.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Tables 2 and 3: our stored results, with the paper's in brackets
 stored = experiments.stored()
 cells = experiments.summary(stored)
 
@@ -239,8 +248,24 @@ def table(methods, metric="f1", C=1, style="{mean:.3f} ± {sd:.3f} ({paper:.4f})
     return rows.apply(lambda row: style.format(**row), axis=1).unstack(sort=False)[methods]
 
 
-methods = ["logistic", "isotron", "recalibrated", "pu"]
-pd.concat({metric: table(methods, metric, C=1) for metric in ("f1", "jaccard")})
+def folded(title, methods, **style):
+    both = pd.concat({"F1": table(methods, **style), "Jaccard": table(methods, "jaccard", **style)})
+    summary = f"<summary>{title} at C = 1, with the paper's value in brackets</summary>"
+    return f"<details>{summary}{both.rename_axis([None, None]).to_html(border=0)}</details>"
+
+
+four_places = "{mean:.4f} ({paper:.4f})"
+tables = HTML(
+    folded(
+        "Table 2, exact ETU and its approximations: our mean",
+        ["logistic", "zeroth", "second"],
+        style=four_places,
+    )
+    + folded(
+        "Table 3, the four methods: our mean ± s.d.", ["logistic", "isotron", "recalibrated", "pu"]
+    )
+)
+tables
 
 # %% [markdown]
 # You need not take the stored file on trust. If you have the data, this recomputes one of its
@@ -254,9 +279,12 @@ else:
     print("To recompute a cell here, run `etu-lab data` in a terminal first.")
 
 # %% [markdown]
-# **Predict.** Our copy of the paper does not give its $C$, its scaling of the features or its
-# splits, and we tuned nothing to match it. One split usually lands within two standard deviations
-# of the mean. Will the printed values?
+# Our copy of the paper does not give its $C$, its scaling of the features or its splits, and we tuned
+# nothing to match it. One split usually lands within two standard deviations (s.d.) of the mean, so
+# that is our error bar.
+#
+# **Predict.** Perhaps the paper used a heavier penalty than ours. If you set our $C$ to 0.001, on how
+# many of the seven sets will its value fall inside our bar?
 
 # %% jupyter={"source_hidden": true}
 # Figure: our stored results beside the paper's
@@ -281,11 +309,11 @@ def by_data_set(left, right):
     left.set_yticklabels(set_names)
 
 
-def draw_printed(ax, values):
+def draw_printed(ax, values, **look):
     """The paper's values. One beyond the axis becomes an arrowhead, with its number."""
     low, high = ax.get_xlim()
-    inside = values > low
-    ax.plot(values[inside], rows[inside], **printed_look)
+    inside = values > low + 0.02 * (high - low)
+    ax.plot(values[inside], rows[inside], **printed_look | look)
     for row in rows[~inside]:
         ax.plot(low + 0.03 * (high - low), row, **printed_look | {"marker": "<"})
         number = f"{values[row]:.2f}".replace("-", "−")
@@ -295,8 +323,14 @@ def draw_printed(ax, values):
 blank = {"fc": "white", "lw": 0, "pad": 1}
 figure, (left, right) = panels(2)
 by_data_set(left, right)
-left.set(title="● ours (stored)    ◇ the paper's", xlabel="Test score", xlim=(0.28, 1.02))
-right.set(title="Close up", xlabel="Distance from our mean (bars: ±2 s.d.)", xlim=(-0.15, 0.15))
+left.set(
+    title="● ours (stored)    ◇ the paper's", xlabel="Metric, on the test rows", xlim=(0.28, 1.02)
+)
+right.set(
+    title="Close up:  | the paper's",
+    xlabel="Distance from our mean (bars: ±2 s.d.)",
+    xlim=(-0.15, 0.15),
+)
 right.set_xticks([-0.1, 0, 0.1])
 
 
@@ -306,7 +340,7 @@ def draw_levels(left, right, method, C, metric):
     draw_printed(left, printed)
     left.plot(mean, rows, "o", color=shades[method], ms=8)
     right.hlines(rows, -2 * sd, 2 * sd, color=shades[method], alpha=0.35, lw=12)
-    draw_printed(right, printed - mean)
+    draw_printed(right, printed - mean, marker="|", ms=17)
     gaps = np.abs(printed - mean)
     return (
         f"The paper is within our error bar on **{sum(gaps <= 2 * sd)} of "
@@ -324,19 +358,21 @@ beside_the_paper = explore(
     C=Choice("Our C", [1, 0.001]),
     metric=metric_choice,
     presets={"A heavier penalty": {"C": 0.001}, "PU on scene": {"method": "pu"}},
-    alt="Our stored scores on seven data sets, with error bars, beside the paper's. They agree on "
+    alt="Our stored results on seven data sets, with error bars, beside the paper's. They agree on "
     "which sets are hard, but for logistic regression the printed values lie outside our error bars.",
 )
 beside_the_paper
 
 # %% [markdown]
-# **Notice** that for logistic regression not one does, though the other methods fare better. We
-# agree on which sets are hard, and logistic F1 is within 0.03 of the paper's on five of them. But
-# an error bar covers only the luck of the split, and says nothing of choices that two experimenters
-# make differently. On spambase and webpage we are 0.06 higher.
+# **Notice** that at $C = 1$ no printed value for logistic regression is inside our bar, though two only
+# just miss, and the other methods fare better. We agree on which sets are hard, and logistic F1 is
+# within 0.03 of the paper's on five of them. But an error bar covers only the luck of the split, and
+# says nothing of choices that two experimenters make differently. On spambase and webpage we are 0.06
+# higher.
 #
-# Press *A heavier penalty*, and spambase falls into line, for recalibrated and PU as well. So the
-# paper's model there may have been more heavily regularised than ours. That does not explain
+# Press *A heavier penalty*, and three sets come inside, while letters and image move further off.
+# Spambase falls into line for recalibrated and PU as well. So the paper's model
+# there may have been more heavily regularised than ours. That does not explain
 # webpage, where our data are a reconstruction of the paper's. Nor can $C$ explain the Isotron,
 # which has none. Ours is about 0.1 higher on scene and spambase, and the method is sensitive to the
 # scale of the features and to when it stops.
@@ -344,18 +380,12 @@ beside_the_paper
 # ## A verdict on each claim
 #
 # The paper's claims are about *differences* between methods, which can survive a change of level.
-# The first is Table 2: lesson 7's approximations score as well as exact ETU (the column
-# `logistic`). The paper calls our zeroth order "first".
-
-# %%
-methods, four_places = ["logistic", "zeroth", "second"], "{mean:.4f} ({paper:.4f})"
-pd.concat({m: table(methods, m, style=four_places) for m in ("f1", "jaccard")}, axis=1)
-
-# %% [markdown]
-# The other three come from Table 3. Below, each is a paired difference, at both values of $C$.
+# One comes from Table 2: lesson 7's approximations do as well as exact ETU. Ours do too, within 0.002
+# on every set. (The paper calls our zeroth order "first".) The other three claims come from Table 3, and
+# the picture shows each as a paired difference. It opens on the claim that recalibration is "in general
+# much better" than plain logistic regression.
 #
-# **Predict.** The paper finds recalibration "in general much better" than plain logistic
-# regression. After what you saw on digits, in which panel do you expect that to hold?
+# **Predict.** The Isotron learns a link, as recalibration does. At $C = 1$, will it gain as little?
 
 # %% jupyter={"source_hidden": true}
 # Figure: the paper's claims, as paired differences
@@ -374,9 +404,9 @@ spoken = {"isotron": "Isotron", "pu": "PU", "recalibrated": "Recalibrated"}
 figure, (left, right) = panels(2)
 by_data_set(left, right)
 for ax, title in (left, "C = 1, the default"), (right, "C = 0.001, a heavy penalty"):
-    ax.set(title=title, xlim=(-0.085, 0.135), xticks=[-0.05, 0, 0.05, 0.1])
+    ax.set(title=title, xlim=(-0.105, 0.17), xticks=[-0.05, 0, 0.05, 0.1, 0.15])
     ax.axvline(0, color=colors.GREY, lw=1.2)
-figure.supxlabel("Difference in score:   ● ours (stored), ±1 s.d.    ◇ the paper's", size=12)
+figure.supxlabel("Difference in the metric:   ● ours (stored), ±2 s.d.    ◇ the paper's", size=12)
 
 
 def draw_claim(left, right, claim, metric):
@@ -384,7 +414,7 @@ def draw_claim(left, right, claim, metric):
     ranges, color = [], shades[claim[0]]
     for ax, C in (left, 1), (right, 0.001):
         mean, sd = gains[claim, C, metric]
-        ax.hlines(rows, mean - sd, mean + sd, color=color, alpha=0.35, lw=12)
+        ax.hlines(rows, mean - 2 * sd, mean + 2 * sd, color=color, alpha=0.35, lw=12)
         draw_printed(ax, printed)
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
@@ -409,9 +439,9 @@ verdicts = explore(
 verdicts
 
 # %% [markdown]
-# **Notice** that our dots hug zero on the left. Gains as large as the paper's appear only on the
-# right, and not always on the same sets. Step through the other claims, and see whether you agree
-# with these verdicts. The figures are for F1.
+# **Notice** that recalibration's dots hug zero on the left. Gains as large as the paper's largest appear
+# only on the right, and not always on the same sets. Step through the other claims, and see whether you
+# agree with these verdicts. The figures are for F1.
 #
 # | the paper's claim | our verdict | the evidence |
 # |:--|:--|:--|
@@ -422,13 +452,13 @@ verdicts
 #
 # The paper warns that the Isotron's gain need not come from its link, and our results bear that
 # out. On scene and webpage, the two sets with the most features, recalibration gains nothing at
-# $C = 1$. A heavier penalty does help there, so stopping early may be what serves the Isotron. As
-# for PU, it trails a little on most sets, but its model learnt from a third fewer rows.
+# $C = 1$. A heavier penalty does help there. The Isotron stops early, which keeps its weights small as a
+# penalty does, and that may be what serves it. As for PU, it trails a little on most sets, but its model
+# learnt from a third fewer rows.
 #
 # > **Where we differ from the paper.** It names scene as the one set where PU falls far behind,
-# > with an F1 of 0.44. We get 0.66. As our copy reads, the Jaccard score in that row, 0.4318, is
-# > exactly the one for letters, so the row may be misprinted. Exercise 10.1 gives another reason to
-# > think so.
+# > with an F1 of 0.44. We get 0.66, and cannot explain the difference. As our copy reads, the Jaccard
+# > value beside it, 0.4318, is exactly the one for letters, so that cell may be misprinted.
 #
 # One question these tables cannot answer. Every test set is a single batch of 220 cases or more,
 # where lesson 6 leads us to expect PU and ETU to agree. ETU's own ground is the small batch. The
@@ -441,8 +471,8 @@ verdicts
 # ### Exercise 10.1 · Check a printed number
 #
 # For one set of decisions, $F_1 = 2\,\mathrm{TP} / (2\,\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$
-# and the Jaccard score is $\mathrm{TP} / (\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$, so each fixes
-# the other. Which Jaccard score goes with the F1 printed for PU on scene, 0.4397?
+# and Jaccard is $\mathrm{TP} / (\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$, so each fixes the other.
+# The paper's F1 for the Isotron on spambase is 0.7825. What Jaccard do the same decisions earn?
 
 # %%
 answer = ...
@@ -456,11 +486,12 @@ check("10.1", answer)
 # </details>
 # <details><summary>Solution</summary>
 #
-# Jaccard is $F_1 / (2 - F_1)$, here 0.28. An average over unequal classes can be higher, but with
-# six classes even the most lopsided case gives 0.41, short of the printed 0.4318.
+# Jaccard is $F_1 / (2 - F_1)$, here 0.643, and our copy prints 0.5729. That is a reason to ask, not
+# proof of a misprint, since each metric may have had its own decisions. On the two-class sets, the
+# paper's other cells miss the formula by about 0.02 at most. It does not hold for an average over classes.
 #
 # ```python
-# answer = 0.4397 / (2 - 0.4397)
+# answer = 0.7825 / (2 - 0.7825)
 # ```
 #
 # </details>
@@ -483,7 +514,7 @@ check("10.2", answer)
 # <details><summary>Solution</summary>
 #
 # About 0.013, so most of the lead was over a badly tuned rival. We picked that $C$ after seeing
-# test scores, though. In a real comparison, choose it by cross-validation on the training rows.
+# test results, though. In a real comparison, choose it by cross-validation on the training rows.
 #
 # ```python
 # answer = gain(stored, "isotron", "logistic").loc[("scene", 0.001, "f1"), "mean"]
@@ -494,7 +525,7 @@ check("10.2", answer)
 # ### Exercise 10.3 · Averaged over classes
 #
 # The 0/1 arrays `Y` and `flags` have a row for each case and a column for each class. Return the
-# score that the tables report: the mean of the classes' F1. Every class has a positive case.
+# value that the tables report: the mean of the classes' F1. Every class has a positive case.
 
 
 # %%
@@ -525,7 +556,7 @@ check("10.3", class_average_f1)
 # ## Remember
 #
 # 1. Compare methods on the same splits, and look at the spread of the differences.
-# 2. Recalibration rescues ETU from an over-regularised model, and does little for a well-tuned one.
+# 2. On these data, recalibration rescues ETU from an over-regularised model, and does little otherwise.
 # 3. On a large batch, exact ETU, its approximations and a tuned threshold all score about the same,
 #    if the probabilities are sound.
 #

@@ -19,12 +19,12 @@ def _mean_f1(Y: Ints, flags: Ints, axis: int | None = 0) -> float:
 
 EXERCISES = {
     "10.1": Exercise(
-        0.4397 / (2 - 0.4397),
-        "Write both scores in terms of TP and the number of errors, FP + FN, and eliminate those.",
+        0.7825 / (2 - 0.7825),
+        "Write both metrics in terms of TP and the number of errors, FP + FN, and eliminate those.",
         [
-            (2 * 0.4397 / 1.4397, "That turns a Jaccard score into F1. Jaccard is the smaller."),
-            (0.4397 / 2, "The numerator is halved, but the denominator also loses one TP."),
-            (0.4318, "That is the printed value. Does it follow from the two formulas?"),
+            (2 * 0.7825 / 1.7825, "That turns Jaccard into F1. Jaccard is the smaller."),
+            (0.7825 / 2, "The numerator is halved, but the denominator also loses one TP."),
+            (0.5729, "That is the printed value. Does it follow from the two formulas?"),
         ],
     ),
     "10.2": Exercise(
@@ -32,7 +32,7 @@ EXERCISES = {
         "Take the mean of Isotron minus logistic, for scene, C = 0.001 and F1, to three decimals.",
         [
             (_lead(1, "f1"), "That is the lead at C = 1."),
-            (_lead(0.001, "jaccard"), "That is the lead in Jaccard score, not in F1."),
+            (_lead(0.001, "jaccard"), "That is the lead in Jaccard, not in F1."),
             (-_lead(0.001, "f1"), "The other way round: Isotron minus logistic."),
             (_lead(1, "f1") - _lead(0.001, "f1"), "That is the part that is lost. What is left?"),
         ],
