@@ -43,26 +43,29 @@ from etu_lab.teaching import Choice, Slider, check, colors, explore, panels, wor
 # ## The tool
 #
 # Bring a table with a row for each case, a column of scores and a column of true labels. The scores
-# may be probabilities or raw margins, but they must come from **rows that the model was not trained
-# on**. No tool can check that for you.
+# may be probabilities, or any numbers that rank the cases, but they must come from **rows that the
+# model was not trained on**. No tool can check that for you.
 #
-# It opens on an example: lesson 4's weak model, which looks for handwritten 8s. An *empty day*, with
-# nothing to find and nothing flagged, scores 0 here to begin with, as it does in scikit-learn. To open
-# on your own files, write `workbench("last_year.csv", "today.csv")`.
+# It opens on an example: a weak model that looks for handwritten 8s, and sees only the top three rows
+# of pixels. To open on your own files, write `workbench("last_year.csv", "today.csv")`.
+#
+# **In this lesson an empty day scores 0**, in the tool and in the code. That is scikit-learn's default,
+# so it is probably how you are judged now. If not, change it, because the advice depends on it.
 
 # %%
 workbench()
 
 # %% [markdown]
 # The tool fits the threshold and an isotonic calibration on half of the rows, and deals the other
-# half into batches. On the left is lesson 8's reliability graph, where a hollow point stands for fewer
-# than ten rows. On the right is each rule's gain over another. A gain is *detectable* if its interval
-# stays clear of zero.
+# half into batches. On the left is lesson 8's reliability graph. This model was nearly calibrated
+# already, so the two curves are alike. Ignore the hollow points, which stand for fewer than ten rows. On
+# the right is each rule's gain over another. A gain is *detectable* if its interval stays clear of zero.
 #
 # For the example, in batches of 5, it recommends ETU. Type 100 for the batch size, and it finds no
 # detectable difference between ETU and the tuned threshold. The same happened to a neural network's
 # 6,512 [predictions of income](https://github.com/mljar/mljar-examples) from the Adult census data:
-# ETU gained 0.05 in batches of 5, and nothing detectable in batches of 100.
+# ETU gained 0.05 in batches of 5, and nothing detectable in batches of 100. With an empty day scoring 1,
+# it had no detectable gain in batches of 5 either.
 #
 # ## Four days, by hand
 #
@@ -74,14 +77,14 @@ workbench()
 # | ETU | 1.0 | 0.5 | 0.8 | 0.9 | 0.8 |
 # | **gain** | 0.5 | 0.1 | 0.1 | 0.1 | **0.2** |
 #
-# Some days are hard for both rules. Subtracting day by day cancels that, and leaves one list of gains.
-# Call their mean $\bar g$, their standard deviation $s$ and the number of days $m$. The 95% interval
-# for the gain in the long run is
+# This is lesson 10's paired comparison. There the splits shared rows, so we could only describe their
+# spread. Days share none, so we can say how sure their mean is. Call the mean gain $\bar g$, the gains'
+# standard deviation $\sigma$ and the number of days $m$. The 95% interval for the gain in the long run is
 #
-# $$\bar g \pm t \, \frac{s}{\sqrt{m}},$$
+# $$\bar g \pm t \, \frac{\sigma}{\sqrt{m}},$$
 #
 # where $t$ comes from Student's distribution: 3.18 for four days, and close to 2 from thirty on. Here
-# $s = \sqrt{(0.3^2 + 3 \times 0.1^2) / 3} = 0.2$, so the interval is 0.2 ± 0.32. ETU won every day,
+# $\sigma = \sqrt{(0.3^2 + 3 \times 0.1^2) / 3} = 0.2$, so the interval is 0.2 ± 0.32. ETU won every day,
 # and four days are still too few to rule out luck.
 
 
@@ -119,15 +122,15 @@ history
 # itself on the rows that it was tuned on (lesson 3).
 
 # %%
-f1 = metrics.get("f1")  # add zero_division=0 if an empty day scores 0
-fitting, held_out = np.array_split(np.random.default_rng(0).permutation(len(history.labels)), 2)
+f1 = metrics.get("f1", zero_division=0)  # what an empty day scores
+fitting, held_out = np.array_split(np.random.default_rng(9).permutation(len(history.labels)), 2)
 threshold = pu.tune(history.labels[fitting], history.scores[fitting], f1).threshold
 calibrator = calibration.Isotonic().fit(history.scores[fitting], history.labels[fitting])
 
 # %% [markdown]
-# Now decide this morning's batch. Isotonic calibration gives many scores the same probability, and of
-# equals `etu.optimum` takes the earlier. So hand it the cases in order of raw score. If the team can
-# review only so many, `max_positives` is the cap.
+# Now decide this morning's batch. Isotonic calibration gives many scores the same probability, and
+# `etu.optimum` breaks ties in favour of the earlier case. So hand it the cases in order of raw score. If
+# the team can review only so many, `max_positives` is the cap.
 
 # %%
 today = pd.DataFrame({"score": [0.03, 0.34, 0.12, 0.41, 0.28]}, index=list("ABCDE"))
@@ -146,68 +149,105 @@ today.sort_index().round(2)
 
 
 # %%
-def daily_scores(n, metric):
-    """Each day's score under the cut at 0.5, the tuned threshold and calibrated ETU."""
-    days = held_out[: len(held_out) // n * n].reshape(-1, n)
-    raw, y = history.scores[days], history.labels[days]
-    eta = calibrator.predict(raw.ravel()).reshape(raw.shape)
-    rank = np.argsort(np.argsort(-raw, axis=1), axis=1)
-    k = etu.curves(eta, metric).argmax(axis=1, keepdims=True)
-    rules = raw >= 0.5, raw >= threshold, rank < k
-    return np.array([metric((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules])
+def deal(rows, n):
+    """Scores and labels, with a row for each day."""
+    days = rows[: len(rows) // n * n].reshape(-1, n)
+    return history.scores[days], history.labels[days]
 
+
+def etu_flags(raw, eta, metric):
+    rank = np.argsort(np.argsort(-raw, axis=1), axis=1)  # 0 for the day's likeliest case
+    return rank < etu.curves(eta, metric).argmax(axis=1, keepdims=True)
+
+
+def by_day(flags, y, metric):
+    return metric((flags * y).mean(axis=-1), flags.mean(axis=-1), y.mean(axis=-1))
+
+
+raw, y = deal(held_out, 5)
+flags = etu_flags(raw, calibrator.predict(raw.ravel()).reshape(raw.shape), f1)
+interval(by_day(flags, y, f1) - by_day(raw >= threshold, y, f1)).round(3)
 
 # %% [markdown]
-# **Predict.** Go back to the course's convention, where an empty day scores 1. At five cases a day,
-# which rule comes last? And at fifty?
+# That is ETU's gain over PU at five a day. It differs a little from the tool's, which splits the rows
+# in another way and widens its three intervals so that they hold together. An interval is about the
+# rules *as fitted*, so we chose a split on which this gain is typical.
+#
+# PU is not ETU's strongest rival, though. Its threshold was tuned for the pooled F1, and the team is
+# judged by the day. So the picture adds a *daily cut*: the threshold with the best mean daily F1 on the
+# fitting rows. You will write it in Exercise 11.3.
+#
+# **Predict.** At five a day, the cut at 0.5 is far the worst rule. Now suppose that the team's manager
+# gives an empty day a 1. Which rival does ETU then beat by most?
 
 # %% jupyter={"source_hidden": true}
-# Figure: three rules against the size of the batch
-batch_sizes = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50]
-dealt = {
-    z: [daily_scores(n, metrics.get("f1", zero_division=z)) for n in batch_sizes] for z in (0, 1)
-}
-means = {z: np.array([days.mean(axis=1) for days in dealt[z]]).T for z in dealt}
-styles = [
-    {"color": colors.GREY, "ls": ":", "marker": "D", "ms": 7, "zorder": 3},
-    {"color": colors.PU, "ls": "--", "marker": "s", "ms": 10},
-    {"color": colors.ETU, "marker": "o", "ms": 10},
-]
-label_spots = {1: [(21, 0.07), (2, 0.52), (11, 0.46)], 0: [(21, 0.06), (13, 0.25), (3, 0.3)]}
+# Figure: ETU's gain over three thresholds, against the size of the batch
+batch_sizes = [1, 2, 3, 5, 8, 12, 20, 30, 50]
 
-figure, (left, right) = panels(2, widths=[6, 5])
-left.set(title="Held-out digits, day by day", xlabel="Cases in a batch, n", ylabel="Mean daily F1")
-left.set(xscale="log", xlim=(0.9, 56), ylim=(-0.03, 1))
+
+def four_rules(n, z):
+    """Each held-out day's F1 under the cut at 0.5, PU, the daily cut and ETU."""
+    metric, cuts = metrics.get("f1", zero_division=z), np.arange(1, 100) / 100
+    raw, y = deal(fitting, n)
+    daily_cut = cuts[by_day(raw >= cuts[:, None, None], y[None], metric).mean(axis=1).argmax()]
+    raw, y = deal(held_out, n)
+    rules = [raw >= cut for cut in (0.5, threshold, daily_cut)]
+    rules.append(etu_flags(raw, calibrator.predict(raw.ravel()).reshape(raw.shape), metric))
+    return np.array([by_day(flags, y, metric) for flags in rules])
+
+
+dealt = {z: [four_rules(n, z) for n in batch_sizes] for z in (0, 1)}
+leads = {z: np.array([(days[3] - days[:3]).mean(axis=1) for days in dealt[z]]).T for z in dealt}
+rivals = {
+    "cut at 0.5": {"color": colors.GREY, "ls": ":", "marker": "D"},
+    "PU": {"color": colors.PU, "ls": "--", "marker": "s"},
+    "daily cut": {"color": colors.OTHER, "marker": "^"},
+}
+
+figure, (left, right) = panels(2)
+left.set(title="What ETU gains over each rival", xlabel="Cases in a batch, n")
+left.set(xscale="log", xlim=(0.88, 57), ylabel="Gain in mean daily F1")
 left.set_xticks([1, 2, 5, 10, 20, 50], [1, 2, 5, 10, 20, 50])
-right.set(title="What ETU gains", xlabel="Gain in F1, with its 95% interval")
-right.set(xlim=(-0.13, 0.4), ylim=(1.5, -0.6))
-right.set_yticks([0, 1], ["over\nPU", "over\n0.5"])
-right.axvline(0, color=colors.INK, lw=1)
+left.minorticks_off()
+right.set(title="At this n, with 95% intervals", xlim=(-0.2, 2.9), yticklabels=[])
+right.set_xticks([0.25, 1.25, 2.25], list(rivals), weight="bold", size=12)
+right.tick_params(axis="x", length=0)
+right.set_xlabel("Filled: detectable.   Hollow: not")
+for label, look in zip(right.get_xticklabels(), rivals.values(), strict=True):
+    label.set_color(look["color"])
+for ax in left, right:
+    ax.set(ylim=(-0.11, 0.35), yticks=[-0.1, 0, 0.1, 0.2, 0.3])
+    ax.axhline(0, color=colors.INK, lw=1)
+keys = [left.plot([], [], label=name, **look)[0] for name, look in rivals.items()]
+left.legend(
+    handles=keys,
+    loc="upper center",
+    ncols=3,
+    columnspacing=1,
+    borderaxespad=0,
+    labelcolor="linecolor",
+)
 
 
 def draw_rules(left, right, n, z):
-    now = batch_sizes.index(n)
-    names = "cut at 0.5", "PU", "ETU"
-    for name, curve, style, spot in zip(names, means[z], styles, label_spots[z], strict=True):
-        left.plot(batch_sizes, curve, markevery=[now], **style)
-        left.text(*spot, name, color=style["color"], weight="bold")
-    by_half, by_pu, by_etu = dealt[z][now]
-    beaten, loss = [], ""
-    for row, (rival, theirs) in enumerate({"PU": by_pu, "the cut at 0.5": by_half}.items()):
-        low, high = interval(by_etu - theirs)
-        clear, color = low > 0 or high < 0, colors.ETU if low > 0 else colors.GREY
-        right.plot([low, high], [row, row], color=color, lw=3.5)
-        right.plot(
-            (low + high) / 2, row, "o", ms=12, mec=color, mfc=color if clear else "white", mew=2.5
-        )
-        text = f"{(low + high) / 2:+z.3f}, {'' if clear else 'not '}detectable".replace("-", "−")
-        right.text(0.02, row - 0.2, text, color=color, weight="bold")
-        beaten += [rival] * int(low > 0)
-        loss += f", and loses to {rival}" * int(high < 0)
-    verdict = ["neither rule", f"only {''.join(beaten)}", "both rules"][len(beaten)]
+    now, beaten, loss = batch_sizes.index(n), [], ""
+    days = dealt[z][now]
+    for i, (name, look) in enumerate(rivals.items()):
+        left.plot(batch_sizes, leads[z][i], markevery=[now], ms=9, **look)
+        low, high = interval(days[3] - days[i])
+        gain, color = leads[z][i, now], look["color"]
+        fill = color if low > 0 or high < 0 else "white"
+        right.plot([i, i], [low, high], color=color, lw=3)
+        right.plot(i, gain, look["marker"], ms=11, mec=color, mfc=fill, mew=2)
+        text = f"{gain:+z.3f}".replace("-", "−")
+        right.text(i + 0.14, max(gain, 0.025), text, color=color, weight="bold", va="center")
+        spoken = name if name == "PU" else f"the {name}"
+        beaten += [spoken] * int(low > 0)
+        loss += f", and loses to {spoken}" * int(high < 0)
+    verdict = "all three" if len(beaten) == 3 else " and ".join(beaten) or "none of them"
     return (
-        f"Over {len(by_etu)} batches of {n}, the cut at 0.5 averages {by_half.mean():.2f}, PU "
-        f"{by_pu.mean():.2f} and ETU {by_etu.mean():.2f}. ETU detectably beats **{verdict}**{loss}."
+        f"Over {days.shape[1]} batches of {n}, ETU earns a mean F1 of {days[3].mean():.2f}. "
+        f"It detectably beats **{verdict}**{loss}."
     )
 
 
@@ -215,60 +255,52 @@ three_rules = explore(
     figure,
     draw_rules,
     n=Slider("Cases in a batch, n", batch_sizes, 5),
-    z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
-    presets={"Fifty a day": {"n": 50}, "Empty days score 0": {"z": 0, "n": 2}},
-    alt="Mean daily F1 of three rules against batch size, and ETU's gain over the other two with "
-    "intervals. ETU keeps up with the cut at 0.5 in small batches and with PU in large ones.",
+    z=Choice("An empty day (0/0)", {"scores 0": 0, "scores 1": 1}),
+    presets={"Fifty a day": {"n": 50}, "Empty days score 1": {"z": 1}},
+    alt="ETU's gain over three thresholds against batch size, and with intervals at one size. It "
+    "beats the cut at 0.5, beats PU in small batches, and is level with a cut tuned for the daily F1.",
 )
 three_rules
 
 # %% [markdown]
-# **Notice** that the two thresholds swap places. At five a day the *tuned* one comes last. It was
-# tuned for the pooled F1, which knows nothing of empty days, while the timid cut at 0.5 flags almost
-# nothing and collects them. At fifty a day there are no empty days to collect, and that cut earns half
-# of what the others do.
+# **Notice** that the convention decides which plain threshold fails. While an empty day scores 0, the cut
+# at 0.5 flags far too little. When it scores 1, that same caution collects the empty days, and PU comes
+# last at five a day. At fifty there are no empty days, and PU is as good as ETU.
 #
-# ETU stays close to whichever is ahead, because it takes the batch size and the convention into
-# account. Its probabilities are only estimates, so it can also fall a little behind. Let the empty day
-# score 0, and in the smallest batches it beats both. Where a threshold does as well, the tool recommends
-# the threshold: it is easier to explain, and it can decide a case without waiting for the others.
-#
-# The tool's figures differ from these, since it splits the rows in another way. An interval is about
-# the rules *as fitted*, and other fitting rows would give another threshold. The tool also widens its
-# intervals, so that all three comparisons hold together with 95% confidence.
+# The daily cut stays close to ETU under both conventions, give or take the luck of its tuning.
+# **Most of ETU's gain comes from aiming at the right
+# target**, which a threshold can do too. ETU's convenience is that it needs no retuning when the batch
+# size or the convention changes. A threshold is easier to explain, and can decide a case without waiting
+# for the others. If the tool recommends ETU, try a daily cut as well.
 #
 # ## How many rows does it take?
 #
 # "Not detectable" may mean that there is no gain, or that you have too few rows to see it. To tell
-# these apart we need a world where the truth is known. In lesson 4's binormal population, at five
-# cases a day, ETU really does gain about 0.05 over the best threshold for PU. Twenty teams each
-# collect their own labelled rows from it.
+# these apart we need a world where the truth is known. Take a binormal population (lesson 3) with 10%
+# fraud, at five cases a day. The best daily cut is 0.09, and with true probabilities ETU really does beat
+# it, by about 0.03. Twenty teams each collect their own labelled rows.
 
 # %%
 population = populations.Binormal(prevalence=0.1)
-pu_threshold = pu.optimum(population).threshold
 team_eta = population.sample((20, 1000, 5), rng=0)  # team, day, case
 team_y = np.random.default_rng(1).random(team_eta.shape) < team_eta
 
 
 def daily_gains(eta, y):
-    """Each day's F1 under ETU, less its F1 under the threshold."""
-    rank = np.argsort(np.argsort(-eta, axis=1), axis=1)
-    rules = rank < etu.curves(eta).argmax(axis=1, keepdims=True), eta >= pu_threshold
-    by_etu, by_pu = (f1((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules)
-    return by_etu - by_pu
+    """Each day's F1 under ETU, less its F1 under the daily cut."""
+    return by_day(etu_flags(eta, eta, f1), y, f1) - by_day(eta >= 0.09, y, f1)
 
 
 # %% [markdown]
-# **Predict.** Each team has 500 held-out rows, which make 100 days. How many of the twenty will detect
-# the gain? And can a team do better by reshuffling its rows into 1,000 days?
+# **Predict.** Each team has 500 held-out rows, which make only 100 days. Suppose that it reshuffles them
+# into 1,000 days. Will more teams detect the gain? Will more of their intervals hold the truth?
 
 # %% jupyter={"source_hidden": true}
 # Figure: twenty teams, twenty intervals
-row_counts = [100, 200, 300, 500, 1000, 2000, 3000, 5000]
+row_counts = [200, 300, 500, 1000, 2000, 3000, 5000]
 many_days = population.sample((40_000, 5), rng=2)
-many_curves = etu.curves(many_days)
-of_threshold = many_curves[np.arange(40_000), (many_days >= pu_threshold).sum(axis=1)]
+many_curves = etu.curves(many_days, f1)
+of_threshold = many_curves[np.arange(40_000), (many_days >= 0.09).sum(axis=1)]
 true_gain = (many_curves.max(axis=1) - of_threshold).mean()
 shuffle = np.random.default_rng(3).permutation
 redealt = {rows: np.resize([shuffle(rows) for _ in range(50)], (1000, 5)) for rows in row_counts}
@@ -281,17 +313,15 @@ for eta, y in zip(team_eta, team_y, strict=True):
         findings[rows, True].append(interval(daily_gains(eta.ravel()[picks], y.ravel()[picks])))
 
 figure, ax = panels()
-ax.set(
-    title="What each team finds, with its 95% interval", xlabel="Team", ylabel="ETU's gain in F1"
-)
-ax.set(xlim=(0.3, 23), ylim=(-0.22, 0.3), xticks=range(1, 21))
+ax.set(title="What each team finds, with its 95% interval", xlabel="Team")
+ax.set(xlim=(0.3, 23), ylim=(-0.1, 0.175), xticks=range(1, 21), ylabel="Gain in F1 (empty day: 0)")
 ax.spines["bottom"].set_bounds(0.3, 20.6)
 ax.hlines([0, true_gain], 0.3, 20.6, colors=[colors.INK, colors.OTHER], lw=[1, 2])
 ax.text(20.8, 0, "no gain", va="center")
 ax.text(20.8, true_gain, "the truth", va="center", color=colors.OTHER, weight="bold")
 ax.plot([], [], "o", color=colors.ETU, label="detected")
 ax.plot([], [], "o", color=colors.GREY, mfc="white", mew=2, label="not detected")
-ax.text(20.8, -0.16, "× misses\nthe truth", va="center")
+ax.text(20.8, -0.07, "× misses\nthe truth", va="center")
 ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, handletextpad=0, borderaxespad=0.1)
 
 
@@ -302,7 +332,7 @@ def draw_teams(ax, rows, reuse):
     ax.vlines(team, low, high, colors=np.where(found, colors.ETU, colors.GREY), lw=2.5)
     ax.plot(team[found], middle[found], "o", color=colors.ETU)
     ax.plot(team[~found], middle[~found], "o", color=colors.GREY, mfc="white", mew=2)
-    ax.plot(team[wrong], np.full(wrong.sum(), -0.19), "x", color=colors.INK, mew=2)
+    ax.plot(team[wrong], np.full(wrong.sum(), -0.088), "x", color=colors.INK, mew=2)
     how = "reshuffled into 1,000 days" if reuse else f"dealt once into {rows // 5:,} days"
     return (
         f"With {rows:,} rows {how}, **{found.sum()} of the 20** teams detect the gain. "
@@ -315,19 +345,19 @@ twenty_teams = explore(
     draw_teams,
     rows=Slider("Held-out rows for each team", row_counts, 500),
     reuse=Choice("The rows are", {"used once": False, "reshuffled into 1,000 days": True}),
-    presets={"Enough rows": {"rows": 5000}, "False confidence": {"rows": 100, "reuse": True}},
-    alt="Twenty teams' intervals for the same true gain. With 500 rows most include zero. With "
+    presets={"Enough rows": {"rows": 5000}, "False confidence": {"rows": 200, "reuse": True}},
+    alt="Twenty teams' intervals for the same true gain. With 500 rows many include zero. With "
     "5,000 none does. Reshuffling a few rows makes the intervals short, and many miss the truth.",
 )
 twenty_teams
 
 # %% [markdown]
-# **Notice** that the gain is real for all twenty teams, and with 500 rows most of them cannot see it.
-# It takes a few thousand. The width falls as $1/\sqrt{m}$, so halving it costs four times the rows.
+# **Notice** that the gain is real for all twenty teams, and with 500 rows about half cannot see it.
+# To be sure takes a few thousand. The width falls as $1/\sqrt{m}$, so halving it costs four times the rows.
 #
 # Reshuffling looks like a way round that. The intervals shrink, but each closes in on the luck of that
-# team's own rows. With 100 rows, most of them miss the truth, where one in twenty should. That is
-# why the tool uses each held-out row once, and why lesson 4 made no claim for its smallest gains.
+# team's own rows. Drag the rows down to 200, and half or more miss the truth, where one in twenty
+# should. That is why the tool uses each held-out row once.
 #
 # > **The misconception: "no detectable difference means that the rules are equally good."** It means
 # > that your rows cannot tell. Read the ends of the interval. If it runs from −0.004 to 0.003, the
@@ -354,7 +384,7 @@ check("11.1", rows_needed)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Set $t \, s / \sqrt{m}$ equal to 0.02 and solve for $m$. What does $m$ count?
+# Set $t \, \sigma / \sqrt{m}$ equal to 0.02 and solve for $m$. What does $m$ count?
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -394,11 +424,11 @@ check("11.2", flags)
 #
 # </details>
 #
-# ### Exercise 11.3 · A fourth rule
+# ### Exercise 11.3 · The daily cut
 #
-# A threshold could be tuned for the mean *daily* F1 instead of the pooled one. `raw` and `y` are arrays
-# with a row for each day. Return the one of the `cuts` for which flagging `raw >= cut` has the highest
-# mean daily F1. `f1.score(labels, flags)` scores one day.
+# Tune a threshold for the mean *daily* F1. `raw` and `y` are arrays with a row for each day. Return the
+# one of the `cuts` for which flagging `raw >= cut` has the highest mean daily F1.
+# `f1.score(labels, flags)` gives one day's F1, with 0 for an empty day.
 
 
 # %%
@@ -411,14 +441,15 @@ check("11.3", best_daily_cut)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# For each cut, score every day by itself and average the scores. `max(cuts, key=...)` picks the best.
+# For each cut, take every day's F1 and average them. `max(cuts, key=...)` picks the best.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# This is the strongest rival to ETU that is still a threshold. On the example, at five cases a day, it
-# moves the cut from 0.15 to about 0.3 and earns most of what ETU gains. It must be tuned again whenever the
-# batch size changes, and it cannot respond to a case's neighbours.
+# On the example, at five cases a day, it lowers the cut from about 0.17 to about 0.1: a false alarm costs
+# nothing on a day that would have scored 0 anyway. If an empty day scores 1, the cut rises instead. Over
+# many splits it typically earns three quarters of what ETU gains over PU. Unlike ETU, it cannot
+# respond to a case's neighbours.
 #
 # ```python
 # def best_daily_cut(raw, y, cuts):
@@ -435,7 +466,8 @@ check("11.3", best_daily_cut)
 # 1. Compare rules on rows that neither the model nor the rule was fitted to, at your own batch size and
 #    with your own 0/0.
 # 2. Put an interval on the daily gains, and use each row once. "No detectable difference" is an answer.
-# 3. In large batches, tune a threshold. In small ones, calibrate and try ETU.
+# 3. In large batches, tune a threshold. In small ones, calibrate and try ETU, against a threshold tuned
+#    for your batch size.
 #
 # *In the paper:* Section 3.1 says why the rules meet in large batches, and Section 5.3 compares them
 # when the probabilities are estimated.
@@ -445,7 +477,7 @@ check("11.3", best_daily_cut)
 # We began by asking which cases to call positive, and found two right answers. If you are judged once,
 # on everything, the answer is a threshold, and seldom 0.5. If you are judged batch by batch, it is the
 # top $k$, with $k$ chosen afresh from probabilities that you have checked. So before you tune anything,
-# ask whoever keeps the score three questions: **which metric, over how many cases at a time, and what
+# ask whoever judges you three questions: **which metric, over how many cases at a time, and what
 # does an empty day earn?**
 #
 # ← [10 · Real data](10_real_data.ipynb) ·

@@ -9,7 +9,7 @@ from etu_lab._inputs import Floats, Ints
 from etu_lab.teaching._exercises import Exercise
 
 
-def _daily(y: Ints, flags: np.ndarray, zero_division: int = 1) -> float:
+def _daily(y: Ints, flags: np.ndarray, zero_division: int = 0) -> float:
     f1 = metrics.get("f1", zero_division)
     return float(np.mean([f1.score(*day) for day in zip(y, flags, strict=True)]))
 
@@ -26,7 +26,7 @@ EXERCISES = {
             (400, "That is the number of days. Each of them takes 10 rows."),
             (20, "That is √m. Square it to get the days, and then count their rows."),
             (200, "The interval shrinks with the square root of the days, so square the 20."),
-            (1000, "That makes s / √m equal to 0.02. The interval is t = 2 times as wide."),
+            (1000, "That makes σ / √m equal to 0.02. The interval is t = 2 times as wide."),
             (8000, "That is the whole file, if half is held out. Give the held-out rows alone."),
         ],
     ),
@@ -53,8 +53,8 @@ EXERCISES = {
                 "A score equal to the cut is flagged too: use `>=`.",
             ),
             (
-                _best(lambda raw, y, cut: _daily(y, raw >= cut, 0)),
-                "Your empty day scores 0, as in scikit-learn. With `f1.score` it scores 1.",
+                _best(lambda raw, y, cut: _daily(y, raw >= cut, 1)),
+                "Your empty day scores 1. In this lesson it scores 0, as it does with `f1.score`.",
             ),
             (
                 lambda raw, y, cuts: max(_daily(y, raw >= cut) for cut in cuts),
