@@ -277,15 +277,17 @@ four_models
 # ## A real model that flags nothing
 #
 # Handwritten digits will stand in for the cases, and an 8 is a fraud. We train a logistic model on half
-# of the images and score the rest. The small `C` makes it cautious: it pulls every score towards the
-# prevalence, which is about 10%.
+# of the images and score the rest. Each image gets a small weight against the model's penalty on large
+# coefficients, a setting usually called $C$. That makes the model cautious: it pulls every score towards
+# the prevalence, which is about 10%.
 
 # %%
 digits = datasets.load("digits")
 X_train, X_test, y_train, y = train_test_split(
     digits.X, digits.y, test_size=0.5, stratify=digits.y, random_state=0
 )
-model = make_pipeline(StandardScaler(), LogisticRegression(C=0.003)).fit(X_train, y_train)
+model = make_pipeline(StandardScaler(), LogisticRegression())
+model.fit(X_train, y_train, logisticregression__sample_weight=0.003)
 scores = model.predict_proba(X_test)[:, 1]
 print(f"{len(y)} images, {y.sum()} eights, and predict() flags {model.predict(X_test).sum()}")
 

@@ -136,7 +136,7 @@ def one_batch(name):
     """For each C: the test rows' probabilities, raw and recalibrated, from the highest down."""
     X, X_test, y, y_test = split(name)
     for C in strengths:
-        model = LogisticRegression(C=C, max_iter=1000).fit(X, y)
+        model = LogisticRegression(max_iter=1000).fit(X, y, sample_weight=C)  # the same as C=C
         repair = calibration.Isotonic().fit(model.predict_proba(X)[:, 1], y)
         eta = np.sort(model.predict_proba(X_test)[:, 1])[::-1]
         both = eta, repair.predict(eta)

@@ -11,6 +11,8 @@
 #
 # You have a model's scores, and you are judged by F1.
 #
+# F1 = 2 × caught / (flagged + frauds)
+#
 # There are two right answers.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -44,7 +46,7 @@ fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percent
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 
 figure, (left, right) = panels(2, widths=[4, 3])
-left.set(title="1,000 typical cases", xlim=(-1, 50), ylim=(-0.8, 19.8))
+left.set(title="1,000 typical cases (counts rounded)", xlim=(-1, 50), ylim=(-0.8, 19.8))
 left.set_axis_off()
 left.plot(crowd_x, crowd_y, "o", ms=4, color=colors.FAINT, mew=0)
 right.set(title="Two verdicts", xlabel="Share of cases that are fraud", xscale="log")
@@ -75,9 +77,9 @@ def draw_crowd(left, right, percent, threshold):
         style["ms"] = 4.5 if style["marker"] == "x" else 6.5 if frauds > 100 else 9
         left.plot(crowd_x[cases], crowd_y[cases], **style)
         left.text(x - 0.5, -3.3, label.format(len(cases)), c=style["color"], weight="bold", size=13)
-    for curve, color in (by_accuracy, colors.INK), (by_f1, colors.POSITIVE):
+    for curve, color in (by_accuracy, colors.INK), (by_f1, colors.OTHER):
         right.plot(fraud_percents, curve, "o-", c=color, lw=3, ms=12, markevery=[now])
-    right.text(0.55, by_f1[2] + 0.08, "F1", color=colors.POSITIVE, weight="bold", size=14)
+    right.text(0.55, by_f1[2] + 0.09, "F1", color=colors.OTHER, weight="bold", size=14)
     recall = f"{u[now] / p:.0%}" if u[now] / p >= 0.005 else "under 1%"
     return (
         f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall}** of the fraud, "
@@ -128,8 +130,10 @@ figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
 left.set_xticks(range(5), list("ABCDE"))
 left.set_xlabel("Case")
-right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1))
+right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1.12))
 right.set(xlabel="Chance of fraud of the other four", ylabel="Chance of fraud of A")
+for place, mood in (0.1, "quiet"), (0.35, "murky"), (0.8, "busy"):
+    right.text(place, 1.04, mood, ha="center", color=colors.GREY)
 
 
 def draw_neighbours(left, right, a, others, z):
@@ -140,8 +144,9 @@ def draw_neighbours(left, right, a, others, z):
         left.text(case, eta[case] + 0.03, "flag", ha="center", color=colors.ETU, weight="bold")
     right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
     right.plot(grid, hurdle[z], color=colors.ETU)
-    right.text(0.5, 0.87, "A is flagged", ha="center", color=colors.ETU, weight="bold")
-    right.text(0.72, 0.08, "A is passed", ha="center", color=colors.GREY, weight="bold")
+    high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
+    right.text(0.5, high, "A is flagged", ha="center", color=colors.ETU, weight="bold")
+    right.text(0.98, low, "A is passed", ha="right", color=colors.GREY, weight="bold")
     right.axhline(a, color=colors.GREY, lw=1, ls=":")
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
@@ -155,7 +160,7 @@ def draw_neighbours(left, right, a, others, z):
 neighbours = explore(
     figure,
     draw_neighbours,
-    others=Slider("The other four cases", steps(0.01, 0.99, 0.01), 0.18),
+    others=Slider("The other four cases", steps(0.01, 0.99, 0.01), 0.25),
     a=Slider("Case A", steps(0.05, 0.95, 0.05), 0.35),
     z=conventions,
     presets={
@@ -193,7 +198,7 @@ trap_lines = {
 
 figure, (left, right) = panels(2, widths=[6, 5])
 left.set(title="One day", xlim=(0, 2.16), ylim=(1.0, -0.3), xticks=[], yticks=[])
-left.set_xlabel("★ a sure case     × not fraud     grey: passed")
+left.set_xlabel("★ a sure case     × false alarm     grey: passed", labelpad=8)
 left.spines[:].set_visible(False)
 right.set(title="The mean of all days", xlabel="Cases in a batch, n", ylabel="Adjusted precision")
 right.set(xscale="log", xlim=(0.85, 1200), ylim=(0, 1.05), yticks=[0, 0.5, 1])
@@ -217,7 +222,6 @@ def draw_trap(left, right, n, day):
         for cases, marker, color, style in [
             (~flags, line["marker"], colors.FAINT, {"ms": size, "mew": 0}),
             (flags, line["marker"], line["color"], {"ms": size, "mew": 0}),
-            (~flags & ~fraud, "x", colors.GREY, cross),
             (flags & ~fraud, "x", "white", cross),
             (eta == 1, "*", "white" if size > 13 else line["color"], star),
         ]:
@@ -239,7 +243,7 @@ counterexample_batch = explore(
     n=Slider("Cases in a batch, n", trap_sizes, 20),
     day=Slider("Day", steps(1, 10)),
     presets={"A sure case arrives": {"day": 5}, "A thousand a day": {"n": 1000}},
-    alt="One day's cases under each rule, beside the mean daily score against batch size. In small "
+    alt="One day's cases under each rule, beside the mean daily metric against batch size. In small "
     "batches PU flags nothing and scores near 0, while ETU flags nearly all and scores 0.9.",
 )
 
@@ -248,60 +252,66 @@ counterexample_batch = explore(
 import numpy as np
 
 from etu_lab import bounds, etu, metrics, populations, pu
-from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels
+from etu_lab.teaching import Choice, Slider, check, colors, explore, log_steps, panels, show
 
 
-def daily_loss(days, threshold, metric):
-    """For each row of probabilities, the best expected score minus the threshold's."""
-    curves = etu.curves(days, metric)
-    return curves.max(axis=1) - curves[np.arange(len(days)), (days >= threshold).sum(axis=1)]
-
-
-# Figure: eight days' curves close in on the population's
+# Figure: a day's staircase closes in on the year's curve
 meeting_population = populations.Beta(1, 9)
 meeting_rule = pu.optimum(meeting_population)
 meeting_sizes = [5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000, 2000]
 meeting_f1 = {z: metrics.get("f1", zero_division=z) for z in (0, 1)}
-meeting_cuts = np.linspace(0, 0.6, 241)
-meeting_days = meeting_population.sample((8, 2000), rng=3)
-meeting_losses = {z: [] for z in (0, 1)}
+meeting_cuts = np.linspace(0, 0.6, 601)
+meeting_year = pu.utility(meeting_population, meeting_cuts)
+meeting_day = meeting_population.sample(2000, rng=46)  # at n = 5, its regret is near the mean
+meeting_means = {z: [] for z in (0, 1)}
 for n in meeting_sizes:
     days = meeting_population.sample((max(400_000 // n**2, 30_000 // n, 30), n), rng=0)
-    for z, losses in meeting_losses.items():
-        losses.append(daily_loss(days, meeting_rule.threshold, meeting_f1[z]).mean())
+    flagged = (days >= meeting_rule.threshold).sum(axis=1)
+    for z, means in meeting_means.items():
+        curves = etu.curves(days, meeting_f1[z])
+        means.append([curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()])
+meeting_pu = {"color": colors.PU, "marker": "s", "ms": 14}
+meeting_etu = {"color": colors.ETU, "marker": "o", "ms": 12, "mec": "white"}
 
-figure, (left, right) = panels(2, widths=[3, 2])
-left.set(title="The population, and eight of its days", xlabel="Threshold", ylabel="F1")
-left.set(xlim=(0, 0.6), ylim=(0, 0.86), xticks=[0, 0.2, 0.4, 0.6], yticks=[0, 0.4, 0.8])
-left.plot([], [], "o-", color=colors.ETU, lw=1.4, label="a day, and ETU's peak")
-left.plot([], [], "s--", color=colors.PU, label="the year, and PU's peak")
-left.legend(loc="upper left", ncols=2, borderpad=0, borderaxespad=0.3, columnspacing=1)
-right.set(
-    title="What the PU threshold loses", xlabel="Cases in a batch, n", ylabel="Mean daily F1 lost"
-)
-right.set(xscale="log", xlim=(4.2, 2500), ylim=(0, 0.2), yticks=[0, 0.1, 0.2])
+figure, (left, right) = panels(2, widths=[4, 3])
+left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")
+left.set(xlim=(0, 0.6), xticks=[0, 0.2, 0.4, 0.6])
+left.plot([], [], color=colors.ETU, lw=3, label="this day")
+left.plot([], [], color=colors.PU, ls="--", label="the whole year")
+left.legend(loc="upper left", borderpad=0, borderaxespad=0.4, labelspacing=0.3)
+right.set(title="The mean of all days", xlabel="Cases in a batch, n", xscale="log", xlim=(4, 2600))
 right.set_xticks([5, 20, 100, 2000], [5, 20, 100, "2,000"])
+right.minorticks_off()
+for ax in left, right:
+    ax.set(ylim=(-0.01, 0.7), yticks=[0, 0.2, 0.4, 0.6])
 
 
 def draw_meeting(left, right, n, z):
-    days = np.sort(meeting_days[:, :n])
-    curves = etu.curves(days, meeting_f1[z])
-    flagged = np.array([n - np.searchsorted(day, meeting_cuts) for day in days])
-    stairs = np.take_along_axis(curves, flagged, axis=1)
-    left.plot(meeting_cuts, stairs.T, color=colors.ETU, lw=1.5, alpha=0.65, ds="steps-mid")
-    year = pu.utility(meeting_population, meeting_cuts)
-    left.plot(meeting_cuts, year, color=colors.PU, ls="--", lw=3.2)
-    tops = stairs == stairs.max(axis=1, keepdims=True)
-    middles = (tops * meeting_cuts).sum(axis=1) / tops.sum(axis=1)
-    left.plot(middles, stairs.max(axis=1), "o", color=colors.ETU, ms=9, mec="white")
-    left.plot(meeting_rule.threshold, meeting_rule.utility, "s", c=colors.PU, ms=11, mec="white")
-    now, losses = meeting_sizes.index(n), meeting_losses[z]
-    right.fill_between(meeting_sizes, losses, color=colors.PU, alpha=0.12, lw=0)
-    right.plot(meeting_sizes, losses, "s--", c=colors.PU, ms=10, markevery=[now], clip_on=False)
-    digits = max(2, int(np.ceil(-np.log10(losses[now]) - 0.03)))
+    day = np.sort(meeting_day[:n])
+    curve = etu.curve(day, meeting_f1[z])
+    stairs = curve[n - np.searchsorted(day, meeting_cuts)]
+    left.fill_between(meeting_cuts, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
+    left.plot(meeting_cuts, stairs, color=colors.ETU, lw=3, ds="steps-mid")
+    left.plot(meeting_cuts, meeting_year, color=colors.PU, ls="--")
+    pu_cut, etu_cut = meeting_rule.threshold, meeting_cuts[stairs == stairs.max()].mean()
+    at_pu = curve[(day >= pu_cut).sum()]
+    left.plot([pu_cut, pu_cut], [0, at_pu], lw=1, markevery=[1], **meeting_pu)
+    left.plot(etu_cut, stairs.max(), **meeting_etu)
+    left.text(pu_cut - 0.008, 0.025, "PU", color=colors.PU, weight="bold", ha="right", size=14)
+    above = max(stairs.max(), np.interp(etu_cut, meeting_cuts, meeting_year)) + 0.05
+    choice = "ETU" if curve.argmax() else "ETU flags nothing"
+    left.text(etu_cut, above, choice, color=colors.ETU, weight="bold", ha="center", size=14)
+
+    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means[z])
+    right.fill_between(meeting_sizes, by_pu, by_etu, color=colors.ETU, alpha=0.15, lw=0)
+    right.plot(meeting_sizes, by_pu, ls="--", markevery=[now], **meeting_pu)
+    right.plot(meeting_sizes, by_etu, lw=3, markevery=[now], **meeting_etu)
+    right.text(5.6, by_etu[:6].max() + 0.04, "ETU", color=colors.ETU, weight="bold", size=14)
+    right.text(5.6, by_pu.min() - 0.09, "PU", color=colors.PU, weight="bold", size=14)
+    regret = by_etu[now] - by_pu[now]
+    digits = max(2, int(np.ceil(-np.log10(regret) - 0.03)))
     return (
-        f"In batches of {n:,}, the PU threshold loses **{losses[now]:.{digits}f}** of F1 a day "
-        "to the best decision for each batch."
+        f"In batches of {n:,}, the PU threshold trails ETU by **{regret:.{digits}f}** of F1 a day."
     )
 
 
@@ -311,8 +321,8 @@ meeting = explore(
     n=Slider("Cases in a batch, n", meeting_sizes, 5),
     z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
     presets={"Twenty a day": {"n": 20}, "A hundred": {"n": 100}, "Two thousand": {"n": 2000}},
-    alt="Expected F1 against the threshold for eight batches, over the population's curve. As the "
-    "batches grow, their curves close in on it and the loss of the PU threshold falls to zero.",
+    alt="One day's expected F1 against the threshold is a staircase, which closes in on the year's "
+    "curve as the batch grows. Beside it, the mean daily F1 of PU and ETU meet at about 20 cases.",
 )
 
 # %% gather="09" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
@@ -372,7 +382,7 @@ left.hlines(-0.24, 0, believer_k_pu, color=colors.PU, lw=14)
 left.text(believer_k_pu + 2, -0.245, f"PU flags {believer_k_pu}", c=colors.PU, va="center")
 right.set(title="Mean F1 over 400 days", xlabel="Shift in the model's logits", ylabel="F1")
 right.set(xlim=(-1.12, 3.12), ylim=(0, 0.85))
-right.text(2.85, 0.36, "PU earns", color=colors.PU, weight="bold", ha="right")
+right.text(2.85, 0.36, "retuned PU earns", color=colors.PU, weight="bold", ha="right")
 
 
 def draw_believer(left, right, shift, repaired):
@@ -394,7 +404,7 @@ def draw_believer(left, right, shift, repaired):
     right.text(2.85, 0.24 if repaired else 0.15, "ETU earns", **label)
     return (
         f"ETU promises an F1 of {promised[now]:.2f} and earns **{by_etu[now]:.2f}**. "
-        f"A threshold tuned on the same model earns {by_pu[now]:.2f}."
+        f"A threshold retuned on labels earns {by_pu[now]:.2f}."
     )
 
 
@@ -409,7 +419,8 @@ believer = explore(
         "Recalibrated": {"repaired": True},
     },
     alt="A day's true and reported probabilities, and F1 against the shift in the model's logits. "
-    "As the shift grows ETU promises more and earns less, while a tuned threshold is unmoved.",
+    "As the shift grows ETU promises more and earns less, while a retuned threshold earns the "
+    "same throughout.",
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -480,13 +491,14 @@ counterexample_batch
 meeting
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **3 minutes.** The dashed curve is F1 against the threshold for the whole year. Each staircase is one day.
-# Ask: how many cases a day before the fixed threshold loses only 0.01? Twenty, 200 or 2,000?
+# **3 minutes.** The dashed curve is F1 against the threshold for the whole year, and the staircase is one
+# day. PU takes the peak of one and ETU the peak of the other. Ask: as the batch grows, which comes first,
+# the two rules earning the same, or the staircase looking like the curve?
 #
-# Drag slowly to the right. The staircases close in on the curve, so their peaks must too. That is the
-# paper's Theorem 1. It needs a metric with a limit on its slope, which F1 has and precision lacks.
+# Drag slowly to the right. By twenty cases a day PU loses only 0.01, while the curves need hundreds.
 #
-# Here the answer is twenty.
+# That they must meet is the paper's Theorem 1. It holds for metrics with a limit on their slope. F1 has
+# one. So has the last slide's metric, but a huge one, and there the two met late.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## ETU believes your probabilities.
@@ -499,7 +511,7 @@ believer
 # untouched, and so is the AUC, but every probability is too high.
 #
 # Start from **A true model**, and drag to the right. ETU promises more and more, and earns less and less.
-# The tuned threshold does not move, because it was chosen against real labels.
+# The threshold is retuned on real labels, so it earns the same throughout.
 #
 # Press **Recalibrated**. Given the same labels, ETU recovers.
 
@@ -508,14 +520,15 @@ believer
 #
 # 1. Under F1, do not cut at 0.5 by habit.
 # 2. On large batches, **tune a threshold**.
-# 3. On small batches, **calibrate, then use ETU**.
+# 3. On small batches, **calibrate, then try ETU**.
 #
 # <small>After Dembczyński, Kotłowski, Koyejo and Natarajan, "Consistency Analysis for Binary Classification
 # Revisited", ICML 2017. Figures from the course ETU Lab.</small>
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **1 minute.** A batch is large when it holds plenty of the cases that you would flag. Also ask what a day
-# with nothing to find scores, since much of ETU's gain in small batches comes from such days.
+# with nothing to find scores, since much of ETU's gain in small batches comes from such days. A threshold
+# tuned for the daily score collects most of that gain too.
 #
 # Lesson 11 runs the comparison on your own scores. The whole course begins at
 # [Start here](00_start_here.ipynb).
