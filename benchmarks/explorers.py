@@ -55,8 +55,10 @@ def take_hold(widget):
     widget.evaluate(STOPWATCH)
     control = widget.locator(".noUi-handle, select").first
     control.focus()
+    is_slider = control.get_attribute("aria-valuenow") is not None
+    keys = ["ArrowRight", "ArrowLeft"] if is_slider else ["ArrowDown", "ArrowUp"]
     at_start = control.evaluate("node => !(node.selectedIndex ?? Number(node.ariaValueNow))")
-    return ["ArrowRight", "ArrowLeft"] if at_start else ["ArrowLeft", "ArrowRight"]
+    return keys if at_start else keys[::-1]
 
 
 def press(widget, count, pause=60):

@@ -1,12 +1,14 @@
 """Run a lesson's cells in this process, so that tests can reach its variables and explorers."""
 
 import ast
+import collections
 import contextlib
 import functools
 import io
 import itertools
 import linecache
 import re
+import symtable
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -129,3 +131,29 @@ def _box(text, renderer):
     if hasattr(text, "update_positions"):
         text.update_positions(renderer)
     return Text.get_window_extent(text, renderer)  # without an annotation's arrow
+
+
+def shared_names(cells):
+    """Names that two cells set and that something else relies on: they make order matter."""
+    sources = [cell.source for cell in cells if cell.cell_type == "code"]
+    setters, relied_on = collections.Counter(), set()
+    for source in sources:
+        top = symtable.symtable(source, "cell", "exec")
+        own = {s.get_name() for s in top.get_symbols() if s.is_assigned()}
+        setters.update(own)
+        relied_on |= {s.get_name() for s in top.get_symbols() if s.is_referenced()} - own
+        for table in top.get_children():
+            at_once = table.get_name() in ("listcomp", "dictcomp", "setcomp", "genexpr", "lambda")
+            relied_on |= _globals_read(table) - (own if at_once else set())
+    for cell in cells:  # a learner may paste in any solution
+        for code in re.findall(
+            r"Solution</summary>.*?```python\n(.*?)```", cell.source, flags=re.S
+        ):
+            symbols = symtable.symtable(code, "solution", "exec").get_symbols()
+            setters.update(s.get_name() for s in symbols if s.is_assigned())
+    return sorted(name for name in relied_on if setters[name] > 1)
+
+
+def _globals_read(table):
+    found = {s.get_name() for s in table.get_symbols() if s.is_global()}
+    return found.union(*map(_globals_read, table.get_children()))

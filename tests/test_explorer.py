@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from etu_lab.teaching import Choice, Slider, _widget, explore, log_steps, panels, steps
+from etu_lab.teaching._figures import with_palette
 from etu_lab.teaching._stills import still_picture
 
 
@@ -151,6 +152,12 @@ def test_save_shows_the_present_state_and_leaves_the_explorer_as_it_was(tmp_path
     before = shown(view)
     assert "It ends at 2.5." in explorer.save(tmp_path / "now.svg").read_text(encoding="utf-8")
     assert difference(before, explorer._canvas.render(explorer.values)[0]) == 0
+
+
+def test_a_pale_fill_does_not_tint_the_paper():
+    picture = Image.new("RGB", (10, 10), (243, 250, 252))
+    picture.putpixel((0, 0), (255, 255, 255))
+    assert with_palette(picture).convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_sweep_has_a_frame_for_each_stop(tmp_path):

@@ -16,16 +16,17 @@ pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 expect.set_options(timeout=30_000)
 
 SMALL = """
-from etu_lab.teaching import Slider, explore, panels, steps
+from etu_lab.teaching import Choice, Slider, explore, panels, steps
 
 figure, ax = panels()
 ax.set(xlim=(0, 1), ylim=(0, 100))
 
-def draw(ax, height):
-    ax.axhspan(0, height, color="red")
+def draw(ax, height, color="red"):
+    ax.axhspan(0, height, color=color)
     return f"Height **{height}**, which goes {100 / (height - 1):.0f} times."
 
-explore(figure, draw, height=Slider("Height", steps(1, 100), 50), presets={"Low": {"height": 9}})
+height, color = Slider("Height", steps(1, 100), 50), Choice("Colour", ["red", "blue"])
+explore(figure, draw, height=height, color=color, presets={"Low": {"height": 9}})
 """
 
 
@@ -103,6 +104,26 @@ def test_an_explorer_survives_an_error_a_second_run_and_a_restart(small):
     assert not lab.run_all(small)
     small.get_by_role("button", name="Low", exact=True).click()
     expect(sentence).to_contain_text("Height 9,")
+
+
+def test_arrow_keys_work_a_dropdown(small):
+    explorer = small.locator(".etu-explorer")
+    for key, color in ("ArrowDown", "blue"), ("ArrowUp", "red"):
+        with lab.response(explorer):
+            explorer.locator("select").press(key)
+        expect(explorer.locator("select")).to_have_value(color)
+
+
+def test_sliders_moved_during_a_run_catch_up_and_survive_an_interrupt(small):
+    lab.command(small, "notebook:insert-cell-below")
+    small.evaluate(f"{lab.PANEL}.content.activeCell.model.sharedModel.setSource('while 1: pass')")
+    small.evaluate("void window.jupyterapp.commands.execute('notebook:run-cell')")
+    small.wait_for_function(f"{lab.PANEL}.sessionContext.session.kernel.status == 'busy'")
+    for _ in range(3):
+        small.locator(".etu-explorer .noUi-handle").press("ArrowRight")
+        small.wait_for_timeout(200)
+    lab.command(small, "notebook:interrupt-kernel")
+    expect(small.locator(".etu-sentence")).to_contain_text("Height 53,")
 
 
 def test_a_saved_run_reopens_with_a_picture(small, server, browser, request):

@@ -105,6 +105,14 @@ def test_later_cells_do_not_disturb_earlier_explorers(name):
 
 
 @every_notebook
+def test_cells_can_be_run_again_in_any_order(name):
+    cells = lessons.cells_of(name)
+    assert lessons.shared_names(cells) == []
+    clash = [nbformat.v4.new_code_cell(code) for code in ("x_ = 1", "def f_(): x_", "x_ = 2")]
+    assert lessons.shared_names(cells + clash) == ["x_"]
+
+
+@every_notebook
 def test_exercises_tell_unfilled_from_right_from_wrong(name):
     lesson = lessons.run(name)
     checked = [i for i, result in lesson.results.items() if isinstance(result, Verdict)]

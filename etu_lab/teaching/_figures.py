@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
@@ -52,9 +53,12 @@ def compact_png(picture: Image.Image) -> bytes:
 
 def with_palette(picture: Image.Image) -> Image.Image:
     """Reduce a picture to 256 colours, keeping the paper white."""
-    reduced = picture.convert("RGB").quantize(256, method=Image.Quantize.FASTOCTREE)
+    picture = picture.convert("RGB")
+    reduced = picture.quantize(256, method=Image.Quantize.FASTOCTREE)
     # The octree averages white with its near neighbours, which would tint the whole page.
-    reduced.putpalette([255 if level > 251 else level for level in reduced.getpalette() or []])
+    palette, paper = np.reshape(reduced.getpalette() or [], (-1, 3)), np.asarray(reduced)[0, 0]
+    palette[paper] = np.asarray(picture)[0, 0]
+    reduced.putpalette(palette.ravel().tolist())
     return reduced
 
 

@@ -219,6 +219,7 @@ for ax, title in (
     ax.minorticks_off()
     ax.grid(axis="y")
 left.set_ylabel("Mean (empty day = 0)")
+right.set_yticklabels(["≤ 10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²"])
 
 
 def draw_figure_1(left, right, n, version):
