@@ -27,9 +27,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.lab: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable .
+	@echo "Installing into .venv. The first time, this takes a minute or two."
+	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
 .venv/.test: pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --editable ".[test]"
+	@echo "Installing into .venv. The first time, this takes a minute or two."
+	$(BIN)/python -m pip install --quiet --editable ".[test]"
 	@touch $@ .venv/.lab

@@ -11,7 +11,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 expect.set_options(timeout=30_000)
 
