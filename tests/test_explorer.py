@@ -17,6 +17,15 @@ from etu_lab.teaching._figures import with_palette
 from etu_lab.teaching._stills import still_picture
 
 
+@pytest.fixture(autouse=True)
+def no_event_loop():
+    """After a browser test, Playwright's loop counts as running here, but would fire no timer."""
+    loop = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    yield
+    asyncio._set_running_loop(loop)
+
+
 def line(ax, slope, style):
     ax.plot([0, 1], [0, slope], style)
     ax.bar([0.5], [slope / 3], width=0.1)

@@ -1,6 +1,7 @@
 """The talk: the numbers in its notes, and the live deck."""
 
 import re
+import shutil
 
 import lab
 import lessons
@@ -37,8 +38,10 @@ def test_the_notes_match_the_screen():
 
 @pytest.mark.browser
 @pytest.mark.xdist_group("browser")
-def test_the_live_deck_fits_the_screen_and_shows_no_code(server, browser):
-    with server.open(browser, "talk.ipynb") as page:
+def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path):
+    shutil.copy(lab.NOTEBOOKS / "talk.ipynb", tmp_path)
+    # A server of its own, since JupyterLab remembers that a deck is showing.
+    with lab.jupyterlab(tmp_path) as server, server.open(browser, "talk.ipynb") as page:
         assert not lab.run_all(page)
         page.locator("h1").first.click()
         lab.command(page, "deck:start")
