@@ -92,7 +92,14 @@ def test_real_models(lesson, name):
     raw, _, isotonic = lesson["bayes"][name]
     assert (raw.high[2:] < raw.predicted[2:]).all()
     assert raw.ece > 0.25 and isotonic.ece < 0.03
-    assert isotonic.predicted[isotonic.counts >= 15].max() < 0.9
+    before, after = (t.counts[t.predicted > 0.9].sum() / t.counts.sum() for t in (raw, isotonic))
+    assert before > 1 / 3 and after < 0.05
+
+
+def test_the_real_models_work_in_double_precision(lesson):
+    # In single precision, naive Bayes rounds up to 40% of its scores to exactly 1. No repair can
+    # part those ties, so the figure would show the rounding and not the model.
+    assert lesson["X"].dtype == np.float64
 
 
 def test_the_real_models_open_on_the_tree_that_the_prose_describes(lesson):
