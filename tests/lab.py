@@ -113,6 +113,12 @@ def run_all(page):
 def explorers(page):
     """Yield each explorer, scrolled into view."""
     for explorer in page.locator(".etu-explorer").all():
+        explorer.evaluate(  # JupyterLab 4.4 hides the cells that are far from the window
+            f"""node => {{
+                const notebook = {PANEL}.content
+                return notebook.scrollToCell(notebook.widgets.find(c => c.node.contains(node)))
+            }}"""
+        )
         for _ in range(2):  # cells find their true height as they come near the window
             explorer.evaluate("node => node.scrollIntoView({block: 'center'})")
             page.wait_for_timeout(200)

@@ -143,7 +143,8 @@ def shared_names(cells):
         setters.update(own)
         relied_on |= {s.get_name() for s in top.get_symbols() if s.is_referenced()} - own
         for table in top.get_children():
-            at_once = table.get_name() in ("listcomp", "dictcomp", "setcomp", "genexpr", "lambda")
+            kind = table.get_name().strip("<>")  # newer Pythons write "<genexpr>"
+            at_once = kind in ("listcomp", "dictcomp", "setcomp", "genexpr", "lambda")
             relied_on |= _globals_read(table) - (own if at_once else set())
     for cell in cells:  # a learner may paste in any solution
         for code in re.findall(

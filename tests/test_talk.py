@@ -43,6 +43,7 @@ def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path):
     # A server of its own, since JupyterLab remembers that a deck is showing.
     with lab.jupyterlab(tmp_path) as server, server.open(browser, "talk.ipynb") as page:
         assert not lab.run_all(page)
+        page.evaluate(f"{lab.PANEL}.content.scrollToItem(0)")
         page.locator("h1").first.click()
         lab.command(page, "deck:start")
         explorer, seen = page.locator(".jp-deck-mod-visible .etu-explorer"), []
