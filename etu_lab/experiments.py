@@ -171,6 +171,11 @@ def _split(name: str, rows: int, seed: int) -> list[Ints]:
     return np.split(order, [_TRAINING_ROWS.get(name, 2 * rows // 3)])
 
 
+def _logistic(X: Floats, y: Ints, C: float) -> LogisticRegression:
+    # C is each row's weight against the penalty. As a parameter, scikit-learn 1.10 renames it.
+    return LogisticRegression(max_iter=10_000).fit(X, y, sample_weight=C)
+
+
 def _decisions(
     X: Floats, y: Ints, X_test: Floats, strengths: list[float]
 ) -> Iterator[tuple[float, str, str, NDArray[Any]]]:
@@ -224,8 +229,3 @@ def _main(arguments: list[str] | None = None) -> None:
 
 if __name__ == "__main__":
     _main()
-
-
-def _logistic(X: Floats, y: Ints, C: float) -> LogisticRegression:
-    # C is each row's weight against the penalty. As a parameter, scikit-learn 1.10 renames it.
-    return LogisticRegression(max_iter=10_000).fit(X, y, sample_weight=C)

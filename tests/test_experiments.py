@@ -1,5 +1,7 @@
 """Tables 2 and 3: the protocol, the stored results, and what the docs say of them."""
 
+import runpy
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, jaccard_score
 from sklearn.preprocessing import StandardScaler
+from tqdm import tqdm
 
 from etu_lab import datasets, experiments
 from etu_lab.estimators import ETUClassifier, Isotron
@@ -149,6 +152,20 @@ def test_the_command_writes_the_stored_format_and_overwrites_no_other_file(monke
     with pytest.raises(SystemExit):
         experiments._main(["--to", str(path)])
     assert path.read_bytes() == b"mine"
+
+
+def test_the_command_run_as_a_script_completes_a_fit(monkeypatch, tmp_path):
+    # A script starts work before the lines below its call of _main have run; an import does not.
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(16_100, 2))
+    y = (X[:, :1] > rng.normal(size=(len(X), 1))).astype(int)
+    data = replace(datasets.load("digits"), X=X, y=y)
+    monkeypatch.setattr(datasets, "load", lambda name: data)
+    monkeypatch.setattr(tqdm, "update", lambda bar: sys.exit("one fit done"))
+    monkeypatch.setattr(sys, "argv", ["experiments", "--to", str(tmp_path / "again.csv")])
+    with pytest.raises(SystemExit, match="one fit done"):
+        runpy.run_path(experiments.__file__, run_name="__main__")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_command_says_how_to_get_missing_data(monkeypatch, tmp_path, capsys):
