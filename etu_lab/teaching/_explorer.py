@@ -2,8 +2,6 @@
 
 import copy
 import io
-import itertools
-import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,10 +14,6 @@ from etu_lab.teaching._canvas import Canvas
 from etu_lab.teaching._controls import Choice, Control, Slider
 from etu_lab.teaching._figures import show_picture, with_palette
 from etu_lab.teaching._widget import View
-
-# A still's metadata holds its explorer's key in here, which is how an export finds the explorer.
-SHOWN: "weakref.WeakValueDictionary[int, Explorer]" = weakref.WeakValueDictionary()
-_keys = itertools.count(1)
 
 
 def explore(
@@ -131,10 +125,7 @@ class Explorer:
         return self._controls[name]
 
     def _ipython_display_(self) -> None:
-        key = next(_keys)
-        SHOWN[key] = self
         still = _stills.still_picture(self._canvas, self._controls, self._values)
-        self._view = View(self)
-        display(self._view.box)
+        display(View(self).box)
         # A saved widget cannot be reopened, so a plain picture follows. CSS hides it meanwhile.
-        show_picture(still, self._alt, etu_lab={"explorer": key})
+        show_picture(still, self._alt, etu_lab={"explorer": True})

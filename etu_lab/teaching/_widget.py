@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 REST = 0.35  # seconds without a move, after which the quick JPEG gives way to a lossless PNG
 
-_views_by_cell: dict[str, tuple[int, list["View"]]] = {}
+_boxes_by_cell: dict[str, tuple[int, list[ipywidgets.Box]]] = {}
 
 
 class View:
@@ -59,7 +59,7 @@ class View:
         self._setting_several = False
         self._timer: asyncio.TimerHandle | None = None
         self._redraw(quick=False)
-        _replace_earlier_run(self)
+        replace_earlier_run(self.box)
 
     def _moved(self, _: Any) -> None:
         if not self._setting_several:
@@ -145,19 +145,19 @@ def _error_html(error: BaseException) -> str:
     return f"<b>The figure could not be drawn for these values.</b> {cause}{where}"
 
 
-def _replace_earlier_run(view: View) -> None:
-    """Close the views of this cell's last run: ipywidgets would keep their pixels for ever."""
+def replace_earlier_run(box: ipywidgets.Box) -> None:
+    """Close the widgets of this cell's last run: ipywidgets would keep their pixels for ever."""
     shell = get_ipython()
     request = shell.get_parent() if hasattr(shell, "get_parent") else {}
     cell = request.get("metadata", {}).get("cellId")
     if cell is None:
         return
-    run, views = _views_by_cell.get(cell, (None, []))
+    run, boxes = _boxes_by_cell.get(cell, (None, []))
     if run != shell.execution_count:
-        for old in views:
-            _close(old.box)
-        views = []
-    _views_by_cell[cell] = shell.execution_count, [*views, view]
+        for old in boxes:
+            _close(old)
+        boxes = []
+    _boxes_by_cell[cell] = shell.execution_count, [*boxes, box]
 
 
 def _close(widget: ipywidgets.Widget) -> None:
