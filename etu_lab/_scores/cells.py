@@ -60,9 +60,14 @@ def class_key(value: object) -> str:
         return text
 
 
+def shortened(text: str, limit: int) -> str:
+    """Cut a text to `limit` characters, the last of them an ellipsis."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
 def quoted(text: str) -> str:
     """Quote a user's text in a message, briefly."""
-    return repr(text if len(text) <= 60 else text[:59] + "…")
+    return repr(shortened(text, 60))
 
 
 def listed(texts: Iterable[str]) -> str:

@@ -22,7 +22,8 @@ def pick_score(table: Table, label: object = None, positive: object = None) -> s
     graded = [name for name, cells in samples.items() if _is_graded(cells)]
     fractions = [name for name in graded if _are_fractions(samples[name])]
     named = [name for name in graded if role(name) == "score"]
-    others = [name for name in graded if role(name) is None and _could_measure(table, name)]
+    unnamed = [name for name in graded if role(name) is None and not _is_index(table, name)]
+    others = [name for name in unnamed if _could_measure(samples[name])]
     sure = [name for name in named if _is_plain(name) and not _are_whole(samples[name])]
     sure += [name for name in named if name in fractions and _CHANCE & set(words(name))]
     if sure:
@@ -155,11 +156,9 @@ def _is_index(table: Table, name: str) -> bool:
     return table.header is not None and not table.header[0].strip() and name == "column 1"
 
 
-def _could_measure(table: Table, name: str) -> bool:
-    """Anything but an index, ids (padded or long), a count of the rows, or classes like 1 and 2."""
-    cells = [cell.strip() for cell in _sample(table.columns[name])]
-    if _is_index(table, name):
-        return False
+def _could_measure(sample: list[str]) -> bool:
+    """Anything but ids (padded or long), a count of the rows, or classes like 1 and 2."""
+    cells = [cell.strip() for cell in sample]
     if not all(map(str.isdecimal, cells)):
         return True
     if any(len(cell) > 4 or (len(cell) > 1 and cell[0] == "0") for cell in cells):

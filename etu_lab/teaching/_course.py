@@ -13,6 +13,11 @@ def notebooks() -> list[Path]:
     return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *FOLDER.glob("talk.ipynb")]
 
 
+def page_name(stem: str) -> str:
+    """Name a notebook's exported page. A site opens on the start notebook."""
+    return "index" if stem == Path(START).stem else stem
+
+
 def copy(folder: Path) -> list[Path]:
     """Copy the notebooks that `folder` lacks, and return the new files.
 

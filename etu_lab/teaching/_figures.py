@@ -30,9 +30,14 @@ def panels(
 
 def show(figure: Figure, *, alt: str) -> None:
     """Display a figure that has no sliders. `alt` describes it to someone who cannot see it."""
+    show_picture(as_picture(figure), alt)
+
+
+def as_picture(figure: Figure) -> Image.Image:
+    """Draw a whole figure at the course's resolution."""
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 0})
-    show_picture(Image.open(buffer), alt)
+    return Image.open(buffer)
 
 
 def show_picture(picture: Image.Image, alt: str, **metadata: Any) -> None:

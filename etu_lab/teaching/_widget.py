@@ -121,6 +121,11 @@ def sentence_html(sentence: str) -> str:
     return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html.escape(sentence))
 
 
+def error_text(error: BaseException) -> str:
+    """Return the kind of error and its message, if it has one."""
+    return f"{type(error).__name__}: {error}".rstrip(": ")
+
+
 def _big_html(sentence: str) -> str:
     """The first bold part again, which only a slide shows."""
     bold = re.search(r"\*\*(.+?)\*\*", sentence)
@@ -141,7 +146,7 @@ def _error_html(error: BaseException) -> str:
     ]
     theirs = [frame for frame in theirs if not frame.filename.endswith("contextlib.py")]
     where = f" in <code>{html.escape(theirs[0].line or theirs[0].name)}</code>" if theirs else ""
-    cause = html.escape(f"{type(error).__name__}: {error}".rstrip(": "))
+    cause = html.escape(error_text(error))
     return f"<b>The figure could not be drawn for these values.</b> {cause}{where}"
 
 

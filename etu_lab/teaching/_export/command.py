@@ -50,7 +50,7 @@ def _documents(
     documents: dict[Path, Document] = {}
     for path in (path.expanduser() for path in paths):
         as_slides = slides or (not notebooks and path.name == _TALK)
-        name = "index" if path.stem == Path(_course.START).stem and not slides else path.stem
+        name = path.stem if slides else _course.page_name(path.stem)
         target = folder / f"{name}{'.slides' if as_slides else ''}.html"
         if target in documents and documents[target].path.resolve() != path.resolve():
             raise ValueError(

@@ -119,7 +119,7 @@ class _Layout:
         for other in self.site:
             if other.path.stem == stem:
                 return other.target.name
-        name = "index" if stem == Path(_course.START).stem else stem
+        name = _course.page_name(stem)
         earlier = (self.document.target.parent / f"{name}{end}.html" for end in ("", ".slides"))
         return next((path.name for path in earlier if files.is_ours(path)), None)
 

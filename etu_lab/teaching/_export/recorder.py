@@ -19,7 +19,7 @@ from etu_lab.teaching._controls import Slider
 from etu_lab.teaching._explorer import Explorer
 from etu_lab.teaching._export import films, plan
 from etu_lab.teaching._export.tiles import TILE, Packer
-from etu_lab.teaching._widget import sentence_html
+from etu_lab.teaching._widget import error_text, sentence_html
 
 _sizes: list[int] = []  # of this notebook's films so far
 
@@ -92,7 +92,7 @@ def _draw(explorer: Explorer, state: plan.State) -> tuple[Image.Image, str, bool
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             picture, sentence = explorer._canvas.render(values)
     except Exception as error:
-        cause = html.escape(f"{type(error).__name__}: {error}".rstrip(": "))
+        cause = html.escape(error_text(error))
         sentence = f"The figure could not be drawn for these values. {cause}"
         return explorer._canvas.background(), sentence, True
     return picture, sentence_html(sentence), False

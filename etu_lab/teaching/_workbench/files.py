@@ -10,6 +10,7 @@ import ipywidgets
 
 from etu_lab._scores import columns, decode, guess, table
 from etu_lab._scores.cells import quoted
+from etu_lab.teaching._widget import error_text
 from etu_lab.teaching._workbench.report import paragraph, preview
 from etu_lab.teaching._workbench.upload import Upload
 
@@ -24,8 +25,7 @@ def errors_in(place: ipywidgets.HTML) -> Iterator[None]:
         text = re.sub(r" \((score|label|positive)=[^)]*\)", "", str(error))
         place.value = paragraph(text, "error")
     except (Exception, KeyboardInterrupt) as error:
-        cause = f"{type(error).__name__}: {error}".rstrip(": ")
-        place.value = paragraph(f"That did not finish. {cause}", "error")
+        place.value = paragraph(f"That did not finish. {error_text(error)}", "error")
 
 
 def button(text: str, action: Callable[[], object], **options: Any) -> ipywidgets.Button:

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,12 +13,13 @@ from PIL import Image
 
 from etu_lab import calibration
 from etu_lab._scores import advice
+from etu_lab._scores.cells import shortened
 from etu_lab._scores.columns import Scores
 from etu_lab._scores.compare import PAIRS, Comparison
 from etu_lab._scores.rules import ETU, HALF, PU, RULES
 from etu_lab._scores.table import Table
 from etu_lab.teaching import colors
-from etu_lab.teaching._figures import DPI, panels
+from etu_lab.teaching._figures import as_picture, panels
 
 ALT = (
     "Left, the reliability of the scores on held-out rows, before and after calibration. Right, "
@@ -52,7 +52,7 @@ def preview(table: Table, unfolded: bool) -> str:
     """Return the top left corner of a table, to choose columns by."""
 
     def row(tag: str, cells: Iterable[str]) -> str:
-        short = (cell if len(cell) <= 24 else cell[:23] + "…" for cell in cells)
+        short = (shortened(cell, 24) for cell in cells)
         return "<tr>" + "".join(f"<{tag}>{escaped(cell)}</{tag}>" for cell in short) + "</tr>"
 
     names = list(table.columns)[:40]
@@ -100,9 +100,7 @@ def picture(result: Comparison, data: Scores, metric: str) -> Image.Image:
     figure, (left, right) = panels(2, widths=[4, 5], height=3.1)
     _draw_reliability(left, result, data)
     _draw_gains(right, result, metric)
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 0})
-    return Image.open(buffer)
+    return as_picture(figure)
 
 
 def _draw_reliability(ax: Any, result: Comparison, data: Scores) -> None:
@@ -149,4 +147,4 @@ def _drawable(name: str) -> str:
     font = get_font(findfont("DejaVu Sans"))
     if not all(font.get_char_index(ord(letter)) for letter in name):
         return "the scores"
-    return f"“{name if len(name) <= 18 else name[:17] + '…'}”"
+    return f"“{shortened(name, 18)}”"
