@@ -6,6 +6,7 @@ dependencies:
   - pip
   - ipywidgets>=8.1.5
   - jinja2>=3.1.4
+  - jupyter_core>=5.7
   - jupyterlab>=4.4
   - jupytext>=1.17
   - latex2mathml>=3.77

@@ -1,6 +1,8 @@
 """The export without a browser: which frames, how they are packed, and what gets written."""
 
+import asyncio
 import base64
+import gc
 import io
 import itertools
 import json
@@ -202,6 +204,20 @@ def test_a_failing_notebook_names_its_cell_stops_the_rest_and_writes_nothing(
     assert os.listdir(earlier.parent) == ["bad.html"]
     assert earlier.read_text().endswith("yesterday")
     assert not (tmp_path / "woke").exists()
+
+
+def test_an_export_leaves_no_event_loop_open(tmp_path):
+    def open_loops():
+        loops = (item for item in gc.get_objects() if issubclass(type(item), asyncio.BaseEventLoop))
+        return {loop for loop in loops if not loop.is_closed()}
+
+    before = open_loops()
+    gc.disable()  # or it might close a forgotten loop first
+    try:
+        export(notebook(tmp_path / "a.ipynb", "1"), "--to", tmp_path)
+        assert open_loops() <= before
+    finally:
+        gc.enable()
 
 
 def test_bad_input_is_refused_before_anything_runs(tmp_path, monkeypatch):

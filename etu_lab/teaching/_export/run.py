@@ -13,6 +13,7 @@ from typing import Any
 import jupytext
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
@@ -70,6 +71,7 @@ class Run:
         env = {"OMP_NUM_THREADS": "1", **os.environ}  # the cores go to other notebooks
         env.pop("MPLBACKEND", None)  # or pyplot's figures would not reach the page
         with contextlib.ExitStack() as stack:
+            stack.callback(ensure_event_loop().close)  # nbclient would leave this thread's open
             folder = self.path.resolve().parent
             if folder == _course.FOLDER.resolve():  # an installed package is no place to write in
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
