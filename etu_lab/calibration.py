@@ -1,5 +1,6 @@
 """Turn scores into probabilities, and check whether probabilities mean what they say."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,17 +10,18 @@ from scipy.optimize import isotonic_regression
 from scipy.optimize.elementwise import find_root
 from scipy.special import expit, log_expit, logit, ndtri
 
-from etu_lab._shared.batches import as_batches
+from etu_lab._shared.batches import as_batches, batch_of_each
 from etu_lab._shared.inputs import (
     Floats,
     Ints,
     as_count,
+    as_items,
     as_labels,
     as_number,
     as_probabilities,
     as_scores,
-    as_weights,
-    same_length,
+    item_weights,
+    same_shape,
 )
 
 __all__ = ["Isotonic", "Platt", "Reliability", "Shift", "reliability", "shift"]
@@ -33,11 +35,12 @@ class _Calibrator:
     def fit(self, scores: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the map from labelled scores, best from rows that the model did not train on.
 
-        A weight of 3 counts as three copies of the row.
+        One map serves a whole matrix of tags, or stack of masks. A weight of 3 counts as three
+        copies of the item.
         """
-        floats, labels = as_scores(scores, "scores"), as_labels(y, "y")
-        same_length(scores=floats, y=labels)
-        weights = as_weights(sample_weight, "sample_weight", y=labels)
+        floats, labels = as_items(as_scores, scores, "scores"), as_items(as_labels, y, "y")
+        same_shape(scores=floats, y=labels)
+        weights = item_weights(sample_weight, labels).reshape(labels.shape)
         used = weights > 0
         # Floats cannot tell neighbouring integers apart past 2**53, so count from the middle one.
         huge = np.asarray(scores).dtype.kind in "iu" and np.abs(floats[used]).max() >= 2**53
@@ -48,7 +51,7 @@ class _Calibrator:
         return self
 
     def predict(self, scores: ArrayLike) -> Floats:
-        """Return the probability of a positive label at each score."""
+        """Return the probability of a positive label at each score, in the same shape."""
         if not hasattr(self, "_origin"):
             raise ValueError(f"This {self!r} is not fitted yet. Call fit(scores, y) first.")
         return self._predict(self._from_origin(scores))
@@ -61,9 +64,9 @@ class _Calibrator:
         return f"{type(self).__name__}()"
 
     def _from_origin(self, scores: ArrayLike) -> Floats:
-        floats = as_scores(scores, "scores")
+        floats = as_items(as_scores, scores, "scores")
         if self._origin and np.asarray(scores).dtype.kind in "iu":
-            return (np.ravel(scores).astype(object) - self._origin).astype(np.float64)
+            return (np.reshape(scores, floats.shape).astype(object) - self._origin).astype(float)
         return floats - float(self._origin)
 
     def _fit(self, scores: Floats, y: Ints, weights: Floats) -> None:
@@ -232,10 +235,11 @@ def reliability(
         0.900     0.500  0.095 to 0.905        2
     expected calibration error 0.425
     """
-    y, eta = as_labels(y_true, "y_true"), as_probabilities(probabilities, "probabilities")
-    same_length(y_true=y, probabilities=eta)
+    y = as_items(as_labels, y_true, "y_true")
+    eta = as_items(as_probabilities, probabilities, "probabilities")
+    same_shape(y_true=y, probabilities=eta)
     bins = as_count(bins, "bins", 1)
-    weights = as_weights(sample_weight, "sample_weight", y_true=y)
+    weights = item_weights(sample_weight, y).reshape(y.shape)
     y, eta, weights = y[weights > 0], eta[weights > 0], weights[weights > 0]
     edges = np.arange(1, bins) / bins
     if strategy == "uniform":
@@ -286,6 +290,11 @@ def shift(
 ) -> Shift:
     """Correct probabilities for a change in prevalence, when each class looks as it did before.
 
+    That holds where the label causes the features, as a disease causes its symptoms. Where the
+    conditions move, as the weather does, both classes score lower or higher together, and the
+    estimate does harm. So check on labelled batches that it helps. If the estimate leaves a batch
+    of 500 or more with less than one case of a class, there is a warning.
+
     Parameters
     ----------
     probabilities : array-like
@@ -306,20 +315,35 @@ def shift(
     >>> round(now.prevalence, 4), now.probabilities.round(3)
     (0.6667, array([0.889, 0.889, 0.889, 0.333, 0.333]))
     """
-    eta = as_probabilities(probabilities, "probabilities")
+    table = as_items(as_probabilities, probabilities, "probabilities")
     old = as_number(trained_at, "trained_at", above=0, below=1)
     if as_number(prior, "prior") < 0:
         raise ValueError(f"prior is {prior}, but must be 0 or more.")
-    keys, batch = np.zeros(1), np.zeros(len(eta), dtype=np.int64)
-    if by is not None:
-        keys, batch = as_batches(by, probabilities=eta)
+    eta, (keys, batch) = table.ravel(), batch_of_each(table, "probabilities", by, None)
     if prevalence is None:
         new = _likeliest_prevalence(eta, old, batch, prior)
+        _doubt_extremes(new, old, np.bincount(batch))
     else:
         new = _given_prevalence(prevalence, keys)
     yes, no = eta * (new / old)[batch], (1 - eta) * ((1 - new) / (1 - old))[batch]
     shifted = np.divide(yes, yes + no, out=eta, where=yes + no > 0)  # a certainty stays one
+    shifted = shifted.reshape(table.shape)
     return Shift(shifted, float(new[0]), None) if by is None else Shift(shifted, new, keys)
+
+
+def _doubt_extremes(new: Floats, old: float, sizes: Ints) -> None:
+    """Warn if a class that should have had ten cases in a large batch is all but gone from it."""
+    before, now = np.outer([old, 1 - old], sizes), np.array([new, 1 - new]) * sizes
+    gone = (sizes >= 500) & (before >= 10) & (now < 1)
+    if gone.any():
+        ends = " or ".join(str(end) for end in np.flatnonzero(gone.any(axis=1)))
+        where = f" in {gone.sum():,} of {len(sizes):,} batches" * (len(sizes) > 1)
+        warnings.warn(
+            f"The estimated prevalence ran to {ends}{where}. shift assumes that each class scores "
+            "as it did before, and that only their shares have moved. That has probably failed "
+            "here. Keep the probabilities as they were, unless labelled batches show a gain.",
+            stacklevel=3,
+        )
 
 
 def _given_prevalence(given: Any, keys: NDArray[Any]) -> Floats:

@@ -21,8 +21,8 @@ import numpy as np
 from scipy.special import bdtr, gammaln, xlogy
 
 from etu_lab import metrics, populations, pu
+from etu_lab._maths.search import TIE
 from etu_lab._shared.inputs import Floats, Ints, as_number
-from etu_lab._shared.search import TIE
 
 __all__ = ["Comparison", "Counterexample"]
 

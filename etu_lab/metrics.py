@@ -19,9 +19,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from etu_lab._shared.confusion import SLACK, smallest_cell, snap_to_edges
-from etu_lab._shared.families import FAMILIES, Family
-from etu_lab._shared.inputs import Floats, as_labels, as_number, same_length, unmasked
+from etu_lab._maths.confusion import SLACK, smallest_cell, snap_to_edges
+from etu_lab._maths.families import FAMILIES, Family
+from etu_lab._shared.batches import batch_axes, batch_of_each
+from etu_lab._shared.inputs import Floats, as_items, as_labels, as_number, same_shape, unmasked
 
 __all__ = ["Metric", "adjusted_precision", "fbeta", "get"]
 
@@ -78,10 +79,26 @@ class Metric:
         return values if values.ndim else float(values)
 
     def score(self, y_true: ArrayLike, y_pred: ArrayLike) -> float:
-        """Return the metric of the predictions `y_pred` against the labels `y_true`."""
-        truth, called = as_labels(y_true, "y_true"), as_labels(y_pred, "y_pred")
-        same_length(y_true=truth, y_pred=called)
-        return self((truth & called).mean(), called.mean(), truth.mean())
+        """Return the metric of the predictions `y_pred` against the labels `y_true`, pooled."""
+        return float(self.score_batches(y_true, y_pred)[0])
+
+    def score_batches(
+        self, y_true: ArrayLike, y_pred: ArrayLike, *, by: Any = None, axis: Any = None
+    ) -> Floats:
+        """Return each batch's own score. `by`, `axis` and the order are those of `etu.decide`.
+
+        >>> get("f1").score_batches([1, 0, 1], [1, 1, 1], by=["Tue", "Tue", "Mon"]).round(2)
+        array([1.  , 0.67])
+        """
+        truth = as_items(as_labels, y_true, "y_true", axis)
+        called = as_items(as_labels, y_pred, "y_pred", axis)
+        same_shape(y_true=truth, y_pred=called)
+        cells = truth & called, called, truth
+        inner = tuple(batch_axes(by, axis, truth.ndim))
+        if by is None:
+            return self(*(cell.mean(axis=inner).ravel() for cell in cells))
+        _, batch = batch_of_each(truth, "y_true", by, None)
+        return self(*(np.bincount(batch, cell.ravel()) / np.bincount(batch) for cell in cells))
 
     def lipschitz(self, p: float) -> _Constants:
         """Return (U, V, P) such that |Φ - Φ′| ≤ U|u - u′| + V|v - v′| + P|p - p′| (Definition 4).

@@ -9,11 +9,18 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from etu_lab import metrics
-from etu_lab._shared import cuts
-from etu_lab._shared.batches import as_batches
-from etu_lab._shared.confusion import running_total
-from etu_lab._shared.inputs import as_labels, as_probabilities, as_scores, as_weights, same_length
-from etu_lab._shared.search import TIE, finite, is_tp_monotonic, not_monotonic
+from etu_lab._maths import cuts
+from etu_lab._maths.confusion import running_total
+from etu_lab._maths.search import TIE, finite, is_tp_monotonic, not_monotonic
+from etu_lab._shared.batches import batch_of_each
+from etu_lab._shared.inputs import (
+    as_items,
+    as_labels,
+    as_probabilities,
+    as_scores,
+    item_weights,
+    same_shape,
+)
 from etu_lab.metrics import Metric
 from etu_lab.populations import Beta, Binormal, Discrete
 
@@ -77,6 +84,7 @@ def tune(
     metric: str | Metric = "f1",
     *,
     by: Any = None,
+    axis: int | tuple[int, ...] | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Rule:
     """Return the rule ``scores >= threshold`` that does best on labelled items, in O(n log n).
@@ -86,8 +94,9 @@ def tune(
     equally good cuts, the one that selects fewest wins. The utility is measured on the items it
     was tuned on, so it is optimistic.
 
-    With `by`, a key for each item, this is the *daily cut*: the one threshold with the best mean
-    of the batches' own scores. A weight of 3 counts as three copies of the item, in its batch.
+    With `by`, a key for each row, this is the *daily cut*: the one threshold with the best mean
+    of the batches' own scores. For a matrix of tags or a stack of masks, `axis` says what a batch
+    is, as in `etu.decide`. A weight of 3 counts as three copies of the item, in its batch.
 
     >>> tune([1, 1, 0, 0], [0.85, 0.65, 0.45, 0.25])
     Rule(threshold=0.55, utility=1.0)
@@ -95,19 +104,21 @@ def tune(
     >>> tune(y, scores).threshold, tune(y, scores, by=["Mon"] * 3 + ["Tue"] * 7).threshold
     (0.6, 0.25)
     """
-    labels, values = as_labels(y_true, "y_true"), as_scores(scores, "scores")
-    same_length(y_true=labels, scores=values)
-    metric, weights = metrics.get(metric), as_weights(sample_weight, "sample_weight", y_true=labels)
-    plain = by is None and sample_weight is None
+    labels = as_items(as_labels, y_true, "y_true", axis)
+    values = as_items(as_scores, scores, "scores", axis)
+    same_shape(y_true=labels, scores=values)
+    metric, weights = metrics.get(metric), item_weights(sample_weight, labels)
+    _, batch = batch_of_each(labels, "y_true", by, axis)
+    labels, values, pooled = labels.ravel(), values.ravel(), by is None and not batch.any()
+    plain = pooled and sample_weight is None
     if not is_tp_monotonic(metric, len(labels) if plain else None):
         raise not_monotonic(metric, "To compare thresholds all the same, use Metric.score.")
     order = np.argsort(-values)
     if not weights.all():
         order = order[weights[order] > 0]
-    if by is None:
+    if pooled:
         utilities = cuts.pooled(labels[order], metric, None if plain else weights[order])
     else:
-        _, batch = as_batches(by, y_true=labels)
         start, gains = cuts.gains(labels[order], metric, weights[order], batch[order])
         utilities = start + running_total(gains)
     return Rule(*cuts.best(values[order], utilities, np.asarray(scores).dtype))

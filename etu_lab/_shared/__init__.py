@@ -1,1 +1,1 @@
-"""What the subjects share: checks on inputs, the confusion matrix, searches and safe saving."""
+"""Plumbing that knows nothing of metrics: checks on inputs, batches and safe saving."""

@@ -1,9 +1,10 @@
-"""Rows that are grouped into batches by a key."""
+"""Rows that are grouped into batches, by a key or along an axis."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from etu_lab._shared.inputs import Ints, is_missing, same_length, unmasked
@@ -40,6 +41,32 @@ def as_batches(by: Any, **rows: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     except TypeError:
         order = np.argsort([f"{type(key).__name__} {key}" for key in keys])
     return keys[order], np.argsort(order)[codes]
+
+
+def batch_of_each(items: NDArray[Any], name: str, by: Any, axis: Any) -> tuple[NDArray[Any], Ints]:
+    """Return the batches' keys, and each item's position among them, for the flattened `items`."""
+    inner = batch_axes(by, axis, items.ndim)
+    if by is not None:
+        keys, batch = as_batches(by, **{name: items})
+        return keys, batch.repeat(items[0].size)
+    shape = [1 if i in inner else n for i, n in enumerate(items.shape)]
+    keys = np.arange(np.prod(shape))
+    return keys, np.broadcast_to(keys.reshape(shape), items.shape).flatten()
+
+
+def batch_axes(by: Any, axis: Any, ndim: int) -> list[int]:
+    """Return the axes that make up one batch."""
+    if by is not None and axis is not None:
+        raise ValueError("by and axis both say what a batch is. Pass only one of them.")
+    try:
+        if not isinstance(axis, bool):
+            return sorted(normalize_axis_tuple(range(ndim) if axis is None else axis, ndim))
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        f"axis is {axis!r}, but must be an axis of the array, from 0 to {ndim - 1}, or a tuple of "
+        "different ones."
+    )
 
 
 def together(batch: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """Turn what a caller passes into clean NumPy arrays, or say what is wrong with it."""
 
 from collections import deque
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -46,7 +47,7 @@ def as_probabilities(values: ArrayLike, name: str, ndim: int | None = 1) -> Floa
     return np.clip(floats, 0, 1, out=floats)
 
 
-def as_labels(values: ArrayLike, name: str, ndim: int = 1) -> Ints:
+def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
     """Return 0/1 labels from 0/1, -1/+1, True/False, yes/no and the like."""
     array = _shaped(values, name, ndim)
     if array.dtype.kind in "biuf" and ((array == 0) | (array == 1)).all():
@@ -60,11 +61,45 @@ def as_labels(values: ArrayLike, name: str, ndim: int = 1) -> Ints:
     if None in meanings or three_classes:
         no_gaps(values, name)
         listed = ", ".join(repr(value) for value in distinct[:6].tolist())
+        remedy = f"Pass 0/1 labels, such as `{name} == {distinct[-1].item()!r}`."
+        if array.dtype.kind in "iuf" and {0, 1} < set(distinct.tolist()):
+            odd = max(set(distinct.tolist()) - {0, 1}, key=abs)  # as 255 marks a mask's void
+            remedy = (
+                f"If {odd!r} marks items to ignore, drop them from every array, keeping "
+                f"`{name} != {odd!r}`. If it is a class, choose one, as in `{name} == 1`."
+            )
         raise ValueError(
             f"{name} holds {listed}{', …' if len(distinct) > 6 else ''}, so the positive class is "
-            f"not clear. Pass 0/1 labels, such as `{name} == {distinct[-1].item()!r}`."
+            f"not clear. {remedy}"
         )
     return np.array(meanings, dtype=np.int64)[position]
+
+
+def as_items(
+    read: Callable[..., NDArray[Any]], values: ArrayLike, name: str, axis: Any = None
+) -> NDArray[Any]:
+    """Read a list, a matrix of tags or a stack of masks. With no `axis`, one column is a list."""
+    array = read(values, name, ndim=None)
+    if read is not as_labels:
+        one_class_only(array, name, axis)
+    return array[:, 0] if axis is None and array.shape[1:] == (1,) else array
+
+
+def one_class_only(scores: Floats, name: str, axis: Any) -> None:
+    """Refuse what predict_proba gives, whose negative columns would pass for more items."""
+    if scores.ndim < 2 or scores.shape[-1] != 2 or not np.allclose((scores / 2).sum(axis=-1), 0.5):
+        return
+    if scores.ndim > 2:
+        raise ValueError(
+            f"{name} holds pairs that add up to 1. If it comes from a multi-label predict_proba, "
+            f"stack the positive columns: `np.column_stack([p[:, 1] for p in {name}])`. If the "
+            f"last axis holds the two classes, pass `{name}[..., 1]`."
+        )
+    if axis is None:
+        raise ValueError(
+            f"{name} has two columns that add up to 1. If it comes from predict_proba, pass "
+            f"`{name}[:, 1]`. If they are two tags, pass axis=(0, 1), or else `{name}.ravel()`."
+        )
 
 
 def label_meaning(value: Any) -> int | None:
@@ -105,6 +140,13 @@ def as_weights(values: ArrayLike | None, name: str, **rows: NDArray[Any]) -> Flo
     return weights
 
 
+def item_weights(values: ArrayLike | None, labels: Ints) -> Floats:
+    """Return a flat array of weights, from one for each item or one for each row."""
+    if values is not None and labels.ndim > 1 and np.shape(values) == labels.shape:
+        values, labels = as_scores(values, "sample_weight", None).ravel(), labels.ravel()
+    return as_weights(values, "sample_weight", y=labels).repeat(labels[0].size)
+
+
 def as_count(value: Any, name: str, least: int = 0) -> int:
     """Return a whole number that is at least `least`."""
     if not (isinstance(value, Real) and least <= float(value) < np.inf and value % 1 == 0):
@@ -131,6 +173,16 @@ def same_length(**arrays: NDArray[Any]) -> None:
         raise ValueError(f"The lengths must match, but {sizes}.")
 
 
+def same_shape(**arrays: NDArray[Any]) -> None:
+    """Refuse tables that cannot describe the same items, even if NumPy would broadcast them."""
+    same_length(**arrays)
+    if len({array.shape for array in arrays.values()}) > 1:
+        shapes = " and ".join(f"{name} has {array.shape}" for name, array in arrays.items())
+        pairs = [name for name, array in arrays.items() if array.shape[1:] == (2,)]
+        hint = f" If it comes from predict_proba, pass `{pairs[0]}[:, 1]`." if pairs else ""
+        raise ValueError(f"The shapes must match, but {shapes}.{hint}")
+
+
 def unmasked(values: Any, name: str) -> Any:
     """Return the values, unless any is masked: NumPy would drop the mask and use what it hides."""
     if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
@@ -143,6 +195,8 @@ def unmasked(values: Any, name: str) -> Any:
 
 def _shaped(values: ArrayLike, name: str, ndim: int | None) -> NDArray[Any]:
     unmasked(values, name)
+    if callable(getattr(values, "toarray", None)):
+        raise ValueError(f"{name} is a sparse matrix. Pass `{name}.toarray()`.")
     try:
         array = np.asarray(values)
     except ValueError:

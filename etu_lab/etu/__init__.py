@@ -23,11 +23,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
 from etu_lab import metrics
-from etu_lab._shared.batches import as_batches, tables
+from etu_lab._maths.search import finite, first_best, is_tp_monotonic, not_monotonic
+from etu_lab._shared.batches import as_batches, batch_axes, tables
 from etu_lab._shared.inputs import (
     Floats,
     Ints,
@@ -35,9 +35,9 @@ from etu_lab._shared.inputs import (
     as_labels,
     as_probabilities,
     as_weights,
+    one_class_only,
     same_length,
 )
-from etu_lab._shared.search import finite, first_best, is_tp_monotonic, not_monotonic
 from etu_lab.etu import _convolution, _enumeration, _integral, _samples, _taylor
 from etu_lab.metrics import Metric
 
@@ -186,15 +186,9 @@ def decide(
     [[1, 0, 0], [1, 1, 0]]
     """
     eta, metric = as_probabilities(eta, "eta", ndim=None), metrics.get(metric)
-    if by is not None and axis is not None:
-        raise ValueError("by and axis both say what a batch is. Pass only one of them.")
-    if axis is None and eta.shape[1:] == (2,) and np.allclose(eta.sum(axis=1), 1):
-        raise ValueError(
-            "eta has two columns that add up to 1. If it comes from predict_proba, pass "
-            "`eta[:, 1]`. If they are two tags, pass axis=(0, 1)."
-        )
+    inner = batch_axes(by, axis, eta.ndim)
+    one_class_only(eta, "eta", axis)
     if by is None:
-        inner = _axes(axis, eta.ndim)
         last = range(-len(inner), 0)
         moved = np.moveaxis(eta, inner, last)
         table = moved.reshape(-1, np.prod([eta.shape[i] for i in inner], dtype=int))
@@ -271,18 +265,6 @@ def _optima(eta: Floats, metric: Metric, method: str, cap: int | None) -> tuple[
     above, level = eta > lowest, eta == lowest
     labels = above | level & (level.cumsum(axis=1) <= (k - above.sum(axis=1))[:, None])
     return labels.astype(np.int64), utilities[every, k]
-
-
-def _axes(axis: Any, ndim: int) -> list[int]:
-    try:
-        if not isinstance(axis, bool):
-            return sorted(normalize_axis_tuple(range(ndim) if axis is None else axis, ndim))
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(
-        f"axis is {axis!r}, but must be an axis of eta, from 0 to {ndim - 1}, or a tuple of "
-        "different ones."
-    )
 
 
 def _rounded_up(sizes: Ints) -> Ints:

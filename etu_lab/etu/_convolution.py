@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from etu_lab._maths.search import finite
 from etu_lab._shared.inputs import Floats
-from etu_lab._shared.search import finite
 from etu_lab.metrics import Metric
 
 # The most items for: a curve, one labelling. A Φ that takes single numbers is far slower.

@@ -5,8 +5,8 @@ An outcome, or a labelling, is an integer whose bit i says whether item i is pos
 
 import numpy as np
 
+from etu_lab._maths.search import every_value, finite, first_best
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab._shared.search import every_value, finite, first_best
 from etu_lab.metrics import Metric
 
 LIMIT = 20

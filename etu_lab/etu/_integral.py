@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from etu_lab._shared.confusion import running_total
+from etu_lab._maths.confusion import running_total
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.metrics import Metric, _Known
 

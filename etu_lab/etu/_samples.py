@@ -8,8 +8,8 @@ others are. So for each k the best items are those for which that has the highes
 import numpy as np
 from scipy.sparse import csr_array
 
+from etu_lab._maths.search import first_best
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab._shared.search import first_best
 from etu_lab.etu import _enumeration
 from etu_lab.metrics import Metric, _Known
 

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from etu_lab import metrics
+from etu_lab._maths.search import is_tp_monotonic, not_monotonic
 from etu_lab._shared.batches import as_batches
 from etu_lab._shared.inputs import (
     Ints,
@@ -27,7 +28,6 @@ from etu_lab._shared.inputs import (
     as_scores,
     same_length,
 )
-from etu_lab._shared.search import is_tp_monotonic, not_monotonic
 from etu_lab.rules import _doubts, _trial
 from etu_lab.rules._fitted import NAMES, Task
 from etu_lab.rules._report import Flags, Report

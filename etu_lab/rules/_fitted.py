@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from etu_lab import etu
-from etu_lab._shared import cuts
+from etu_lab._maths import cuts
 from etu_lab._shared.batches import together
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.calibration import Isotonic

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from etu_lab import calibration
+from etu_lab._maths.search import first_best
 from etu_lab._shared.batches import as_batches
 from etu_lab._shared.inputs import Floats, Ints, as_scores
-from etu_lab._shared.search import first_best
 from etu_lab.metrics import _Known
 from etu_lab.rules._doubts import Seen
 from etu_lab.rules._fitted import DAILY, ETU, HALF, NAMES, PU, Task

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from etu_lab._shared import cuts
+from etu_lab._maths import cuts
+from etu_lab._maths.search import finite
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab._shared.search import finite
 from etu_lab.rules._fitted import DAILY, NAMES, PU, Fitted, Task
 
 FOLDS = 5

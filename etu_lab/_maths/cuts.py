@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
+from etu_lab._maths.confusion import running_total
+from etu_lab._maths.search import finite, first_best
 from etu_lab._shared.batches import together
-from etu_lab._shared.confusion import running_total
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab._shared.search import finite, first_best
 from etu_lab.metrics import Metric
 
 

@@ -1,0 +1,1 @@
+"""What the algorithms share: the confusion matrix, the families of metrics, and best cuts."""
