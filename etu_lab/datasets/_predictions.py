@@ -38,7 +38,7 @@ def predictions(name: str) -> Predictions:
     Examples
     --------
     >>> predictions("icons").scores.shape
-    (1454, 59)
+    (1405, 59)
     """
     if name not in list(_CREDITS):
         raise ValueError(f"There are no predictions named {name!r}. Choose flights or icons.")
