@@ -1,5 +1,7 @@
 """The numbers that lesson 14 states."""
 
+import warnings
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -19,63 +21,112 @@ def lesson():
     return lessons.run("14")
 
 
+def errors_ahead(ours, theirs):
+    """The mean paired difference, in standard errors."""
+    gaps = ours - theirs
+    return gaps.mean() / (gaps.std(ddof=1) / np.sqrt(len(gaps)))
+
+
 def test_the_patch_by_hand():
     n, chance = TEXT.read("has {} pixels, each with a chance of {}")
     TEXT.says("whole patch | {} | {} | {} |", n, n * chance, etu.optimum([chance] * n).utility)
 
 
+def test_the_digits_are_scattered_and_the_test_images_held_out(lesson):
+    parts = [range(len(lesson["ink"]))[lesson[name]] for name in ("FIT", "TUNE", "TEST")]
+    TEXT.says("fit it to {} images. Another {} are … the last {} are", *map(len, parts))
+    assert len(set().union(*parts)) == sum(map(len, parts))
+    assert lesson["ink"].any(axis=(1, 2)).all() and lesson["ink"].mean(axis=0).max() < 0.5
+
+
 def test_a_faint_object(lesson):
-    noise, objects = TEXT.read("At a noise of {},"), lesson["objects"]
-    eta, masks = lesson["stacks"][noise][1], lesson["decided"][noise].labels
-    flat = [array.reshape(len(objects), -1) for array in (objects, eta >= 0.5, masks)]
+    noise, objects = TEXT.read("At a noise of {},"), lesson["ink"][lesson["TEST"]]
+    eta, decided = lesson["chances_at"][noise][lesson["TEST"]], lesson["decided"][noise]
+    flat = [array.reshape(len(objects), -1) for array in (objects, eta >= 0.5, decided.labels)]
     earned = [f1_score(flat[0], mask, average="samples", zero_division=0) for mask in flat[1:]]
-    assert lesson["mean_dice"][noise] == approx(earned)
+    assert [lesson[rule][noise].mean() for rule in ("by_half", "by_etu")] == approx(earned)
     TEXT.says("mean Dice rises from {} to {}", *earned)
-    TEXT.says("it is {} times the size", masks.sum() / objects.sum())
+    TEXT.says("a mask is {} times the size", decided.k.sum() / objects.sum())
     assert eta.sum() == approx(objects.sum(), rel=0.1)
-    assert np.ptp(lesson["mean_dice"][0.5]) < 0.005
+    hurdle = decided.utility[:, None, None] / 2
+    assert (decided.labels == (eta > hurdle))[abs(eta - hurdle) > 0.005].all()
 
-    opening, small = lesson["faint"].values["image"] - 1, 6
-    assert flat[1][opening].sum() < 0.1 * objects[opening].sum()
-    assert masks[opening].sum() == approx(objects[opening].sum(), rel=0.3)  # the prediction
-    assert not flat[1][small].any() and lesson["dice"](objects[small], masks[small] == 1) > 0.3
-    hurdle = lesson["decided"][noise].utility[:, None, None] / 2
-    assert (masks == (eta > hurdle))[abs(eta - hurdle) > 0.005].all()
-
-
-def test_one_threshold_for_all(lesson):
-    def earned(levels):
-        eta, masks, cut = lesson["contests"][levels]
-        rules = eta >= 0.5, eta >= cut, masks
-        return [lesson["dice"](lesson["objects"][150:], mask).mean() for mask in rules]
-
-    clear, faint, mixed = lesson["collections"]
-    by_half, by_cut, by_etu = earned(mixed)
-    TEXT.says("collects {} of", (by_cut - by_half) / (by_etu - by_half))
-    for value in earned(clear):
-        TEXT.says("every sensible rule earns {}", value)
-    TEXT.says("keeps a lead of {}", earned(faint)[2] - earned(faint)[1])
-    cuts = [lesson["contests"][levels][2] for levels in (clear, faint)]
-    TEXT.says("from about {} on clear images to {} on", *cuts)
-    at_half = lesson["against_etu"][mixed][lesson["cuts"].index(0.5)]
-    assert at_half == approx(by_half - by_etu)
-    eta, masks, _ = lesson["contests"][faint]
-    by_image = np.where(masks, eta, 1).min(axis=(1, 2)), lesson["objects"][150:].sum(axis=(1, 2))
-    assert np.corrcoef(*by_image)[0, 1] > 0.5
+    shown = lesson["faint"].values["image"] - 1  # the prediction's picture shows its answer
+    assert flat[1][shown].sum() < 0.2 * objects[shown].sum()
+    assert decided.k[shown] == approx(lesson["decided"][0.5].k[shown], rel=0.3)
+    lost = lesson["faint"].scene.presets["Lost at 0.5"]["image"] - 1
+    assert not flat[1][lost].any() and lesson["by_etu"][noise][lost] > 0.3
 
 
-def test_dependence_is_why_the_promise_runs_high(lesson):
-    promised, masks = lesson["decided"][3].utility.mean(), lesson["its_masks"]
-    shuffled = lesson["dice"](lesson["shuffled"].reshape(masks.shape), masks).mean()
-    assert lesson["mean_dice"][3][1] < promised - 0.01 and shuffled == approx(promised, abs=0.007)
-    one_of_ten = etu.optimum([0.1] * 10, metrics.get("dice", 0))
-    assert one_of_ten.k == 10 and one_of_ten.utility < 2 / 11  # exclusion: the promise runs low
+def test_one_threshold_makes_up_most_of_the_lead(lesson):
+    half, ours = lesson["by_half"][3].mean(), lesson["by_etu"][3].mean()
+    assert 0.85 < (lesson["by_cut"][3].mean() - half) / (ours - half) < 1
+    peaks = {noise: lesson["cuts"][np.argmax(curve)] for noise, curve in lesson["curves"].items()}
+    assert list(peaks.values()) == sorted(peaks.values(), reverse=True)
+    scene = lesson["one_for_all"].scene
+    for state in scene.settled, *scene.presets.values():
+        assert state["cut"] == peaks[state["noise"]]
+
+
+def test_etu_ties_the_best_rival_and_all_beat_the_constant_mask(lesson):
+    ours, cut, top = (lesson[name] for name in ("by_etu", "by_cut", "by_top"))
+    for noise in lesson["noises"]:
+        assert abs(ours[noise].mean() - top[noise].mean()) < 0.002
+        assert min(errors_ahead(r[noise], lesson["constant"]) for r in (ours, cut, top)) > 3
+    for noise in 0.5, 1:
+        assert abs(errors_ahead(ours[noise], cut[noise])) < 2
+    for noise in 2, 3:
+        TEXT.says("ETU is ahead by {},", (ours[noise] - cut[noise]).mean())
+    assert errors_ahead(lesson["by_half"][3], lesson["constant"]) < -2
+    assert lesson["lead"](np.array([1, 3]), np.array([1, 1])) == "+1.000 ± 1.000"
+
+
+def test_etu_loses_when_some_images_are_empty(lesson):
+    test, empty, plain = lesson["TEST"], lesson["empty"], lesson["plain"]
+    assert (empty == ~lesson["truth"].any(axis=(1, 2))).all()
+    TEXT.says("one image in {},", 1 / empty.mean())
+    TEXT.says("test images, {} are empty", empty[test].sum())
+    assert plain.k[test].min() > 0  # the prediction
+    assert np.median(lesson["no_ink"]) < 1e-4
+    ours, cut = lesson["plain_dice"][test], lesson["cut_dice"][test]
+    told = ours.mean(), cut.mean(), plain.utility[test].mean()
+    TEXT.says("ETU earns {} and loses to the tuned cut's {}. … it expects {}", *told)
+    assert errors_ahead(ours, cut) < -3
 
 
 def test_a_spot_that_is_there_or_not():
     n, chance = TEXT.read("Take {} pixels at {} that")
-    assert etu.optimum([chance] * n).k == n
-    TEXT.says("all ten and earns {}. Taking none would earn {}", chance, 1 - chance)
+    best, nothing = etu.optimum([chance] * n), (1 - chance) ** n
+    assert best.k == n
+    TEXT.says("if independent | {} | {} | {} |", nothing, nothing, best.utility)
+    truly = etu.optimum_from_samples([[0] * n, [1] * n], weights=[1 - chance, chance])
+    assert truly.k == 0
+    TEXT.says("as one spot | {} | {} | {} |", 1 - chance, truly.utility, chance)
+
+
+def test_a_gate_repairs_etu_and_a_gated_cut_ties_it(lesson):
+    final = lesson["final"]
+    ours = final["ETU, gated by the peak"]
+    assert errors_ahead(ours, final["tuned cut"]) > 3 and errors_ahead(ours, final["ETU"]) > 3
+    for rival in "cut, small masks dropped", "cut, gated by the peak":
+        assert abs(errors_ahead(ours, final[rival])) < 2
+
+
+def test_the_gates_scores_are_those_of_blanked_masks(lesson):
+    level = lesson["gate"].scene.presets["A good gate"]["level"]
+    masks = lesson["plain"].labels * (lesson["peak"] >= level)[:, None, None]
+    flat = (array[lesson["TEST"]].reshape(-1, 1600) for array in (lesson["truth"], masks))
+    earned = f1_score(*flat, average="samples", zero_division=1)
+    assert lesson["gated_dice"][lesson["levels"].index(level)] == approx(earned)
+    assert earned == approx(max(lesson["gated_dice"]), abs=0.01)
+
+
+def test_no_gate_is_needed_if_a_blank_mask_earns_nothing(lesson):
+    dice, truth, eta, tune, test = (lesson[n] for n in ("dice", "truth", "sparse", "TUNE", "TEST"))
+    cut = pu.tune(truth[tune], eta[tune], dice, axis=(1, 2)).threshold
+    masks = etu.decide(eta[test], dice, axis=(1, 2)).labels, eta[test] >= cut
+    ours, theirs = (dice.score_batches(truth[test], mask, axis=(1, 2)) for mask in masks)
+    assert -0.002 < (ours - theirs).mean() < 0.01
 
 
 def test_the_top_k_needs_independent_cases(lesson):
@@ -84,8 +135,8 @@ def test_the_top_k_needs_independent_cases(lesson):
     eta = chances @ lesson["worlds"]
     assert eta.argmax() == 1 and eta[1] == approx(hub) and by_etu.all()
     assert best.tolist() == lesson["exact"].labels.tolist() == [1] + [0] * 11
-    told = value, etu.optimum(eta).utility, earned
-    TEXT.says("alone earns {}. ETU takes all twelve, promises {} and earns {}", *told)
+    told = value, etu.optimum(eta, lesson["dice"]).utility, earned
+    TEXT.says("alone earns {}. ETU takes all twelve, expects {} and earns {}", *told)
     theirs = chances @ [f1_score(world, by_etu) for world in lesson["worlds"]]
     assert earned == approx(theirs)
     TEXT.says("a Dice of only {}", f1_score(lesson["worlds"][1], lesson["pixels"] == 1))
@@ -134,9 +185,15 @@ def test_the_capstone_needs_every_step_and_hides_the_labels():
     assert not check("14.3", new.margin >= in_hindsight.threshold)
 
 
-def test_the_readmes_row(lesson):
-    eta, masks, cut = lesson["contests"]["faint"]
-    earned = (
-        lesson["dice"](lesson["objects"][150:], h).mean() for h in (eta >= 0.5, eta >= cut, masks)
-    )
-    prose.readme().says("faint digits | {} | {} | {} |", *earned)
+def test_the_capstones_days_hold_the_same_classes_and_shift_gives_no_warning():
+    past, labelled = capstone._labelled()
+    busy = labelled.groupby("day").label.transform("mean") > 0.15
+    means = labelled.groupby(["label", busy.rename("busy")]).margin.mean().unstack()
+    assert means[True].tolist() == approx(means[False].tolist(), abs=0.02)
+    for calibrator in calibration.Platt(), calibration.Isotonic():
+        eta = calibrator.fit(past.margin, past.label).predict(labelled.margin)
+        for prior in 0, 2:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                calibration.shift(eta, past.label.mean(), by=labelled.day, prior=prior)
+            assert not caught
