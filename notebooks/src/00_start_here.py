@@ -141,7 +141,7 @@ three_ways
 # | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 35 |
 # | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 30 |
 # | **Where ETU pays** | [12 · Days that differ](12_days_that_differ.ipynb) | Our days are large. Is a threshold enough? | 35 |
-# | | [13 · Tags](13_tags.ipynb) | Which tags does this photo get? | 30 |
+# | | [13 · Tags](13_tags.ipynb) | Which tags does this picture get? | 45 |
 # | | [14 · Masks](14_masks.ipynb) | Where does the mask end? | 35 |
 #
 # - **About an hour?** Read lessons 3, 4 and 12, and leave the exercises. If F1 is new to you, begin with the first

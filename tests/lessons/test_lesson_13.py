@@ -22,27 +22,21 @@ def lesson():
     return lessons.run("13")
 
 
-def board(lesson, name, judge):
-    if name not in lesson["libraries"]:
-        pytest.skip(f"{name} is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
-    rules = ["half", "cut", *AVERAGES]
-    return dict(zip(rules, lesson["boards"][name, judge][1], strict=True))
+def lead(board, rule):
+    return tuple(board.loc[rule, ["ETU's lead", "standard error"]])
+
+
+def verdict(board, rule):
+    gap, error = lead(board, rule)
+    return "ties" if abs(gap) < 2 * error else "wins" if gap > 0 else "loses"
 
 
 def test_three_f1s_by_hand(lesson):
-    y, given = lesson["true_tags"], lesson["given"]
+    y, given = lesson["true_tags"], lesson["given_tags"]
     TEXT.says("✓ | ○ | {} | | photo B | ✓ | ✗ | | {} |", *map(f1_score, y, given))
     TEXT.says("column | {} | {} | {} |", *f1_score(y, given, average=None))
     means = [f1_score(y, given, average=average) for average in AVERAGES.values()]
     TEXT.says("over rows, {}. … over columns, {}. … and is {}.", *means)
-
-
-@pytest.mark.parametrize("judge", AVERAGES)
-def test_the_scores_are_scikit_learns(lesson, judge):
-    y, eta = (table[1500:] for table in lesson["libraries"]["house numbers"])
-    flags = etu.decide(eta, lesson["f1"], axis=lesson["judges"][judge]).labels
-    theirs = f1_score(y, flags, average=AVERAGES[judge], zero_division=0)
-    assert board(lesson, "house numbers", judge)[judge] == approx(theirs)
 
 
 def test_the_album(lesson):
@@ -50,7 +44,7 @@ def test_the_album(lesson):
         album = lesson["album"].copy()
         for tag, (photo, chance) in cell.items():
             album.loc[photo, tag] = chance
-        return album.where(etu.decide(album.to_numpy(), lesson["f1"], axis=axis).labels == 1)
+        return album.where(etu.decide(album.to_numpy(), lesson["tag_f1"], axis=axis).labels == 1)
 
     album, by_row, by_column, whole = lesson["album"], decided(1), decided(0), decided(None)
     assert (by_column.puffin == TEXT.read("Every photo has a {} chance")).all()  # the prediction
@@ -62,33 +56,142 @@ def test_the_album(lesson):
     assert whole.min(axis=None) > album[whole.isna()].max(axis=None)
 
 
-def test_house_numbers(lesson):
-    scores = board(lesson, "house numbers", "per-item")
-    told = scores["half"], scores["per-item"], scores["cut"]
-    TEXT.says("Per-item F1 rises from {} to {}. Here … the tuned one earns {}", *told)
-    micro = board(lesson, "house numbers", "micro")
-    assert micro["per-item"] < micro["micro"] <= micro["cut"]  # the prediction
-    _, eta = lesson["libraries"]["house numbers"]
-    assert eta[-lesson["real_tags"].values["item"]].max() < 0.5
+@pytest.mark.parametrize("judge", AVERAGES)
+def test_the_scores_and_the_redrawn_scores_are_scikit_learns(lesson, judge):
+    y, axis = lesson["icons"].y, lesson["judges"][judge]
+    for rule, given in lesson["tag_rules"](axis).items():
+        theirs = f1_score(y, given, average=AVERAGES[judge], zero_division=0)
+        assert lesson["boards"][judge, "uncalibrated"].F1[rule] == approx(theirs)
+    rows = np.repeat(np.arange(len(y)), lesson["copies"][7].astype(int))
+    theirs = f1_score(y[rows], given[rows], average=AVERAGES[judge], zero_division=0)
+    assert lesson["f1_by_draw"](given, axis)[7] == approx(theirs)
 
 
-def test_scene_and_yeast(lesson):
-    scores = board(lesson, "scene", "per-item")
-    told = scores["half"], scores["cut"], scores["per-item"]
-    TEXT.says("scene, per-item F1 | {} | {} | {} |", *told)
+def test_the_standard_error_is_the_formula_for_clusters(lesson):
+    y, given, family = lesson["icons"].y, lesson["by_icon"], lesson["family"]
+    ours, theirs = (
+        lesson["tag_f1"].score_batches(y, given[rule], axis=1) for rule in ("ETU", "tuned cut")
+    )
+    gaps = ours - theirs
+    error = np.linalg.norm(np.bincount(family, gaps - gaps.mean())) / len(y)
+    assert lead(lesson["icon_board"], "tuned cut")[1] == approx(error, rel=0.1)
+    TEXT.says("with replacement, {} times", len(lesson["redrawn"]))
+
+
+def test_no_rule_sees_the_tags_of_the_icons_that_it_decides(lesson):
+    icons, half, family = lesson["icons"], lesson["first_half"], lesson["family"]
+    assert not set(family[half]) & set(family[~half])
+    changed = np.where(half[:, None], 1 - icons.y, icons.y)
+    before, after = (lesson["held_out_cut"](icons.scores, 1, y) for y in (icons.y, changed))
+    assert (before == after)[half].all() and (before != after)[~half].any()
+
+
+def test_per_item_f1_on_the_icons(lesson):
+    icons, board = lesson["icons"], lesson["icon_board"]
+    TEXT.says("{} icons and {} tags", *icons.y.shape)
+    TEXT.says("beats the tuned cut by {} ± {}", *lead(board, "tuned cut"))
+    verdicts = [verdict(board, rule) for rule in board.index[:-1]]
+    assert verdicts == ["wins"] * 4 + ["ties"] * 2
+    default = etu.decide(icons.scores, axis=1)
+    earned = f1_score(icons.y, default.labels, average="samples", zero_division=0)
+    TEXT.says("no tags for {} of the icons, and earn {}", np.mean(default.k == 0), earned)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_verdicts_do_not_hang_on_the_split(lesson, monkeypatch, seed):
+    family = lesson["family"]
+    half = np.random.default_rng(seed).permutation(family.max() + 1)[family] % 2 == 0
+    monkeypatch.setitem(lesson.names, "first_half", half)
+    by_row, by_column, whole = (
+        lesson["tag_board"](lesson["tag_rules"](a), a) for a in (1, 0, None)
+    )
+    assert verdict(by_row, "tuned cut") == "wins" and verdict(by_row, "near the top") == "ties"
+    assert verdict(by_column, "tuned cut") == verdict(whole, "tuned cut") == "loses"
+
+
+def test_the_gallery(lesson):
+    icons, rows, given = lesson["icons"], lesson["icon_row"], lesson["by_icon"]
+
+    def ranked(name):
+        """An icon's probabilities, true tags, ETU's tags and the tuned cut's, likeliest first."""
+        order = np.argsort(-icons.scores[rows[name]])
+        tables = icons.scores, icons.y, given["ETU"], given["tuned cut"]
+        return [table[rows[name], order] for table in tables]
+
+    eta, _, ours, _ = ranked("bicycle")
+    lowest = eta[ours == 1].min()
+    TEXT.says("probability is only {}", lowest)
+    eta, y, ours, cut = ranked("vials")  # the prediction
+    TEXT.says("a tag at {}, below {} very likely", eta[2], ours.sum())
+    TEXT.says("it is {} times as likely", eta[2] / lowest)
+    assert (ours == y).all() and cut.sum() > y.sum()
+    _, y, ours, cut = ranked("ghost")
+    assert ours @ y and not cut.any()
+    _, y, ours, _ = ranked("compass")
+    assert list(y[:2]) == [0, 1] and list(ours[:2]) == [1, 0]
+    shown = [rows[name] for name in lesson["gallery"]]
+    assert all(given[rule][shown].sum(axis=1).max() <= 7 for rule in lesson["taggers"])
+    for half in lesson["first_half"], ~lesson["first_half"]:
+        for template, scale in (
+            ("The tuned cut, near {}", 1),
+            ("about {}, and", lesson["top_score"]),
+        ):
+            rule = pu.tune(icons.y[half], (icons.scores / scale)[half], lesson["tag_f1"], axis=1)
+            TEXT.says(template, rule.threshold)
+
+
+def test_with_two_tags_etu_is_half_the_top(lesson):
+    for first, second in np.sort(np.random.default_rng(0).random((50, 2)))[:, ::-1]:
+        _, one, both = etu.curve([first, second], lesson["tag_f1"])
+        assert both - one == approx((2 * second - first) / 3)
+
+
+def test_the_top_score_stands_for_the_f1_within_reach(lesson):
+    top, expected = lesson["top_score"][:, 0], lesson["expected_f1"]
+    assert np.corrcoef(top, expected)[0, 1] > 0.95 and 0.8 < np.median(expected / top) < 1
+    assert lesson["agreement"] > 0.8
+    board = lesson["tag_board"](lesson["by_icon"] | {"half": lesson["half_the_top"]}, 1)
+    TEXT.says("only {} ± {} behind ETU", *lead(board, "half"))
+
+
+def test_what_calibration_changes(lesson):
+    icons, boards = lesson["icons"], lesson["boards"]
+    sums = [table.sum(axis=1).mean() for table in (icons.scores, icons.y, lesson["calibrated"])]
+    TEXT.says("add up to {} tags an icon, and the truth is {}.", *sums[:2])
+    assert sums[2] == approx(sums[1], abs=0.05)
+    gains = {}
     for judge in AVERAGES:
-        scores = board(lesson, "scene", judge)
-        assert max(scores, key=scores.get) == "per-item"
-    counts = lesson["libraries"]["scene"][0].sum(axis=1)
-    assert counts.min() == 1 and np.mean(counts > 1) < 0.1
-    scores = board(lesson, "yeast", "macro")
-    TEXT.says("yeast, macro F1 | {} | {} | {} |", scores["half"], scores["cut"], scores["macro"])
+        raw, repaired = boards[judge, "uncalibrated"], boards[judge, "calibrated"]
+        told = *lead(raw, "tuned cut"), *lead(repaired, "tuned cut")
+        TEXT.says(f"| {judge} F1 | {{}} ± {{}} | {{}} ± {{}} |", *told)
+        verdicts = verdict(raw, "tuned cut"), verdict(repaired, "tuned cut")
+        assert verdicts == (("wins", "wins") if judge == "per-item" else ("loses", "ties"))
+        gains[judge] = repaired.F1["ETU"] - raw.F1["ETU"]
+    assert 0 < gains["per-item"] == min(gains.values())
+    whole = lesson["tag_rules"](None)
+    assert whole["ETU"].sum() < whole["tuned cut"].sum() < icons.y.sum()  # "too few tags"
+    board = lesson["tag_board"](lesson["challengers"], 1)
+    assert [verdict(board, rule) for rule in board.index[:-1]] == ["ties", "ties"]
 
 
-@pytest.mark.parametrize("name", ["house numbers", "scene", "yeast"])
-def test_etu_does_not_win_under_micro_f1(lesson, name):
-    scores = board(lesson, name, "micro")
-    assert abs(scores["micro"] - scores["cut"]) < TEXT.read("the tuned cut is within {} of it")
+def test_a_cut_for_each_tag_gives_away_the_hopeless_tags(lesson):
+    icons, given = lesson["icons"], lesson["own_cuts"]
+    emoji = list(icons.tags).index("Emoji")
+    assert len(set(lesson["family"][icons.y[:, emoji] == 1])) == 1
+    told = icons.y[:, emoji].sum(), given[:, emoji].sum()
+    TEXT.says("whose {} icons are one family, so … gives it to {} icons", *told)
+    kept = given.sum(axis=0) < 10 * icons.y.sum(axis=0)
+    for average in "samples", "micro":
+        before, after = (
+            f1_score(icons.y, flags, average=average, zero_division=0)
+            for flags in (given, given * kept)
+        )
+        assert after > before + 0.08
+
+
+def test_a_cap_of_one_is_the_top_tag(lesson):
+    capped = etu.decide(lesson["icons"].scores, lesson["tag_f1"], axis=1, max_positives=1)
+    assert (capped.k == 1).all() and lesson["is_top"][capped.labels == 1].all()
 
 
 def test_a_useless_model_tags_everything(lesson):
@@ -97,7 +200,7 @@ def test_a_useless_model_tags_everything(lesson):
     counts = {skill: best.k for skill, best in lesson["columns"].items()}
     assert counts[0] == n and counts[2] < counts[4] <= 20 < counts[1]
     TEXT.says("to earn {} in that column", f1_score(lesson["has_tag"], np.ones(n)))
-    curve = etu.curve(np.full(n, share), lesson["f1"])
+    curve = etu.curve(np.full(n, share), lesson["tag_f1"])
     assert curve[20] / curve[n] == approx(0.5, abs=0.02)
     assert Binormal(share, 0.001).rates(pu.optimum(Binormal(share, 0.001)).threshold)[1] > 0.99
 
@@ -112,8 +215,3 @@ def test_the_blurred_photo():
     told = chance[1, 1], chance[1, 0] + chance[0, 1], both, first
     TEXT.says("with chance {}, and exactly one with chance {}. That expects {}, against {}", *told)
     assert find("13.1").answer == approx(both)
-
-
-def test_the_readmes_row(lesson):
-    scores = board(lesson, "scene", "per-item")
-    prose.readme().says("data | {} | {} | {} |", scores["half"], scores["cut"], scores["per-item"])

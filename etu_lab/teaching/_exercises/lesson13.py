@@ -22,7 +22,7 @@ def _judges_disagree(matrix: Floats) -> tuple[bool, str]:
     best = {name: etu.decide(matrix, _F1, axis=axis).labels.tolist() for name, axis in axes.items()}
     for one, other in combinations(best, 2):
         if best[one] == best[other]:
-            return False, f"The {one} and {other} judges agree: both want `{best[one]}`."
+            return False, f"The {one} and {other} F1 agree: both want `{best[one]}`."
     return True, ", ".join(f"{name} `{labels}`" for name, labels in best.items()).capitalize() + "."
 
 
@@ -59,8 +59,8 @@ EXERCISES = {
         [[0.9, 0.1], [0.1, 0.1]],
         "Give two rows of two probabilities.",
         [
-            ([[0.9, 0.1], [0.1, 0.9]], "The per-item and macro judges agree"),
-            ([[0.9, 0.9], [0.1, 0.1]], "The macro and micro judges agree"),
+            ([[0.9, 0.1], [0.1, 0.9]], "The per-item and macro F1 agree"),
+            ([[0.9, 0.9], [0.1, 0.1]], "The macro and micro F1 agree"),
         ],
         judge=_judges_disagree,
     ),
