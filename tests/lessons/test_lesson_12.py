@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import optimize, stats
 from sklearn.metrics import f1_score
 
-from etu_lab import calibration, datasets, etu, pu
+from etu_lab import etu, pu
 from etu_lab.teaching._exercises.checker import check, find
 from support import lessons, prose
 
@@ -19,38 +19,49 @@ def lesson():
     return lessons.run("12")
 
 
-def f1_at(score, rate, separation=1.5):
-    """The F1 of a very large day when everything above a raw score is flagged."""
-    hits, alarms = rate * stats.norm.sf(score - separation), (1 - rate) * stats.norm.sf(score)
-    return 2 * hits / (rate + hits + alarms)
+def best_f1(rate):
+    """The best F1 of a very large simulated day."""
+
+    def f1_at(score):
+        hits, alarms = rate * stats.norm.sf(score - 1.5), (1 - rate) * stats.norm.sf(score)
+        return 2 * hits / (rate + hits + alarms)
+
+    return -optimize.minimize_scalar(lambda score: -f1_at(score), bounds=(-2, 5)).fun
 
 
-def peak(rate):
-    best = optimize.minimize_scalar(lambda s: -f1_at(s, rate), bounds=(-2, 5))
-    return best.x, -best.fun
+def lead_over(lesson, f1):
+    return lesson["lead"](lesson["f1_of"]["ETU"], f1)
+
+
+def on(lesson, date):
+    """A test day's flights, with a column of flags for each rule."""
+    days = lesson["test_days"].assign(**lesson["flags_of"])
+    return days[days.day == date]
 
 
 def test_in_large_batches_a_threshold_does_not_do_as_well(lesson):
-    quiet, busy, n = TEXT.read("Pull them apart, to {} and {} fraud. … PU at {} cases")
-    gap = round(100 * (busy - quiet))
-    by_pu, by_cut, by_etu = lesson["contests"][gap, n][0]
-    TEXT.says("a day ETU earns {} and PU {}. … and earns {}, but", by_etu, by_pu, by_cut)
-    limit = (peak(quiet)[1] + peak(busy)[1]) / 2
-    assert by_etu == approx(limit, abs=TEXT.read("may be off by about {}"))
-    on_small_days = lesson["contests"][gap, 20][0]
-    assert by_etu - by_pu >= on_small_days[2] - on_small_days[0] > TEXT.read("Over {}: Quiet")
-    assert np.ptp(lesson["contests"][0, n][0]) < 0.003
+    quiet, busy, n = TEXT.read("fall to {} on quiet days, and stay at {} on … PU at {} cases")
+    by_pu, by_cut, by_etu = lesson["contests"][round(100 * quiet), n][0]
+    TEXT.says("a day ETU earns {}, the daily cut {} and PU {}.", by_etu, by_cut, by_pu)
+    assert by_etu == approx((best_f1(quiet) + best_f1(busy)) / 2, abs=0.01)
+    assert by_etu - by_pu > TEXT.read("Over {}: Quiet")
+    assert np.ptp(lesson["contests"][round(100 * busy), n][0]) < 0.003
+    mild, within = TEXT.read("With {} fraud on quiet days, the daily cut comes within {} of")
+    _, by_cut, by_etu = lesson["contests"][round(100 * mild), n][0]
+    assert 0 < by_etu - by_cut < within
 
 
-def test_the_daily_cut_gets_little_of_the_gain_on_small_days_that_differ(lesson):
-    by_pu, by_cut, by_etu = lesson["contests"][38, 20][0]
-    assert (by_cut - by_pu) / (by_etu - by_pu) < 0.2
-
-
-def test_the_daily_mean_is_scikit_learns(lesson):
-    y, eta, _ = lesson["simulate"]((0.02, 0.4), 20, seed=5, cases=2000)
-    theirs = f1_score(y, eta > 0.3, average="samples", zero_division=0)
-    assert lesson["mean_daily_f1"](y, eta > 0.3) == approx(theirs)
+def test_the_simulation_is_easy_in_two_ways(lesson):
+    f1 = lesson["f1_or_0"]
+    (past_y, past), (y, eta) = (lesson["simulate"](0.02, 5000, seed) for seed in (0, 1))
+    cuts = [pu.tune(past_y[i::2], past[i::2], f1, axis=1).threshold for i in (0, 1)]
+    by_kind = f1.score_batches(y, eta >= np.resize(cuts, (len(y), 1)), axis=1).mean()
+    by_etu = lesson["contests"][2, 5000][0][2]
+    assert by_kind == approx(by_etu, abs=0.007)
+    *thresholds, blind = lesson["blind"]
+    assert blind < min(thresholds) - 0.01
+    above_mean = f1.score_batches(y, eta > eta.mean(axis=1, keepdims=True), axis=1).mean()
+    TEXT.says("simulation it earns {}, to ETU's {}", above_mean, by_etu)
 
 
 def test_the_table_by_hand():
@@ -71,83 +82,117 @@ def test_the_table_by_hand():
     assert [etu.optimum(np.tile(day, 1000)).utility for day in days] == approx(rows[2], abs=1e-4)
 
 
-def test_the_hills(lesson):
-    TEXT.says(
-        "want a cut at about {}, and busy days at about {}", peak(0.02)[1] / 2, peak(0.4)[1] / 2
+def test_nothing_is_tuned_on_the_test_days(lesson):
+    tuning, test = lesson["tuning_days"], lesson["test_days"]
+    assert set(tuning.day.dt.month) == {5, 6, 7, 8} and set(test.day.dt.month) == {9, 10, 11, 12}
+    TEXT.says("the {} test days", test.day.nunique())
+    assert tuning.chance.mean() == approx(tuning.y.mean(), abs=1e-4)
+
+
+def test_the_daily_f1_and_its_error_agree_with_scikit_learn_and_scipy(lesson):
+    days = lesson["test_days"].assign(**lesson["flags_of"]).groupby("day")
+    ours, theirs = (
+        [f1_score(day.y, day[rule], zero_division=0) for _, day in days]
+        for rule in ("ETU", "daily cut")
     )
-    TEXT.says("a score of {} on a quiet day, and {} on", peak(0.02)[0], peak(0.4)[0])
-    quiet, busy, pooled = lesson["hills"](0.02)
-    assert [quiet.max(), busy.max()] == approx([peak(0.02)[1], peak(0.4)[1]], abs=1e-3)
-    assert abs(lesson["cut_grid"][pooled.argmax()] - peak(0.4)[1] / 2) < 0.02
-    daily = lesson["cut_grid"][(quiet + busy).argmax()]
-    assert daily < (3 * peak(0.02)[1] + peak(0.4)[1]) / 8  # the prediction
-    TEXT.says("Busy days hold {} of", 0.4 / 0.42)
-    rate, other, within = TEXT.read("At {} against {}, the daily cut is within {} of ETU")
-    quiet, busy, _ = lesson["hills"](rate, other)
-    assert (quiet.max() + busy.max() - (quiet + busy).max()) / 2 < within
-    for preset in lesson["two_hills"].scene.presets.values():
-        mean = sum(lesson["hills"](preset["percent"] / 100)[:2])
-        assert preset["cut"] == approx(lesson["cut_grid"][mean.argmax()], abs=0.011)
+    assert lesson["f1_of"]["ETU"] == approx(ours)
+    mean, error = lead_over(lesson, lesson["f1_of"]["daily cut"])
+    assert mean / error == approx(stats.ttest_rel(ours, theirs).statistic)
+    gaps = np.subtract(ours, theirs)  # the error takes the days to be independent
+    assert abs(np.corrcoef(gaps[1:], gaps[:-1])[0, 1]) < 2 / np.sqrt(len(gaps))
 
 
-def test_the_same_case_is_flagged_on_monday_and_passed_on_tuesday(lesson):
-    assert lesson["week"].query("chance == 0.3").set_index("day").flag.to_dict() == {
-        "Mon": 1,
-        "Tue": 0,
+def test_the_calendar(lesson):
+    calendar = lesson["calendar"]
+    assert lesson["dates"][0].day_name() == "Sunday"
+    assert "On 14 November" in lessons.sentence(calendar)
+    assert "On 9 December" in lessons.sentence(calendar, **calendar.scene.predict.at)
+    assert "On 29 December" in lessons.sentence(calendar, "Rain after noon")
+    calm, storm, rain = (on(lesson, f"2013-{day}") for day in ("11-14", "12-09", "12-29"))
+    TEXT.says("calm, and ETU cuts at {}", calm.chance[calm.ETU].min())
+    TEXT.says("about {} times as high", storm.chance.mean() / calm.chance.mean())
+    told = storm.chance[storm.ETU].min(), storm["daily cut"].sum(), len(storm)
+    TEXT.says("rises to {}, while the daily cut flags {} of {} flights", *told)
+    assert storm.ETU.sum() > calm.ETU.sum()
+    told = rain["daily cut"].sum(), f1_score(rain.y, rain["daily cut"]), f1_score(rain.y, rain.ETU)
+    TEXT.says("flags only {} flights and earns {}. ETU lowers its cut and earns {}", *told)
+    alarm = prose.Prose(lessons.sentence(calendar, "A false alarm"))
+    expected, earned = alarm.read("F1 of {}, and earns {}")
+    assert expected > 3 * earned
+
+
+def test_each_day_etu_cuts_at_about_half_of_what_it_expects(lesson):
+    days = lesson["test_days"][lesson["flags_of"]["ETU"]]
+    cuts = days.groupby("day").chance.min().to_numpy()
+    assert cuts == approx(lesson["etu_choice"].utility / 2, abs=0.01)
+
+
+def test_etu_beats_fixed_cuts_and_ties_moving_ones(lesson):
+    results = lesson["results"].drop("ETU")
+    ties = results["ETU's lead"].abs() < 2 * results["standard error"]
+    assert set(results.index[ties]) == {"near the top", "top share", "above the day's mean"}
+    assert (results["ETU's lead"][~ties] > 0).all()
+    moving = lesson["lead"](lesson["f1_of"]["near the top"], lesson["f1_of"]["daily cut"])
+    TEXT.says("the daily cut by only {} ± {}", *moving)
+    gaps = np.sort(lesson["f1_of"]["ETU"] - lesson["f1_of"]["daily cut"])
+    told = *results.loc["daily cut"].iloc[1:], gaps[:-2].mean()
+    TEXT.says("daily cut by {} ± {}, and by {} without its two best", *told)
+    TEXT.says("every flight earns {}.", lesson["f1_of"]["flag every flight"].mean())
+    assert lesson["flags_of"]["top share"].mean() == approx(0.5, abs=0.01)
+
+
+def test_with_hindsight_only_the_moving_cuts_reach_etu(lesson):
+    days, by_etu = lesson["test_days"], lesson["f1_of"]["ETU"].mean()
+    best = {
+        rival: pu.tune(days.y, measure, lesson["f1_or_0"], by=days.day).utility
+        for rival, measure in lesson["test_measures"].items()
     }
+    assert max(best["daily cut"], best["cut, or else the top"]) < by_etu - 0.01
+    assert [best["top share"], best["near the top"]] == approx([by_etu] * 2, abs=0.002)
 
 
-def test_etu_loses_when_the_day_is_hidden(lesson):
-    earned = {key: value[0] for key, value in lesson["blind"].items()}
-    by_pu, by_cut, by_etu = earned["nothing", 5000]
-    for threshold in by_pu, by_cut:
-        TEXT.says("ETU falls to {}, behind both thresholds at {}", by_etu, threshold)
-    assert by_etu < min(by_pu, by_cut) - 0.01 and earned["the day", 5000][0] < by_pu
-    TEXT.says("ETU is back at {}", earned["a guess", 5000][2])
-    small = earned["a guess", 20][2], earned["the day", 20][2]
-    TEXT.says("it earns {} where knowing the day would earn {}", *small)
-
-    y, eta = lesson["probabilities"]("nothing", 5000, seed=1)
-    TEXT.says("average rate, {}", y.mean())
-    assert calibration.reliability(y.ravel(), eta.ravel()).ece < 0.005
-    assert min(table.ece for table in lesson["blind"]["nothing", 5000][1]) > 0.1
-    # On a quiet day it flags too many, and it cuts lower than on a busy one, in raw scores too.
-    flagged = etu.decide(eta, lesson["f1_or_0"], axis=1)
-    best = etu.decide(lesson["probabilities"]("the day", 5000, seed=1)[1], axis=1)
-    assert (flagged.k[::2] > 2 * best.k[::2]).all()
-    cuts = np.where(flagged.labels, eta, 1).min(axis=1)
-    assert cuts[::2].max() < cuts[1::2].min()
+def test_the_rivals_picture_holds_every_state(lesson):
+    for trials in lesson["tried"].values():
+        for f1 in trials.values():
+            mean, error = lead_over(lesson, f1)
+            assert f1.mean() > 0.1 and -2 * error < mean < 0.11 - 2 * error
 
 
-def test_a_rate_that_moves(lesson):
-    months = lesson["months"]
+def test_etu_expects_more_than_it_earns(lesson):
+    by_day, days = lesson["by_day"], lesson["test_days"]
+    TEXT.says("it expects {}, and earns {}", by_day.expected.mean(), by_day.earned.mean())
+    TEXT.says("probability is {}, but only {} of", days.chance.mean(), days.y.mean())
+    assert days.y.mean() < lesson["tuning_days"].y.mean()
+    luck = np.sqrt(by_day.predicted * (1 - by_day.predicted) / days.groupby("day").size())
+    assert (abs(by_day.disrupted - by_day.predicted) > 3 * luck).mean() > 0.5
+
+
+def test_shift_mends_moving_shares_and_harms_the_real_days(lesson):
     assert lesson["rate_now"] == approx(2 / 3, abs=1e-4)
-    for value in months[10, 1.5, False][1:3]:
-        TEXT.says("promises an F1 of {} and earns it", value)
-    (_, *old, old_cut), (estimate, *new, cut) = months[2, 1.5, False], months[2, 1.5, True]
-    TEXT.says("At {}, ETU promises {} and earns {}", estimate, *old)
-    TEXT.says("lifts the earnings to {}", new[1])
-    assert new == approx([peak(0.02)[1]] * 2, abs=0.01) and cut == approx(peak(0.02)[0], abs=0.05)
-    assert old[1] == approx(f1_at(old_cut, 0.02), abs=0.005)
-    assert old[1] < f1_at(peak(0.1)[0], 0.02) + 0.005  # no better than the old threshold
-    TEXT.says("for a fall to {}", months[10, 1, True][0])
-    assert months[10, 1, True][2] < months[10, 1, False][2]
+    estimates, (change, error), warned = lesson["shifts"]["conditions"][0]
+    TEXT.says("F1 falls by {} ± {}", -change, error)
+    assert lesson["f1_of"]["ETU"].mean() + change < lesson["f1_of"]["flag every flight"].mean()
+    assert warned and (estimates < 0.02).mean() > 0.5 and (estimates > 0.95).any()
+    assert all(change < 0 for _, (change, _), _ in lesson["shifts"]["conditions"])
+    for seed in range(4):
+        days = lesson["redrawn"](lesson["test_days"], seed)
+        [(estimates, (change, error), warned)] = lesson["try_shift"](days, [2])
+        assert change > 3 * error and not warned
+        assert np.corrcoef(estimates, lesson["day_rates"])[0, 1] > 0.9
 
 
-def test_real_groups(lesson):
-    if not datasets.available("adult"):
-        pytest.skip("Adult is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
-    adult = lesson["adult"]
-    roles = (adult.feature_names.index(f"relationship_{r}") for r in ("Husband", "Own-child"))
-    husbands, children = (adult.y[adult.X[:, i] == 1].mean() for i in roles)
-    TEXT.says("Among husbands {} are", husbands)
-    assert children < TEXT.read("among children under {}")
-    told, not_told = (report.table.utility for report in lesson["reports"].values())
-    assert told.idxmax() == "calibrated ETU"
-    TEXT.says("first, with {} against the daily cut's {}", *told[["calibrated ETU", "daily cut"]])
-    TEXT.says(
-        "Not told, it earns {}, … which earns {}", *not_told[["calibrated ETU", "cut at 0.5"]]
-    )
+def test_both_checks_tell_the_two_kinds_of_day_apart(lesson):
+    def ratios(days):
+        level = days.groupby("day").chance.transform("mean")
+        low, high = days[level <= level.quantile(1 / 3)], days[level > level.quantile(2 / 3)]
+        return (high.groupby("y").chance.mean() / low.groupby("y").chance.mean()).to_numpy()
+
+    real = lesson["tuning_days"]
+    dealt = lesson["redrawn"](real)
+    assert ratios(real).min() > 2 and ratios(dealt) == approx([1, 1], abs=0.05)
+    TEXT.says("lowers ETU's F1 by {} ± {}", -lesson["change"], lesson["error"])
+    [(_, (change, error), _)] = lesson["try_shift"](dealt, [2])
+    assert change > 2 * error
 
 
 def test_solutions(lesson):
@@ -168,9 +213,3 @@ def test_solutions(lesson):
     by_etu, by_cut = prose.Prose(check("12.3", find("12.3").answer).message).read("{}, … {}.")
     TEXT.says("The gap is {}", by_etu - by_cut)
     assert by_etu - by_cut > TEXT.read("by at least {}")
-
-
-def test_the_readmes_row(lesson):
-    y, eta, _ = lesson["simulate"]((0.02, 0.4), prose.readme().read("days of {} cases"), seed=1)
-    earned = lesson["mean_daily_f1"](y, eta >= 0.5), *lesson["contests"][38, 5000][0][1:]
-    prose.readme().says("cases | {} | {} | {} |", *earned)
