@@ -46,7 +46,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-dice = metrics.get("dice", zero_division=0)
+dice = metrics.get("dice", zero_division=0)  # 0/0 scores 0
 
 # %% [markdown] notes="Ask what the mask at 0.5 looks like before you show the table." tags=["slide"]
 # ## Dice is F1
@@ -238,7 +238,7 @@ faint
 
 # %% [markdown] tags=["slide"]
 # > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That is the best rule for pixel accuracy. For Dice, a pixel belongs in the mask if its probability
-# > is above about half the Dice that its image can expect.
+# > exceeds roughly half the Dice that its image can expect.
 
 # %% [markdown] tags=["slide"]
 # ## Stronger rivals
@@ -370,11 +370,12 @@ cut_1 = pu.tune(truth[TUNE], sparse[TUNE], dice_1, axis=IMAGE).threshold
 cut_dice = dice_1.score_batches(truth, sparse >= cut_1, axis=IMAGE)
 
 # %% [markdown]
-# The figure also offers a **gate**: it blanks ETU's mask if the image's highest probability, its *peak*, is below a level that you choose. A blank mask scores 1 on an empty image, and 0 on any other.
+# Will ETU notice the empty images by itself? If it does not, you can overrule it with the figure's **gate**. The gate blanks a mask if the image's highest probability, its *peak*, is below a level that you choose.
 
 # %%
 peak = sparse.max(axis=IMAGE)
 levels = steps(0, 0.98, 0.02)
+# A blank mask scores 1 on an empty image, and 0 on any other.
 gated_dice = [np.where(peak >= level, plain_dice, empty)[TEST].mean() for level in levels]
 
 # %% jupyter={"source_hidden": true}
@@ -448,7 +449,7 @@ gate
 # | if independent | 0.03 | 0.03 | **0.44** |
 # | as one spot | 0.70 | **0.70** | 0.30 |
 #
-# Every probability is right, and ETU still picks the wrong mask. With more pixels it is worse.
+# Every probability is right, and ETU still picks the wrong mask, because it underrates the chance of no ink. With 1,600 pixels, that chance all but vanishes.
 
 # %% tags=["slide-more"]
 no_ink = (1 - sparse[empty].astype(float)).prod(axis=IMAGE)
@@ -482,11 +483,9 @@ candidates = {
 final = {r: max(each, key=lambda s: s[TUNE].mean())[TEST] for r, each in candidates.items()}
 
 # %% tags=["slide-more"]
-pd.DataFrame(
-    [(f"{s.mean():.3f}", lead(s, final["ETU, gated by the peak"])) for s in final.values()],
-    index=list(final),
-    columns=["mean Dice (0/0 = 1)", "lead over the last row"],
-)
+table = pd.DataFrame({"mean Dice (0/0 = 1)": {r: f"{s.mean():.3f}" for r, s in final.items()}})
+*others, last = final.values()
+table.assign(**{"lead over the last row": [*(lead(s, last) for s in others), ""]})
 
 # %% [markdown] tags=["slide"]
 # The gate repairs ETU, and lifts it above the plain tuned cut. But the credit goes to the gate: **with a first step of its own, a cut ties ETU again.** And ETU now needs tuning too.
@@ -673,8 +672,8 @@ check("14.2", best_of_size)
 #
 # *About twenty minutes.* A real model has scored real handwritten digits, and an 8 is a fraud. You have its raw margins on 899 past cases, with labels, and on eighty new days, with none. You are judged by the mean daily F1, and 0/0 scores 0.
 #
-# **The days are simulated.** We dealt them from other images so that only the classes' shares move, which is what `calibration.shift` assumes. On real days, such as the flights of
-# [lesson 12](12_days_that_differ.ipynb), that assumption can fail, and `shift` then does harm.
+# **The days are simulated.** We dealt them from other images so that only the classes' shares move, which is what `calibration.shift` assumes. Real days need not be like that. On the flights of
+# [lesson 12](12_days_that_differ.ipynb) the assumption fails, and `shift` does harm.
 #
 # `past` has the columns `margin` and `label`, and `new` has `day` and `margin`. Give a 0 or a 1 for each row of `new`. The check scores you against the true labels, and places you between the model's own cut at 0 and the best that any cut could have done on each day. To pass, come within 0.01 of the course's method.
 
@@ -716,9 +715,9 @@ check("14.3", my_flags)
 # We began by asking which cases to call positive. The answer depends on how you are judged.
 #
 # - **Judged once, on many positives:** tune a threshold. It needs only a ranking and some labels, and it is seldom 0.5.
-# - **Judged batch by batch:** leaving 0.5 for a tuned cut is usually still the largest gain. On our real flights and icons, a cut that moves with the batch earned a little more: up to about 0.04 in F1.
+# - **Judged batch by batch:** leaving 0.5 for a tuned cut is usually still the largest gain. On our real flights and icons, a cut that moves with the batch added a little more, at most a few hundredths of F1.
 #   ETU finds that moving cut with no tuning, and about ties the best hand-made rule. It needs calibrated probabilities, and cases that are close to independent.
-# - **ETU does not always pay.** Expect a tie with tuned cuts on masks, on macro and micro F1, and on large batches that are alike. Where whole batches can be empty, it can lose.
+# - **ETU does not always pay.** Expect no gain over tuned cuts on masks, on macro and micro F1, under a tight cap on flags, and on large batches that are alike. Where whole batches can be empty, it can lose.
 #
 # So ask whoever judges you: **which metric, over which cases at a time, and what does an empty batch earn?** Then try the simple rivals too, on batches that you held out.
 # [Which rule should I use?](which_rule.ipynb) has all this on one page, with code to paste.

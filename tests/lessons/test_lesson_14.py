@@ -185,6 +185,19 @@ def test_the_capstone_needs_every_step_and_hides_the_labels():
     assert not check("14.3", new.margin >= in_hindsight.threshold)
 
 
+def test_the_capstones_pass_mark():
+    margin, exercise = TEXT.read("come within {} of"), find("14.3")
+    _, labelled = capstone._labelled()
+    f1, days = metrics.get("f1", 0), labelled.day.to_numpy()
+    target = f1.score_batches(labelled.label, exercise.answer, by=days).mean() - margin
+    passed = []
+    for skipped in range(4):
+        flags = exercise.answer * (days > skipped)
+        passed.append(bool(check("14.3", flags)))
+        assert passed[-1] == (f1.score_batches(labelled.label, flags, by=days).mean() >= target)
+    assert passed[0] and not passed[-1]
+
+
 def test_the_capstones_days_hold_the_same_classes_and_shift_gives_no_warning():
     past, labelled = capstone._labelled()
     busy = labelled.groupby("day").label.transform("mean") > 0.15

@@ -19,8 +19,7 @@ def _worth(outcomes: Ints, k: int) -> Floats:
 
 
 def _mean_daily_f1(flags: Ints) -> float:
-    shares = _NEW.assign(hit=flags * _NEW.label, flag=flags).groupby("day").mean()
-    return _F1(shares.hit, shares.flag, shares.label).mean()
+    return float(_F1.score_batches(_NEW.label, flags, by=_NEW.day).mean())
 
 
 def _place(answer: Ints) -> tuple[bool, str]:
