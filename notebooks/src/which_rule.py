@@ -9,169 +9,295 @@
 # %% [markdown]
 # # Which rule should I use?
 #
-# Start from how you will be judged, not from the model. Each answer below has code to paste, which runs as it stands.
+# Start from how you will be judged. A *batch* is the cases that are scored together: a day's cases, an item's tags, or an image's pixels.
+# The chart is for F1, Jaccard and Dice. Further down are recipes for [costs](#Each-kind-of-error-has-a-cost), for [a required precision](#The-best-recall-at-a-required-precision)
+# and for [one class an item](#Macro-F1-with-one-class-an-item).
 
 # %% jupyter={"source_hidden": true}
 # Figure: the decision chart
+from matplotlib.patches import FancyBboxPatch
+
 from etu_lab.teaching import colors, marks, panels, show
 
-figure, ax = panels(height=4.6)
-ax.set(xlim=(0, 10), ylim=(4.55, -0.5))
+chart = {  # a question, and where a yes leads
+    "Are you judged once, on a test set\nwith many positives (say 50 or more)?": "1 · Tune a threshold (PU)",
+    "Are the batches all alike,\neach with many positives?": "1 · Tune a threshold (PU)",
+    "Do they come in a few known groups,\nalike within each, with many positives?": "2 · A threshold for each group",
+    "Must you decide each case\nbefore you see the rest of its batch?": "3 · Tune a daily cut",
+    "Can a whole batch be empty, with 0/0 = 1,\nand do its cases move together?": "5 · First ask if anything is there",
+}
+otherwise = "4 · Calibrate, then ETU"
+hues = {"1": colors.PU, "2": colors.PU, "3": colors.OTHER, "4": colors.ETU, "5": colors.INK}
+
+figure, ax = panels(height=5.8)
+ax.set(xlim=(0, 10), ylim=(5.3, -0.45))
 ax.axis("off")
-chart = [  # a question, the answer that ends the search, and where that leads
-    ("Is each batch scored on its own?", "no", "1 · Tune a threshold (PU)", colors.PU),
-    (
-        "Do batches hold few positives,\nor differ from each other?",
-        "no",
-        "1 · Tune a threshold (PU)",
-        colors.PU,
-    ),
-    (
-        "Can you get probabilities that are\ncalibrated within each batch?",
-        "no",
-        "2 · Tune a daily cut",
-        colors.OTHER,
-    ),
-    (
-        "Do the cases move together, and\ncan you sample whole outcomes?",
-        "no",
-        "3 · Calibrate, then ETU",
-        colors.ETU,
-    ),
-]
 arrow = {"arrowstyle": "-|>", "color": colors.GREY, "lw": 1.6}
 
 
-def box(x, y, words, color, **look):
-    frame = {"boxstyle": "round,pad=0.55", "fc": (color, 0.1), "ec": color, "lw": 1.6}
-    marks.label(ax, x, y, words, color, va="center", bbox=frame, **look)
+def box(x, y, width, height, words, color, weight="bold"):
+    corner, look = (x - width / 2, y - height / 2), {"fc": (color, 0.08), "ec": color, "lw": 1.5}
+    ax.add_patch(
+        FancyBboxPatch(
+            corner, width, height, "round,pad=0,rounding_size=0.1", mutation_aspect=0.9, **look
+        )
+    )
+    marks.label(ax, x, y, words, color, ha="center", va="center", weight=weight)
 
 
-for row, (question, answer, rule, color) in enumerate(chart):
-    box(2.3, row, question, colors.INK, ha="center", weight="normal")
-    box(6.3, row, rule, color)
-    ax.annotate("", (6.1, row), (4.35, row), arrowprops=arrow)
-    ax.annotate("", (2.3, row + 0.7), (2.3, row + 0.3), arrowprops=arrow)
-    ax.text(5.2, row - 0.08, answer, ha="center", color=colors.GREY)
-    ax.text(2.45, row + 0.54, "yes", color=colors.GREY)
-box(2.3, 3.95, "4 · ETU from samples", colors.ETU, ha="center")
+for row, (question, rule) in enumerate(chart.items()):
+    box(2.5, row, 4.7, 0.6, question, colors.INK, "normal")
+    box(7.95, row, 3.8, 0.44, rule, hues[rule[0]])
+    ax.annotate("", (6.05, row), (4.85, row), arrowprops=arrow)
+    ax.annotate("", (2.5, row + 0.7), (2.5, row + 0.3), arrowprops=arrow)
+    ax.text(5.42, row - 0.08, "yes", ha="center", color=colors.GREY)
+    ax.text(2.65, row + 0.54, "no", color=colors.GREY)
+box(2.5, 4.92, 4.7, 0.44, otherwise, colors.ETU)
 show(
     figure,
-    alt="A decision chart. If batches are not scored on their own, or are alike and hold many positives, tune a threshold. "
-    "Otherwise, without probabilities that are calibrated within each batch, tune a daily cut. With them, use ETU, "
-    "from sampled outcomes if the cases move together and you can sample them.",
+    alt="A decision chart. If you are judged once on many positives, or on alike batches with many positives, tune a threshold. "
+    "If such batches come in a few known groups, tune one for each group. If you must decide before you see the whole batch, tune a daily cut. "
+    "If a batch can be empty, 0/0 scores 1 and cases move together, first ask if anything is there. Otherwise calibrate, then use ETU.",
 )
 
 # %% [markdown]
-# The chart says what to try first. If you have labelled batches, [let them decide](#Let-your-own-batches-decide). It is for F1, Jaccard, Dice and the like.
-# For accuracy, or a fixed cost for each kind of error, one threshold is best however the cases are batched, if the probabilities are right within each batch.
+# The chart says what to try first. If you have labelled batches, [let them decide](#Let-your-own-batches-decide).
 #
-# The examples share some made-up data: 200 days of 100 cases, with a feature that tells quiet days from busy ones. Put your own `X`, `y` and `day` in its place, and `X_new` and `day_new` for the cases to decide.
+# The examples use the real flights of [lesson 12](12_days_that_differ.ipynb), where a positive is a flight that is cancelled or very late. We tune on May to August, and test on the later days.
+# Put your own `y`, `scores` and `day` in their place. The scores must come from a model that was not fitted to those rows.
 
 # %%
+import warnings
+
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import pandas as pd
 
-from etu_lab import calibration, etu, metrics, pu, rules
+from etu_lab import calibration, datasets, etu, metrics, pu, rules
 
-rng = np.random.default_rng(0)
-days = np.repeat(np.arange(200), 100)
-busy = days % 2
-labels = (rng.random(len(days)) < np.where(busy, 0.4, 0.03)).astype(int)
-features = np.c_[rng.normal(size=len(days)) + 1.5 * labels, busy]
-
-past = days < 150
-X, y, day = features[past], labels[past], days[past]
-X_new, day_new = features[~past], days[~past]
 f1 = metrics.get("f1", zero_division=0)  # as scikit-learn scores 0/0. Our default is 1
+
+flights = datasets.predictions("flights")
+past = flights.by < np.datetime64("2013-09-01")
+y, scores, day = flights.y[past], flights.scores[past], flights.by[past]
+y_new, scores_new, day_new = flights.y[~past], flights.scores[~past], flights.by[~past]
+
+
+def daily_f1(flags):
+    return f1.score_batches(y_new, flags, by=day_new)
+
+
+def difference(ours, theirs, digits=3):
+    """The mean of the batch-by-batch differences, and its standard error."""
+    gaps = ours - theirs
+    return f"{gaps.mean():+z.{digits}f} ± {gaps.std(ddof=1) / np.sqrt(len(gaps)):.{digits}f}"
+
 
 # %% [markdown]
 # ## 1 · Tune a threshold
 #
-# Use it when you are judged once, on everything. It also does as well as ETU when your batches all come from one population and each holds many positives, say fifty.
-# It needs a good ranking and held-out labels, and no calibration. Tune it again when the rate of positives moves. ([Lesson 3](03_population_utility.ipynb))
+# Use it when you are judged once, on many positives. It also does as well as ETU when your batches all come from one population and each holds many positives, say fifty.
+# It needs a good ranking and held-out labels, and no calibration. ([Lesson 3](03_population_utility.ipynb))
 #
-# **scikit-learn's `TunedThresholdClassifierCV` is enough for this.** Tell it the metric, since its default is balanced accuracy.
+# A small test set is just one small batch, so go on down the chart. On a simulated test set of 50 cases with 2% positive, the tuned threshold expects an F1 of 0.16, and ETU 0.20.
 
 # %%
-from sklearn.model_selection import TunedThresholdClassifierCV
-
-from etu_lab.estimators import PUClassifier
-
-theirs = TunedThresholdClassifierCV(LogisticRegression(), scoring="f1").fit(X, y)
-ours = PUClassifier(LogisticRegression(), metric=f1).fit(X, y)
-print(f"scikit-learn cuts at {theirs.best_threshold_:.2f}, and ours at {ours.threshold_:.2f}")
+threshold = pu.tune(y, scores, f1).threshold
+by_threshold = scores_new >= threshold
+print(f"A cut at {threshold:.2f} earns a mean daily F1 of {daily_f1(by_threshold).mean():.3f}")
 
 # %% [markdown]
-# By default theirs tries 100 evenly spaced thresholds, and ours tries every cut. That matters only when the scores crowd into a small part of their range, as they can for very rare positives.
-# If you have scores and no model, call `pu.tune(y, scores, f1)`.
+# ## 2 · A threshold for each group
 #
-# ## 2 · Tune a daily cut
-#
-# Use it when each batch is scored on its own, and you cannot trust the probabilities within a batch. It is the one threshold with the best mean over batches. It needs past batches that are
-# like the coming ones, in size too. scikit-learn has nothing made for this. ([Lesson 12](12_days_that_differ.ipynb))
+# Use it when you know beforehand which kind of batch is coming, such as a weekday or a weekend. Every group needs enough labelled batches of its own.
+# `by=` tunes for the mean of the days' scores.
 
 # %%
-from sklearn.model_selection import GroupKFold, cross_val_predict
+group, group_new = np.is_busday(day), np.is_busday(day_new)  # True from Monday to Friday
 
-held_out = cross_val_predict(
-    LogisticRegression(), X, y, groups=day, cv=GroupKFold(5), method="predict_proba"
-)[:, 1]
-daily_cut = pu.tune(y, held_out, f1, by=day).threshold
-
-model = LogisticRegression().fit(X, y)
-by_cut = model.predict_proba(X_new)[:, 1] >= daily_cut
-print(f"the daily cut is {daily_cut:.2f}")
+cut_of = {
+    g: pu.tune(y[group == g], scores[group == g], f1, by=day[group == g]).threshold
+    for g in np.unique(group)
+}
+by_group = scores_new >= np.array([cut_of[g] for g in group_new])
+print(f"A cut for each group earns {daily_f1(by_group).mean():.3f}")
 
 # %% [markdown]
-# ## 3 · Calibrate, then ETU
+# It helps only as far as the groups explain how the batches differ. If they explain all of it, and batches hold many positives, it matches ETU. Flights are delayed by the weather, so here it only ties the next rule.
 #
-# Use it when batches hold few positives or differ a good deal, and the probabilities are right *within* each batch. That takes a model that sees what makes the batches differ. The cases should be
-# close to independent, and you must have the whole batch before you decide. ([Lessons 4](04_expected_test_utility.ipynb), [8](08_calibration.ipynb) and [12](12_days_that_differ.ipynb))
+# ## 3 · Tune a daily cut
 #
-# **scikit-learn's `CalibratedClassifierCV` is enough for the calibration.** Its `"sigmoid"` is Platt scaling. But its `predict` cuts at 0.5, so take the probabilities and decide with ours.
+# The daily cut is the one threshold with the best mean score over batches. Use it when each batch is scored on its own, but you must decide cases as they arrive.
+# It needs past batches that are like the coming ones, in size too.
 
 # %%
-from sklearn.calibration import CalibratedClassifierCV
+daily_cut = pu.tune(y, scores, f1, by=day).threshold
+by_cut = scores_new >= daily_cut
+print(f"A cut at {daily_cut:.2f} earns {daily_f1(by_cut).mean():.3f}")
+print("A cut for each group leads it by", difference(daily_f1(by_group), daily_f1(by_cut)))
 
-calibrated = CalibratedClassifierCV(LogisticRegression(), method="sigmoid").fit(X, y)
-chances = calibrated.predict_proba(X_new)[:, 1]
+# %% [markdown]
+# ## 4 · Calibrate, then ETU
+#
+# Use it when batches differ or hold few positives, and you see a whole batch before you decide. The chart leads both the flights and the icons of [lesson 13](13_tags.ipynb) here.
+# The probabilities need not be perfect within each batch, but ETU can follow only those differences that the scores show. ([Lessons 4](04_expected_test_utility.ipynb) and [8](08_calibration.ipynb))
+
+# %%
+calibrator = calibration.Isotonic().fit(scores, y)
+chances = calibrator.predict(scores_new)
 by_etu = etu.decide(chances, f1, by=day_new).labels
+print(f"ETU earns {daily_f1(by_etu).mean():.3f}")
+print("It leads the daily cut by", difference(daily_f1(by_etu), daily_f1(by_cut)))
 
 # %% [markdown]
-# | if you have | write |
-# |:--|:--|
-# | a matrix of items × tags ([lesson 13](13_tags.ipynb)) | `etu.decide(chances, f1, axis=1)` for per-item F1, and `axis=0` for macro F1 |
-# | a stack of masks ([lesson 14](14_masks.ipynb)) | `etu.decide(chances, "dice", axis=(1, 2))` |
-# | room for only ten flags in a batch | `max_positives=10` |
-# | scores and labels, and no model | `calibration.Isotonic().fit(scores, y).predict(new_scores)` |
+# Expect a small gain. On both sets, a one-line rule about ties ETU: "near the top" flags the scores above a tuned fraction of the batch's highest. ETU's merit is that there is no such rule to choose or tune.
 #
-# If the model does *not* see what makes the days differ, you may still be able to estimate each day's rate from its scores. That needs large days (on twenty cases the estimate is poor), and it is right only if nothing but the rate changes. `prior=2` steadies a small day's estimate.
+# | if you have | write | against a tuned cut, we found |
+# |:--|:--|:--|
+# | items × tags, and per-item F1 | `etu.decide(chances, f1, axis=1)` | a small gain |
+# | items × tags, and macro F1 | `etu.decide(chances, f1, axis=0)` | no gain |
+# | a stack of masks ([lesson 14](14_masks.ipynb)) | `etu.decide(chances, f1, axis=(1, 2))` | a tie, or a small gain on faint images |
+# | room for only 50 flags a day | `max_positives=50` | a tie |
+#
+# ### Before you correct for each day's rate
+#
+# `calibration.shift` estimates each batch's share of positives from its scores. **It is right only if each class looks the same in every batch, and only their shares move.**
+# That holds where the label causes the features, as a disease causes symptoms. It fails where conditions move, as the weather does. So check it on labelled batches first, and use it only if it gains.
 
 # %%
-blind = LogisticRegression().fit(X[:, :1], y).predict_proba(X_new[:, :1])[:, 1]
-shifted = calibration.shift(blind, trained_at=y.mean(), by=day_new, prior=2)
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    shifted = calibration.shift(chances, trained_at=y.mean(), by=day_new, prior=2)
 by_shift = etu.decide(shifted.probabilities, f1, by=day_new).labels
+print("shift changes ETU's F1 by", difference(daily_f1(by_shift), daily_f1(by_etu)))
+print(*(f"It warns: {warning.message}" for warning in caught))
 
 # %% [markdown]
-# ## 4 · ETU from samples
+# On the flights it does harm, so we leave it out.
 #
-# Use it when cases rise and fall together, and you can draw many realistic outcomes for the whole batch. It is exact for Fβ, given those outcomes. If you cannot draw them, try plain ETU on held-out batches before you trust it. ([Lesson 14](14_masks.ipynb))
+# ## 5 · First ask if anything is there
+#
+# ETU takes the cases to be independent, so it seldom believes that a large batch is empty. If flagging nothing would score 1 there, ETU loses to a tuned cut.
+# Flag nothing in any batch whose highest probability is below a level that you tune. In the other batches, a tuned cut and ETU tie. [Lesson 14](14_masks.ipynb) has the code.
+#
+# If your model can draw many realistic outcomes for a whole batch, `etu.optimum_from_samples(outcomes, metric)` finds the best decision for them, and needs no independence.
+#
+# ## Each kind of error has a cost
+#
+# Costs add up case by case, so batches do not matter. Flag a case if its calibrated probability is above the cost of a false alarm, divided by the sum of the two costs.
+
 
 # %%
-outcomes = [[1, 0, 0, 0, 0]] * 9 + [[0, 1, 1, 0, 0]] * 5 + [[0, 1, 0, 1, 1]] * 5  # a row for each
-etu.optimum_from_samples(outcomes, f1).labels
+def cheapest(chances, false_alarm, miss):
+    return chances > false_alarm / (false_alarm + miss)
+
 
 # %% [markdown]
+# Here is the mean cost of a test day, when a false alarm costs 1. The other columns are each rival's extra cost, so a positive number favours the recipe.
+
+
+# %%
+def daily_cost(flags, miss):
+    return pd.Series(np.where(y_new, miss * ~flags, flags)).groupby(day_new).sum()
+
+
+def costs(miss):
+    minus_cost = metrics.Metric(lambda u, v, p: -(v - u) - miss * (p - u))
+    rivals = {
+        "a cut tuned for cost": scores_new >= pu.tune(y, scores, minus_cost).threshold,
+        "no calibration": cheapest(scores_new, 1, miss),
+        "flag nothing": np.zeros(len(y_new), dtype=bool),
+    }
+    ours = daily_cost(cheapest(chances, 1, miss), miss)
+    extra = {name: difference(daily_cost(h, miss), ours, 0) for name, h in rivals.items()}
+    return {"the recipe": f"{ours.mean():.0f}"} | extra
+
+
+pd.DataFrame({f"a miss costs {miss}": costs(miss) for miss in (3, 5, 10, 20)}).T
+
+# %% [markdown]
+# The recipe ties a tuned cut, and needs no new tuning when the costs change. But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
+# So the recipe flags too many: the raw scores do as well or better, and if a miss costs 5 or less, flagging nothing ties it. Calibrate on cases like the coming ones, and keep checking.
+#
+# ## The best recall at a required precision
+#
+# Write the goal as a metric, and tune a threshold for it. `u`, `v` and `p` are the shares of cases that are true positives, flagged, and positive.
+
+
+# %%
+def cut_for_precision(y, scores, required):
+    recall_if_met = metrics.Metric(lambda u, v, p: np.where(u >= required * v, u / p, 0))
+    return pu.tune(y, scores, recall_if_met).threshold  # infinity, if no cut is precise enough
+
+
+bold = scores_new >= cut_for_precision(y, scores, 0.3)
+cautious = chances >= 0.3  # a rival: every single flag must have a chance of 30%
+for name, flags in ("tuned for 30%", bold), ("cautious", cautious):
+    print(f"{name}: precision {y_new[flags].mean():.0%}, recall {flags[y_new == 1].mean():.0%}")
+
+# %% [markdown]
+# **The requirement is met on the tuning cases, and is no guarantee for new ones.** We asked for 30%, and the later flights gave 21%, because precision falls when positives become rarer.
+# The cautious rival reached 31%, with under half the recall. It is no guarantee either: asked for 50%, it gave 33%.
+#
+# Even when nothing drifts, the tuned cut sits right at the limit. On random halves of the icons, a cut tuned for 80% reached it on the other half in 52% of 100 trials. Tuned for 90%, it reached 80% in 99% of them.
+# So ask for more than you need, and measure the precision on later cases.
+#
+# ## Macro F1 with one class an item
+#
+# Macro F1 is the mean of the classes' F1, so a rare class counts as much as a common one. Picking each item's likeliest class seldom picks a rare one.
+# Instead, divide each probability by its class's share, raised to a power between 0 and 1. A power of 0 changes nothing.
+# `P` holds the probabilities, as items × classes, and `Y` has a single 1 in each row.
+
+
+# %%
+def macro_f1(Y, P, power):
+    picked = (P / P.mean(axis=0) ** power).argmax(axis=1)
+    return f1.score_batches(Y, np.eye(P.shape[1])[picked], axis=0).mean()
+
+
+def best_power(Y, P):
+    return max(np.linspace(0, 1, 11), key=lambda power: macro_f1(Y, P, power))
+
+
+# %% [markdown]
+# We try it on the icons that have exactly one tag. We tune on a random half of them, keeping families of near copies together, and test on the other half. One split is noisy, so we make 20.
+
+# %%
+icons = datasets.predictions("icons")
+single = icons.y.sum(axis=1) == 1
+used = np.ix_(single, icons.y[single].any(axis=0))
+Y, P = icons.y[used], icons.scores[used]
+_, family = np.unique([name.split("-")[0] for name in icons.names[single]], return_inverse=True)
+
+
+def one_split(seed):
+    half = np.random.default_rng(seed).permutation(family.max() + 1)[family] % 2 == 0
+    powers = {"likeliest class": 0, "tuned power": best_power(Y[half], P[half]), "power of 1": 1}
+    return {name: macro_f1(Y[~half], P[~half], power) for name, power in powers.items()}
+
+
+splits = pd.DataFrame(map(one_split, range(20)))
+splits.mean().round(3).to_frame("macro F1")
+
+# %% [markdown]
+# The tuned power beat the likeliest class in 19 of the 20 splits. With so few icons to a class, a plain power of 1 does as well. It needs no labels, so we can test it on all the icons, where it gains 0.04 ± 0.02.
+# The gain comes from the rare classes. Among those with ten icons or more, there is no clear gain.
+#
+# ## If you start from a scikit-learn model
+#
+# | for | write | note |
+# |:--|:--|:--|
+# | scores for the labelled rows | `cross_val_predict(model, X, y, groups=day, cv=GroupKFold(5), method="predict_proba")[:, 1]` | It holds out whole days |
+# | rule 1 | `TunedThresholdClassifierCV(model, scoring="f1").fit(X, y).predict(X_new)` | Name the metric, since its default is balanced accuracy |
+# | the calibration in rule 4 | `CalibratedClassifierCV(model, method="isotonic").fit(X, y).predict_proba(X_new)[:, 1]` | Its `predict` cuts at 0.5, so pass these probabilities to `etu.decide` |
+#
 # ## Let your own batches decide
 #
-# `rules.compare` tries a cut at 0.5 and rules 1 to 3 on batches that it held out. It advises the best, unless a simpler one is about as good. Give it scores from a model that did not train on those rows.
+# `rules.compare` tries a cut at 0.5 and rules 1, 3 and 4 on batches that it held out. It advises the best, unless a simpler one is about as good.
 
 # %%
-report = rules.compare(y, held_out, f1, by=day)
+report = rules.compare(y, scores, f1, by=day)
 print(report.table.round(3), "\n")
 print("Advice:", report.best)
-advised = report.decide(model.predict_proba(X_new)[:, 1], by=day_new).labels
 
 # %% [markdown]
 # For files, use the tool in [lesson 11](11_your_own_scores.ipynb), or a terminal:
