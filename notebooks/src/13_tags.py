@@ -94,14 +94,14 @@ album
 # Figure: the same probabilities, decided by row and then by column or as a whole
 figure, axes = panels(2, height=3.4)
 for ax in axes:
-    ax.set(title="Per-item F1: each row is a batch", xlim=(-0.55, 3.55), ylim=(4.55, -0.55))
+    ax.set(xlim=(-0.55, 3.55), ylim=(4.55, -0.55))
     ax.set(xticks=range(4), xticklabels=album.columns, yticks=range(5), yticklabels=album.index)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     for (photo, tag), chance in np.ndenumerate(album):
         if (photo, tag) not in [(0, 3), (4, 0)]:  # those two are the sliders'
             ax.text(tag, photo, f"{chance:.2f}", ha="center", va="center")
-axes[0].set_ylabel("Photo")
+axes[0].set(title="Per-item F1: each row is a batch", ylabel="Photo")
 corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 blocks = {  # a grey block for each batch
     "per-item": [(1.5, row) + corners * [2, 0.43] for row in range(5)],
@@ -114,7 +114,7 @@ headings = {"macro": "Macro F1: each column is a batch", "micro": "Micro F1: all
 def draw_album(left, right, puffin, beach, judge):
     eta = album.to_numpy(copy=True)
     eta[0, 3], eta[4, 0] = puffin, beach
-    right.set_title(headings[judge])
+    marks.label(right, -0.55, -0.78, headings[judge], size=12.5)
     counts = []
     for ax, name in (left, "per-item"), (right, judge):
         flags = etu.decide(eta, tag_f1, axis=judges[name]).labels
@@ -174,6 +174,8 @@ three_judges
 # The makers of [Font Awesome](https://fontawesome.com) sorted their icons into categories, which are our true tags: 1,405 icons and 59 tags.
 # A logistic regression for each tag reads an icon's name and search words, not its picture.
 # Icons come in *families* of near copies, such as `file` and `file-pdf`, so each was scored by a model that never saw its family.
+#
+# *Font Awesome Free 7.3.1, © Fonticons, Inc. The icons are under [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/), and we redrew them as bitmaps.*
 
 # %% tags=["talk"]
 icons = datasets.predictions("icons")
@@ -192,7 +194,6 @@ for place, name in enumerate(["hippo", "rocket", "tent", "bicycle", "dragon", "p
     words = "\n".join(icons.tags[icons.y[icon_row[name]] == 1])
     ax.text(place + 0.5, -0.2, words, color=colors.POSITIVE, ha="center", va="top", size=11.5)
 show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to three true tags.")
-print(icons.credit)
 
 # %% [markdown] tags=["slide"]
 # ## The rivals
@@ -287,7 +288,7 @@ icon_board.round(3)
 # %% [markdown]
 # Scoring 0/0 as 0 matters, since every icon has a tag. With the library's default of 1, ETU would bet on no tags for 40% of the icons, and earn 0.397.
 #
-# To see what the rules do, step through some icons. We chose them for being easy to recognise, and put the lowest top score first.
+# To see what the rules do, step through some icons. We picked them to show wins and losses, and put the lowest top score first.
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: one icon, its true tags, and the tags that three rules give it
@@ -303,6 +304,7 @@ left.set(xlim=(0, 1), ylim=(-1.15, 1.05), aspect="equal")
 right.set(xlim=(-0.82, 2.13), ylim=(9.1, -1.9))
 left.axis("off")
 right.axis("off")
+left.text(0.5, -1.15, "Font Awesome, CC BY 4.0", color=colors.GREY, ha="center", size=9)
 marks.label(right, -0.04, -1, "Tag (✓ if true)", ha="right", va="center")
 marks.label(right, 0.5, -1, "Probability", ha="center", va="center")
 right.barh(range(7), 1, 0.68, color="#eef1f4", lw=0)
@@ -310,8 +312,10 @@ right.hlines(6.85, -0.8, 2.1, colors.FAINT, lw=1)
 right.text(1.03, 7.5, "F1 of this icon", ha="right", va="center")
 right.text(1.03, 8.5, f"Mean F1 of all {len(family):,} icons", ha="right", va="center")
 for tagger, x in tagger_x.items():
-    words = "\n".join(tagger.split(" ", 1))
-    marks.label(right, x, -0.6, words, taggers[tagger], ha="center", va="bottom")
+    marks.label(
+        right, x, -0.6, tagger.replace(" ", "\n", 1), taggers[tagger], ha="center", va="bottom"
+    )
+    right.plot([x] * 7, range(7), "s", color=colors.FAINT, mfc="none", ms=15)
     right.text(x, 8.5, f"{icon_board.F1[tagger]:.3f}", ha="center", va="center")
 
 
@@ -334,8 +338,7 @@ def draw_icon(left, right, number):
         right.text(x, place, f"{eta[tag]:.0%}", color=shade, va="center", size=11)
     for tagger, x in tagger_x.items():
         given, shade = by_icon[tagger][row], taggers[tagger]
-        faces = np.where(given[best], shade, "white")
-        right.scatter([x] * 7, range(7), 230, faces, marker="s", ec=colors.FAINT, lw=1)
+        right.plot(np.where(given[best], x, np.nan), range(7), "s", color=shade, ms=15)
         marks.label(right, x, 7.5, f"{tag_f1.score(y, given):.2f}", shade, ha="center", va="center")
     chosen = eta[by_icon["ETU"][row] == 1]
     count = "one tag, at" if len(chosen) == 1 else f"{len(chosen)} tags, down to"
@@ -398,7 +401,7 @@ for ax in left, right:
 left.set(title="Each dot is an icon", ylabel="F1 that ETU expects")
 left.plot(top_score, expected_f1, ".", color=colors.ETU, ms=4, alpha=0.4, mew=0)
 left.plot([0, 1], [0, 1], color=colors.INK, ls="--", lw=1.5)
-marks.label(left, 0.58, 0.64, "the top score", ha="right")
+marks.label(left, 0.66, 0.72, "equal to the top score", ha="right")
 right.set(title="Each mark is one of its other tags", ylabel="The tag's probability")
 tops, others = np.broadcast_to(top_score, is_top.shape), ~is_top & (icons.scores > 0.02)
 for chosen, mark, shade in (0, "x", "#9aa3ad"), (1, "o", colors.ETU):
