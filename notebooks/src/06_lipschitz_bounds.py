@@ -553,7 +553,7 @@ print(f"2% or 40%, by the day   {regret_at_1000(quiet, busy):.4f}")
 # **For F1, "large" means many frauds.** With one fraud in a thousand cases, the bet on an empty day is back, and the regret is 0.36. Still larger days would cure that.
 #
 # **Days that differ** are outside the theorem. Each kind has its own curve, and its own peak. The regret is 0.06, and no batch size cures it.
-# That is where ETU pays: see [lesson 12](12_days_that_differ.ipynb).
+# There, a cut that moves with the day can beat any fixed one, and ETU finds such a cut: see [lesson 12](12_days_that_differ.ipynb).
 #
 # > **Where we differ from the paper.** Lemma 1's formula is our reading of [the text we worked from](reading.ipynb#The-text-we-worked-from), and the DKW bound is our addition. For F1 the paper
 # > takes the looser $2/p$ for all three constants. Proposition 1 also covers the AUC formula, and the G-mean, but only without its square root.

@@ -673,7 +673,7 @@ check("8.4", [monday_scores, monday_labels, tuesday_scores, tuesday_labels])
 # <details><summary>Solution</summary>
 #
 # Monday has more fraud than the scores say, at every score, and Tuesday less. A graph of both days hides it. ETU decides one day
-# at a time, so it needs calibration *within* each day. [Lesson 12](12_days_that_differ.ipynb) shows what it loses without.
+# at a time, so it needs calibration *within* each day. [Lesson 12](12_days_that_differ.ipynb) shows real days on which that fails.
 #
 # ```python
 # monday_scores, monday_labels = [0.25, 0.25, 0.75, 0.75], [1, 0, 1, 1]

@@ -665,7 +665,8 @@ check("9.1", answer)
 # <details><summary>Solution</summary>
 #
 # The model's odds are 4, and 9 times too high. Odds of 4 : 9 are a probability of 4/13, or 0.31. When
-# you know how the data were thinned, this repair needs no labels. It is `calibration.shift`, and [lesson 12](12_days_that_differ.ipynb) uses it.
+# you know how the data were thinned, this repair needs no labels. It is `calibration.shift`. It is right only if the classes' shares have moved and each class
+# looks as it did, as after thinning at random. [Lesson 12](12_days_that_differ.ipynb) shows real days on which that is false, and the repair does harm.
 #
 # ```python
 # odds = 0.8 / 0.2 / 9

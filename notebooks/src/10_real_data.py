@@ -502,7 +502,7 @@ verdicts
 # Each test set is one batch of 220 cases or more, drawn from **the same population** as the training rows. All but the rarest classes have **many positives** in it.
 # Those are lesson 6's conditions for PU and ETU to agree.
 #
-# [Lesson 11](11_your_own_scores.ipynb) tries small batches, on your own scores. In [lesson 12](12_days_that_differ.ipynb) the batches are large but differ, and a threshold falls behind.
+# [Lesson 11](11_your_own_scores.ipynb) tries small batches, on your own scores. In [lesson 12](12_days_that_differ.ipynb) the batches are large but differ, and a fixed threshold falls a little behind.
 
 # %% [markdown]
 # ## Exercises
