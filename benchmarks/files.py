@@ -20,7 +20,7 @@ import pandas as pd
 from scipy.special import expit
 
 from etu_lab import rules, scores  # noqa: F401  (imported before the clock starts)
-from etu_lab.teaching._cli import main
+from etu_lab._cli import main
 
 TARGET = 5
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from etu_lab._cli import main
 from etu_lab.teaching import homework
-from etu_lab.teaching._cli import main
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from support import student  # noqa: E402

@@ -154,8 +154,21 @@ class Isotonic(_Calibrator):
     scores_: Floats
     probabilities_: Floats
 
+    @classmethod
+    def _through(cls, scores: list[float], probabilities: list[float]) -> Self:
+        """Return the map that joins these points."""
+        made = cls()
+        made._origin, made.probabilities_ = 0, np.array(probabilities, float)
+        made._knots = made.scores_ = np.array(scores, float)
+        return made
+
     def _fit(self, scores: Floats, y: Ints, weights: Floats) -> None:
-        distinct, group = np.unique(scores, return_inverse=True)
+        if (scores[1:] <= scores[:-1]).all():  # a ranking needs no sort
+            scores, y, weights = scores[::-1], y[::-1], weights[::-1]
+            first = np.r_[True, scores[1:] != scores[:-1]]
+            distinct, group = scores[first], first.cumsum() - 1
+        else:
+            distinct, group = np.unique(scores, return_inverse=True)
         counts = np.bincount(group, weights)
         fit = isotonic_regression(np.bincount(group, weights * y) / counts, weights=counts)
         ends = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,26 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def real_predictions():
+    """Gives the path of a file in the folder `predictions` beside ETU_LAB_DATA, or skips."""
+
+    def path(name):
+        folder = os.environ.get("ETU_LAB_DATA")
+        if not folder or not (found := Path(folder).parent / "predictions" / name).is_file():
+            pytest.skip(f"There is no predictions/{name} beside ETU_LAB_DATA.")
+        return found
+
+    return path
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_predictions" in getattr(item, "fixturenames", ()):
+            item.add_marker("data")
 
 
 @pytest.fixture(scope="session")

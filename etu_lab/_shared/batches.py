@@ -78,6 +78,13 @@ def together(batch: Ints) -> Ints:
     return order
 
 
+def places(batch: Ints) -> Ints:
+    """Return how many rows of its own batch stand before each row."""
+    sizes, found = np.bincount(batch), np.empty(len(batch), np.int64)
+    found[together(batch)] = np.arange(len(batch)) - (sizes.cumsum() - sizes).repeat(sizes)
+    return found
+
+
 def tables(batch: Ints, width: Callable[[Ints], Ints]) -> Iterator[tuple[Ints, Ints]]:
     """Yield some batches, and a table of their rows with a line for each.
 

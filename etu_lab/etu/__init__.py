@@ -3,8 +3,8 @@
 `eta` holds each item's probability of being positive, and the labels are independent. `method` is
 
 exact
-    The fastest exact route: an integral, in near-linear time, or for the G-mean, MCC and a Φ of
-    your own, convolution.
+    The fastest exact route: an integral, in near-linear time. The G-mean, MCC and a Φ of your own
+    take O(n²), and have the limits of convolution.
 enumeration
     The sum over all 2ⁿ outcomes, for at most 20 items.
 convolution
@@ -17,7 +17,7 @@ zeroth, second
     negatives, the second order falls back on the zeroth.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -38,7 +38,7 @@ from etu_lab._shared.inputs import (
     one_class_only,
     same_length,
 )
-from etu_lab.etu import _convolution, _enumeration, _integral, _samples, _taylor
+from etu_lab.etu import _convolution, _enumeration, _integral, _mcc, _samples, _taylor
 from etu_lab.metrics import Metric
 
 __all__ = [
@@ -93,7 +93,7 @@ def utility(
     same_length(eta=eta, y_pred=labels)
     metric, k = metrics.get(metric), int(labels.sum())
     selected_first = np.r_[np.sort(eta[labels == 1])[::-1], np.sort(eta[labels == 0])[::-1]]
-    if _route(method, metric) is _convolution.curves:
+    if _route(method, metric) in (_convolution.curves, _mcc.curves):
         return _convolution.utility(selected_first, k, metric)
     return float(_curves(selected_first[None], metric, method)[0, k])
 
@@ -196,12 +196,10 @@ def decide(
         in_place = np.moveaxis(labels.reshape(moved.shape), last, inner)
         return Decisions(in_place, np.arange(len(table)), labels.sum(axis=1), best)
     keys, batch = as_batches(by, eta=eta)
-    # Batches of like size share a table. Position -1 pads it with a sure negative.
-    padded, labels = np.append(eta, 0), np.empty(eta.size + 1, dtype=np.int64)
+    labels = np.empty(eta.size + 1, dtype=np.int64)  # the last place takes the padding's labels
     k, best = np.empty(len(keys), dtype=np.int64), np.empty(len(keys))
-    width = _rounded_up if method == "exact" and _integral.ignores_padding(metric) else np.asarray
-    for chosen, items in tables(batch.repeat(eta[0].size), width):
-        flags, best[chosen] = _optima(padded[items], metric, method, max_positives)
+    for chosen, items, table in _tables(eta, batch.repeat(eta[0].size), metric, method):
+        flags, best[chosen] = _optima(table, metric, method, max_positives)
         labels[items], k[chosen] = flags, flags.sum(axis=1)
     return Decisions(labels[:-1].reshape(eta.shape), keys, k, best)
 
@@ -267,17 +265,30 @@ def _optima(eta: Floats, metric: Metric, method: str, cap: int | None) -> tuple[
     return labels.astype(np.int64), utilities[every, k]
 
 
-def _rounded_up(sizes: Ints) -> Ints:
-    """Round up to three binary digits, which adds less than a quarter."""
-    step = 2 ** np.maximum(np.frexp(sizes)[1] - 3, 0)
-    return -(-sizes // step) * step
+def _tables(
+    eta: Floats, batch: Ints, metric: Metric, method: str
+) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Yield some batches, their items and those items' η. Like sizes share a table if they can."""
+    digits, padding = 63, 0.0  # a sure negative
+    if method == "exact" and _integral.ignores_padding(metric):
+        digits = 3
+    elif method == "exact" and _mcc.applies(metric):
+        digits, padding = 1, np.nan
+
+    def width(sizes: Ints) -> Ints:
+        """Round up to so many binary digits. With three, that adds less than a quarter."""
+        step = 2 ** np.maximum(np.frexp(sizes)[1] - digits, 0)
+        return np.minimum(-(-sizes // step) * step, sizes.max())
+
+    padded = np.append(eta, padding)
+    return ((chosen, items, padded[items]) for chosen, items in tables(batch, width))
 
 
 def _route(method: str, metric: Metric) -> _Route:
     if not isinstance(method, str) or method not in _ROUTES:
         raise ValueError(f"method is {method!r}, but must be one of {', '.join(_ROUTES)}.")
     if method == "exact" and not _integral.applies(metric):
-        return _convolution.curves
+        return _mcc.curves if _mcc.applies(metric) else _convolution.curves
     return _ROUTES[method]
 
 
@@ -286,7 +297,7 @@ def _curves(eta: Floats, metric: Metric, method: str, most: int | None = None) -
     route, n = _route(method, metric), eta.shape[1]
     if route is _enumeration.curves:
         rows = max(2**20 >> n, 1)
-    elif route is _convolution.curves:
+    elif route in (_convolution.curves, _mcc.curves):
         rows = max(50_000 // n, 1)
     elif route is _integral.curves:
         route, rows = partial(_integral.curves, most=most), _integral.rows_at_once(*eta.shape)

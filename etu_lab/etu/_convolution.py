@@ -35,14 +35,14 @@ class Count(NamedTuple):
 def curves(eta: Floats, metric: Metric) -> Floats:
     """Return, for each row, the utility of selecting its first k items, k = 0 … n."""
     n = eta.shape[1]
-    _refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[0], n, metric)
+    refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[0], n, metric)
     pairs = zip(counts(eta), reversed(list(counts(eta[:, ::-1]))), strict=True)
     return np.column_stack([_mean(metric, tp, fn, k, n) for k, (tp, fn) in enumerate(pairs)])
 
 
 def utility(eta: Floats, k: int, metric: Metric) -> float:
     """Return the utility of selecting the first k items of one batch."""
-    _refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[1], len(eta), metric)
+    refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[1], len(eta), metric)
     tp, fn = (deque(counts(part[None]), maxlen=1)[0] for part in (eta[:k], eta[k:]))
     return float(_mean(metric, tp, fn, k, len(eta))[0])
 
@@ -77,7 +77,8 @@ def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
     return average(finite(metric(hits / n, k / n, (hits + misses) / n), metric))
 
 
-def _refuse_beyond(limit: int, n: int, metric: Metric) -> None:
+def refuse_beyond(limit: int, n: int, metric: Metric) -> None:
+    """Refuse a batch that would take too long, and name the quicker routes."""
     if n > limit:
         hint = "" if metric._takes_arrays else " A phi that takes arrays can go further."
         raise ValueError(

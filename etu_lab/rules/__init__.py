@@ -9,32 +9,43 @@ daily cut
 calibrated ETU
     Isotonic calibration, then each batch's own optimum. One map serves all batches. It keeps
     probabilities that hold within each batch, but cannot supply what the scores do not know.
+
+Two one-line rivals are tuned on the same folds, so that you can see whether any of that is needed.
+
+top share
+    Flag the same share of every batch, highest scores first.
+near the top
+    Flag scores from a fraction of the batch's highest. Margins are calibrated first.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from etu_lab import metrics
 from etu_lab._maths.search import is_tp_monotonic, not_monotonic
-from etu_lab._shared.batches import as_batches
+from etu_lab._shared.batches import batch_of_each
+from etu_lab._shared.dates import in_time
 from etu_lab._shared.inputs import (
     Ints,
     are_probabilities,
     as_count,
+    as_items,
     as_labels,
     as_scores,
-    same_length,
+    same_shape,
 )
 from etu_lab.rules import _doubts, _trial
-from etu_lab.rules._fitted import NAMES, Task
-from etu_lab.rules._report import Flags, Report
+from etu_lab.rules._decider import Decider, Flags, load
+from etu_lab.rules._fitted import EVERY, NAMES, Task
+from etu_lab.rules._report import Report, advised
 
-__all__ = ["NAMES", "Flags", "Report", "compare"]
+__all__ = ["NAMES", "Decider", "Flags", "Report", "compare", "load"]
 
-_FEWEST_OF_A_CLASS = 10
 _FEWEST_BATCHES = 3
 
 
@@ -44,6 +55,8 @@ def compare(
     metric: str | metrics.Metric = "f1",
     *,
     by: Any = None,
+    axis: int | tuple[int, ...] | None = None,
+    forward: bool = False,
     batch_size: int | None = None,
     max_positives: int | None = None,
     rng: int | np.random.Generator | None = 0,
@@ -57,8 +70,12 @@ def compare(
         At least 10 rows of each class, in any order. Scores may be probabilities or raw margins.
     by : array-like, optional
         Each row's batch, such as its day. Whole batches are held out, so there must be 3 or more.
+    axis : int or tuple of int, optional
+        For a matrix of tags or a stack of masks, the axes that make up a batch (`etu.decide`).
+    forward : bool
+        Judge each batch by rules fitted to earlier ones only. The keys must be dates or numbers.
     batch_size : int, optional
-        Without `by`, rows are dealt at random into batches of this size, which assumes that all
+        Without either, rows are dealt at random into batches of this size, which assumes that all
         batches are alike. The default is the number of rows.
     max_positives : int, optional
         The most cases that may be flagged in a batch.
@@ -76,29 +93,52 @@ def compare(
     >>> report.best
     'calibrated ETU'
     """
-    labels, values = as_labels(y_true, "y_true"), as_scores(scores, "scores")
-    same_length(y_true=labels, scores=values)
+    truth = as_items(as_labels, y_true, "y_true", axis)
+    table = as_items(as_scores, scores, "scores", axis)
+    same_shape(y_true=truth, scores=table)
+    labels, values = truth.ravel(), table.ravel()
     cap = None if max_positives is None else as_count(max_positives, "max_positives", 1)
     task = Task(metrics.get(metric), cap, raw=not are_probabilities(values))
     if not is_tp_monotonic(task.metric):
         raise not_monotonic(task.metric, "To compare labellings all the same, use Metric.score.")
-    if by is not None and batch_size is not None:
-        raise ValueError("by and batch_size both say what a batch is. Pass only one of them.")
-    size = len(labels) if batch_size is None else as_count(batch_size, "batch_size", 1)
-    batch = np.zeros_like(labels) if by is None else as_batches(by, y_true=labels)[1]
-    _check(labels, None if by is None else batch.max() + 1)
+    keys, batch = batch_of_each(truth, "y_true", by, axis)
+    grouped = by is not None or len(keys) > 1
+    if grouped and batch_size is not None:
+        given = "axis" if by is None else "by"
+        raise ValueError(f"{given} and batch_size both say what a batch is. Pass only one of them.")
+    if forward and not grouped:
+        raise ValueError("To compare forward in time, say when each row's batch was (by=…).")
+    size = None if batch_size is None else as_count(batch_size, "batch_size", 1)
+    times = in_time(list(keys)) if forward else None
+    _check(labels, (len(keys) if times is None else times.max() + 1) if grouped else None)
 
-    generator = np.random.default_rng(rng)
-    order, batch = _trial.ranked(values, labels, batch, generator)
-    values, labels, batches = values[order], labels[order], size if by is None else batch
-    trial = _trial.run(values, labels, batches, task, generator, progress or (lambda share: None))
+    generator, told = np.random.default_rng(rng), progress or (lambda share: None)
+    order, number = _trial.ranked(values, labels, batch, times, generator)
+    values, labels, batch = values[order], labels[order], number[batch[order]]
+    batches = batch if grouped else size or len(labels)
+    times = None if times is None else np.sort(times)
+    trial = _trial.run(values, labels, batches, times, task, generator, told)
+    if grouped:  # back into the order of the keys
+        trial = replace(trial, earned=trial.earned[:, number])
+    index = pd.Index(keys if grouped else range(trial.earned.shape[1]), tupleize_cols=False)
+
     cautions = _doubts.about_scores(values, labels)
-    if by is not None:
-        cautions += _doubts.about_batches(values, trial.held_out, labels, batch)
-    held_out = np.empty(len(labels))
-    held_out[order] = trial.held_out
-    seen = _doubts.Seen.of(values, trial.fitted.calibrator.predict(values), batches)
-    return Report(_method(trial, batches, task), tuple(cautions), held_out, trial, task, seen)
+    if grouped:
+        cautions += _doubts.about_batches(labels, ~np.isnan(trial.held_out), trial.freedom + 1)
+    held_out = np.empty(truth.shape)
+    held_out.flat[order] = trial.held_out
+    eta = trial.fitted.calibrator.predict(values)
+    seen = _doubts.Seen.of(values, eta, batch if grouped else None, size)
+    fitted = task, trial.fitted, seen, _earned(trial, task.metric)
+    method = _method(trial, batches, task)
+    return Report(advised(trial), None, *fitted, method, tuple(cautions), held_out, trial, index)
+
+
+def _earned(trial: _trial.Trial, metric: metrics.Metric) -> dict[str, list[float]]:
+    rows = np.array([trial.estimate(one) for one in np.eye(len(EVERY))])
+    if isinstance(metric, metrics._Known):
+        rows = rows.clip(min(metric(0, 0.5, 0.5), 0), 1)  # from all wrong to all right
+    return dict(zip(EVERY, rows.tolist(), strict=True))
 
 
 def _check(labels: Ints, batches: int | None) -> None:
@@ -108,10 +148,10 @@ def _check(labels: Ints, batches: int | None) -> None:
             f"All {len(labels):,} rows are {'positive' if positives else 'negative'}, and rules "
             "can only be compared on both classes. Check the labels and the positive class."
         )
-    if min(positives, negatives) < _FEWEST_OF_A_CLASS:
+    if min(positives, negatives) < _doubts.FEWEST:
         raise ValueError(
             f"Too few rows to compare rules: {positives:,} positive and {negatives:,} negative. "
-            f"Bring at least {_FEWEST_OF_A_CLASS} of each, and hundreds to see small differences."
+            f"Bring at least {_doubts.FEWEST} of each, and hundreds to see small differences."
         )
     if batches is not None and batches < _FEWEST_BATCHES:
         raise ValueError(
@@ -130,6 +170,12 @@ def _method(trial: _trial.Trial, batches: Ints | int, task: Task) -> str:
         if trial.size != batches:
             capped = "" if trial.cap is None else f", with a cap of {trial.cap:,},"
             text += f" Those{capped} stand in for batches of {batches:,}."
+    elif first := int(np.isnan(trial.earned[0]).sum()):
+        text = (
+            f"Of {rows:,} rows in {batches.max() + 1:,} batches, the earliest {first:,} batches "
+            f"served only for fitting. The rest were judged in {trial.folds} folds, each by "
+            "rules fitted to earlier batches. Each batch counts equally."
+        )
     else:
         text = (
             f"{rows:,} rows in {batches.max() + 1:,} batches were held out in {trial.folds} folds, "
@@ -137,4 +183,7 @@ def _method(trial: _trial.Trial, batches: Ints | int, task: Task) -> str:
         )
     if task.raw:
         text += " The scores are not probabilities, so 0.5 is a cut on their calibrated values."
-    return text
+    return (
+        f"{text} The intervals describe the labelled period. Later batches can score well outside "
+        "them, so keep checking some labels."
+    )

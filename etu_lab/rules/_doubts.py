@@ -1,16 +1,17 @@
 """What should make a reader doubt a comparison, or its use on new scores."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import chdtrc, logit, stdtrit
+from scipy.special import logit, stdtrit
 
 from etu_lab._shared.inputs import Floats, Ints, are_probabilities
 
 MANY_BATCHES = 20
 LARGE = 100  # with this many rows of the rarer class in a batch, its size matters little
-ODDS = 1.3  # a smaller change in the odds of a positive is not worth a warning
+FEWEST = 10  # rows of each class, to fit a rule to
+ODDS = 1.2  # a smaller change in the odds of a positive is not worth a warning
 
 
 def about_scores(falling: Floats, labels: Ints) -> list[str]:
@@ -26,23 +27,18 @@ def about_scores(falling: Floats, labels: Ints) -> list[str]:
     ]
 
 
-def about_batches(scores: Floats, held_out: Floats, labels: Ints, batch: Ints) -> list[str]:
-    """Doubt few batches, and counts of positives that stray from what the probabilities say."""
-    found, count = [], batch.max() + 1
-
-    def strays(eta: Floats) -> bool:
-        variance = np.bincount(batch, eta * (1 - eta)) + 0.25  # a sure row may still be wrong
-        strayed = np.sum(np.bincount(batch, labels - eta) ** 2 / variance)
-        return bool(strayed > 2 * count and chdtrc(count, strayed) < 0.001)
-
-    if count < MANY_BATCHES:
-        found.append(f"There are only {count} batches, so the intervals are rough.")
-    # A map fitted to a few unlike batches can stray where the scores themselves do not.
-    if strays(held_out) and (not are_probabilities(scores) or strays(scores)):
+def about_batches(labels: Ints, judged: Any, batches: int) -> list[str]:
+    """Doubt few batches, and a forward comparison that starts from next to nothing."""
+    found = []
+    if batches < MANY_BATCHES:
         found.append(
-            "The batches seem to differ in ways that the scores do not see. ETU needs "
-            "probabilities that hold within each batch, so it may gain if the model is told what "
-            "differs."
+            f"Only {batches} batches were judged, so the intervals are rough. Bring "
+            f"{MANY_BATCHES} or more before you trust a small lead."
+        )
+    if not judged.all() and (rarer := np.bincount(labels[~judged], minlength=2).min()) < FEWEST:
+        found.append(
+            f"The rules were first fitted to batches with only {rarer} of one class, which is hard "
+            "on the tuned ones. Bring earlier batches, or also compare with folds at random."
         )
     return found
 
@@ -51,8 +47,10 @@ def about_batches(scores: Floats, held_out: Floats, labels: Ints, batch: Ints) -
 class Seen:
     """What the labelled rows were like."""
 
-    scores: tuple[float, float]  # the least and the most
-    sizes: tuple[int, int]
+    scores: list[float]  # the least and the most
+    sizes: list[int]
+    grouped: bool  # their batches were given
+    batch_size: int | None  # or else a size was
     prevalence: float
     # The variance of a mean of calibrated probabilities, between `count` independent units.
     variance: float
@@ -60,15 +58,15 @@ class Seen:
     rows: int
 
     @classmethod
-    def of(cls, scores: Floats, eta: Floats, batches: Ints | int) -> Self:
-        unit = np.arange(len(eta)) if isinstance(batches, int) else batches
-        sizes = np.array([batches]) if isinstance(batches, int) else np.bincount(batches)
+    def of(cls, scores: Floats, eta: Floats, batch: Ints | None, size: int | None) -> Self:
+        unit = np.arange(len(eta)) if batch is None else batch
+        sizes = np.array([size or len(eta)]) if batch is None else np.bincount(batch)
         count, prevalence = int(unit.max()) + 1, float(eta.mean())
-        totals = np.bincount(unit, eta - prevalence) / (len(eta) / count)
-        ranges = (scores.min(), scores.max()), (sizes.min(), sizes.max())
-        return cls(*ranges, prevalence, totals.var(ddof=1), count, len(eta))
+        variance = float((np.bincount(unit, eta - prevalence) / (len(eta) / count)).var(ddof=1))
+        extent, span = ([x.min().item(), x.max().item()] for x in (scores, sizes))
+        return cls(extent, span, batch is not None, size, prevalence, variance, count, len(eta))
 
-    def against(self, scores: Floats, eta: Floats, batch: Ints, prevalence: float) -> list[str]:
+    def against(self, scores: Floats, eta: Floats, batch: Ints) -> list[str]:
         """Return why decisions about new scores may fare worse than the comparison suggests."""
         found, (low, high) = [], self.scores
         # Batches that differ move the mean too, so allow as much as the labelled ones varied.
@@ -83,17 +81,18 @@ class Seen:
                 f"labelled ones from {low:.4g} to {high:.4g}. Check that they come from one model, "
                 "on one scale."
             )
-        if moved and abs(logit(prevalence) - logit(self.prevalence)) > np.log(ODDS):
+        if moved and abs(logit(eta.mean()) - logit(self.prevalence)) > np.log(ODDS):
             found.append(
-                f"The new scores suggest a prevalence of about {prevalence:.1%}, where the "
-                f"labelled rows had {self.prevalence:.1%}. If so, the comparison's figures will "
-                "not hold. Label some new rows, or correct the probabilities (calibration.shift)."
+                f"The new cases have a mean probability of {eta.mean():.1%}, where the labelled "
+                f"ones had {self.prevalence:.1%}. Their true prevalence may have moved further. "
+                "Label some new batches, and check what the rule earns on them."
             )
         size, (least, most) = int(np.median(np.bincount(batch))), self.sizes
         large = LARGE / min(self.prevalence, 1 - self.prevalence)
         if size < min(least, large) / 2 or min(size, large) > 2 * most:
             compared = f"{least:,}" + f" to {most:,}" * bool(most > least)
             found.append(
-                f"The rules were compared on batches of {compared}, but here a batch has {size:,}."
+                f"The rules were compared on batches of {compared}, but here a batch has {size:,}. "
+                "Check what a batch is, or compare them again on batches of this size."
             )
         return found

@@ -1,6 +1,7 @@
 """Cross-fitting: judge every batch by rules that were fitted without it.
 
-Given batches are dealt whole into folds. Otherwise the rows are, and batches are drawn from copies
+Given batches are dealt whole into folds: at random, or in order of time, when a fold is judged by
+rules fitted to earlier ones only. Otherwise the rows are dealt, and batches are drawn from copies
 of each fold, so that a batch may be of any size. Copies and repeats steady the estimate but are no
 new evidence: an interval counts only as many batches as the file could fill once.
 """
@@ -12,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from etu_lab._maths import cuts
 from etu_lab._maths.search import finite
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab.rules._fitted import DAILY, NAMES, PU, Fitted, Task
+from etu_lab.rules._fitted import DAILY, EVERY, NAMES, PU, RIVALS, Fitted, Task, Tuner
 
 FOLDS = 5
 REPEATS = 4  # at most, each with new folds
@@ -28,13 +28,14 @@ class Deal(NamedTuple):
 
     rows: Ints
     batch: Ints
-    fold: Ints
+    fold: Ints  # -1 for the earliest batches of a forward trial, which only serve for fitting
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """How the rules did on held-out batches."""
 
+    earned: Floats  # by each rule in each batch, or NaN if that was not judged
     means: Floats  # one for each rule
     covariance: Floats  # of the means
     unseen: float  # more variance, for disagreements that happened not to occur
@@ -53,29 +54,33 @@ class Trial:
 
 
 def ranked(
-    scores: Floats, labels: Ints, batch: Ints, rng: np.random.Generator
+    scores: Floats, labels: Ints, batch: Ints, times: Ints | None, rng: np.random.Generator
 ) -> tuple[Ints, Ints]:
-    """Order the rows by falling score and renumber the batches, by their contents alone.
+    """Return the rows by falling score, and new numbers for the batches, by time and contents.
 
     Equal scores come in a random order, as they would on a new day.
     """
     level = np.unique(-scores, return_inverse=True)[1]
     contents = [np.bincount(batch, w) for w in (level * labels, level, labels, None)]
-    batch = np.argsort(np.lexsort(contents))[batch]
-    order = np.argsort((level * (batch.max() + 1) + batch) * 2 + labels)
+    number = np.argsort(np.lexsort(contents if times is None else [*contents, times]))
+    order = np.argsort((level * len(number) + number[batch]) * 2 + labels)
     order = order[np.argsort(level[order] * len(order) + rng.permutation(len(order)))]
-    return order, batch[order]
+    return order, number
 
 
 def run(
     scores: Floats,
     labels: Ints,
     batches: Ints | int,
+    times: Ints | None,
     task: Task,
     rng: np.random.Generator,
     progress: Callable[[float], object],
 ) -> Trial:
-    """Try the rules on `ranked` rows, given each row's batch or else a size of batch."""
+    """Try the rules on `ranked` rows, given each row's batch or else a size of batch.
+
+    `times` holds each batch's place in time, for a forward trial.
+    """
     n, rarer = len(labels), int(np.bincount(labels).min())
     repeats, size = min(max(WORK // n, 1), REPEATS), None
     if isinstance(batches, int):
@@ -84,25 +89,30 @@ def run(
             task = replace(task, cap=max(round(task.cap * size / batches), 1))
         copies = max(WORK / repeats / n, 1)
         deals = [_drawn(labels, folds, size, copies, rng) for _ in range(repeats)]
+    elif times is not None:
+        # As in scikit-learn's TimeSeriesSplit: equal folds, and the remainder goes to the start.
+        moments = int(times.max()) + 1
+        folds = min(moments - 1, FOLDS)
+        from_the_end = (moments - 1 - times) // (moments // (folds + 1))
+        deals = [Deal(np.arange(n), batches, np.maximum(folds - 1 - from_the_end, -1))]
     else:
         count = int(batches.max()) + 1
         folds = min(count, FOLDS)
         deals = [
             Deal(np.arange(n), batches, rng.permutation(count) % folds) for _ in range(repeats)
         ]
-    shares, results = iter(np.linspace(0, 1, repeats * (folds + 1) + 2)[1:].tolist()), []
+    shares, results = iter(np.linspace(0, 1, len(deals) * (folds + 1) + 2)[1:].tolist()), []
     for deal in deals:
-        ones = np.ones(len(deal.rows))
-        _, gains = cuts.gains(labels[deal.rows], task.metric, ones, deal.batch, task.cap)
-        results.append(
-            _cross_fit(scores, labels, deal, gains, task, lambda: progress(next(shares)))
-        )
-    earned, steps, held_out, tuned = map(np.array, zip(*results, strict=True))
-    fitted = Fitted.to(scores, labels, deal.rows, gains, task.metric)
+        tuner = Tuner(scores, labels, deal.rows, deal.batch, task)
+        results.append(_cross_fit(tuner, deal, lambda: progress(next(shares))))
+    scored, steps, held_out, fits = zip(*results, strict=True)
+    earned, fitted = np.array(scored), tuner.fit(np.ones(len(deal.rows), bool))
     progress(1.0)
 
+    each = earned.mean(axis=0) if size is None else np.hstack(scored)
+    judged = each[:, ~np.isnan(each[0])]
     if size is None:
-        units, freedom, spread = float(count), count - 1, np.cov(earned.mean(axis=0))
+        units, freedom, spread = float(judged.shape[1]), judged.shape[1] - 1, np.cov(judged)
     else:
         parts = [
             e[:, d.fold == f] for e, d in zip(earned, deals, strict=True) for f in range(folds)
@@ -112,16 +122,16 @@ def run(
         spread = np.mean([np.cov(part) for part in parts], axis=0) * rarer / (rarer - folds)
     # Rules that seldom disagree may not have disagreed here, and an interval would have no width.
     # So the variance counts two more batches, as far apart as one changed decision puts them.
-    unseen = float(2 * steps.mean() / units**2)
+    unseen = float(2 * np.mean(steps) / units**2)
     # A threshold tuned on all rows is not that of any fold, so allow for what the change is worth.
-    falling, curve = scores[deal.rows], np.r_[0, gains.cumsum()]
-    every = np.vstack([[fitted.thresholds[PU], fitted.thresholds[DAILY]], *tuned])
-    worth = curve[np.searchsorted(-falling, -every, side="right")]
-    moved = np.zeros((len(worth) - 1, len(NAMES)))
-    moved[:, [NAMES.index(PU), NAMES.index(DAILY)]] = worth[1:] - worth[0]
+    every = [fitted, *(fit for repeat in fits for fit in repeat)]
+    moved = np.zeros((len(every) - 1, len(EVERY)))
+    for rule in PU, DAILY, *RIVALS:
+        worth = np.array([tuner.worth(rule, fit.thresholds[rule]) for fit in every])
+        moved[:, EVERY.index(rule)] = worth[1:] - worth[0]
     covariance = spread / units + moved.T @ moved / len(moved)
-    means, eta = earned.mean(axis=(0, 2)), held_out.mean(axis=0)
-    return Trial(means, covariance, unseen, freedom, eta, fitted, folds, size, task.cap)
+    means, eta = judged.mean(axis=1), np.mean(held_out, axis=0)
+    return Trial(each, means, covariance, unseen, freedom, eta, fitted, folds, size, task.cap)
 
 
 def _drawn(labels: Ints, folds: int, size: int, copies: float, rng: np.random.Generator) -> Deal:
@@ -135,28 +145,29 @@ def _drawn(labels: Ints, folds: int, size: int, copies: float, rng: np.random.Ge
 
 
 def _cross_fit(
-    scores: Floats, labels: Ints, deal: Deal, gains: Floats, task: Task, tick: Callable[[], object]
-) -> tuple[Floats, float, Floats, Floats]:
+    tuner: Tuner, deal: Deal, tick: Callable[[], object]
+) -> tuple[Floats, float, Floats, list[Fitted]]:
     """Return each rule's score in each batch, the mean square of what one changed decision does to
-    a score, each row's calibrated probability, and each fold's two tuned thresholds."""
-    rows, batch, fold = deal.rows, deal.batch, deal.fold[deal.batch]
-    eta, fits = np.empty(len(scores)), []
+    a score, each row's calibrated probability, and what was fitted for each fold."""
+    scores, y, task, batch = tuner.scores, tuner.labels, tuner.task, deal.batch
+    fold, judged = deal.fold[batch], deal.fold >= 0
+    eta, fits = np.zeros(len(scores)), []
     for f in range(deal.fold.max() + 1):
-        held = fold == f
-        fits.append(Fitted.to(scores, labels, rows[~held], gains[~held], task.metric))
-        eta[rows[held]] = fits[-1].calibrator.predict(scores[rows[held]])
+        fits.append(tuner.fit(fold != f if judged.all() else fold < f))
+        eta[fold == f] = fits[-1].calibrator.predict(scores[fold == f])
         tick()
-    sizes, y = np.bincount(batch), labels[rows]
-    p, top = np.bincount(batch, y) / sizes, np.full(len(sizes), len(rows))
-    np.minimum.at(top, batch, np.arange(len(rows)))
+    sizes = np.bincount(batch)
+    p, top = np.bincount(batch, y) / sizes, np.full(len(sizes), len(scores))
+    np.minimum.at(top, batch, np.arange(len(scores)))
     earned, steps = [], []
-    for rule in NAMES:
+    for rule in EVERY:
         thresholds = np.array([fit.thresholds.get(rule, np.nan) for fit in fits])
-        flags = task.flag(rule, scores[rows], eta[rows], batch, thresholds[fold])
+        flags = task.flag(rule, scores, eta, batch, thresholds[fold])
         tp, k, flip = np.bincount(batch, flags * y), np.bincount(batch, flags), 1 - 2 * flags[top]
         earned.append(finite(task.metric(tp / sizes, k / sizes, p), task.metric))
         flipped = task.metric((tp + flip * y[top]) / sizes, (k + flip) / sizes, p)
-        steps.append(np.mean((finite(flipped, task.metric) - earned[-1]) ** 2))
+        steps.append(np.mean((finite(flipped, task.metric) - earned[-1])[judged] ** 2))
     tick()
-    tuned = np.array([[fit.thresholds[PU], fit.thresholds[DAILY]] for fit in fits])
-    return np.array(earned), float(max(steps)), eta, tuned
+    held_out = np.empty(deal.rows[-1] + 1)
+    held_out[deal.rows] = np.where(fold >= 0, eta, np.nan)
+    return np.where(judged, earned, np.nan), float(max(steps[: len(NAMES)])), held_out, fits

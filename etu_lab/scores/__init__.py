@@ -1,12 +1,14 @@
 """Read a model's scores, and the true labels if they are there, from a file or a DataFrame.
 
 A file goes one way: `_source` gives its bytes; `_table` makes text cells of them, with `_text` or
-`_workbook`; `_columns` says what each column holds; `_roles` says which is which; and `_result`
-reads those. `_writing` saves the table again, with decisions. All of them share `_spelling`.
+`_workbook`; `_columns` says what each column holds; `_roles` says which is which in a first file,
+and `_reading` in a later one; and `_result` reads those, with `_classes` and `_keys`. `_writing`
+saves the table again, with decisions. `_job` joins all this to `etu_lab.rules`.
 """
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from etu_lab.scores._result import Scores, interpret
 from etu_lab.scores._roles import Choices
@@ -24,9 +26,12 @@ def read(
     label: str | int | None = None,
     positive: object = None,
     *,
-    by: str | int | None = None,
+    by: str | int | Sequence[str | int] | None = None,
     predicted: str | int | None = None,
     margins: bool = False,
+    times: str | None = None,
+    dates: str | None = None,
+    reading: dict[str, Any] | None = None,
 ) -> Scores:
     """Read a table of scores as a person, a spreadsheet or another library saved it.
 
@@ -42,12 +47,18 @@ def read(
     positive
         The label of the positive class. Not needed for 0/1, -1/+1, true/false or yes/no.
     by
-        The column that names each row's batch, such as its day.
+        The column that names each row's batch, such as its day. A list of columns gives tuples.
     predicted
         The column of predicted classes, if the score is the confidence in whichever class was
         predicted. ``predicted=False`` says that it is not.
     margins
         The scores are raw margins, though nearly all of them lie between 0 and 1.
+    times : {"day", "hour", "exact"}, optional
+        How times become batches. By default a day is one, unless it has only a few times.
+    dates : {"dmy", "mdy", "ymd"}, optional
+        The order in dates such as 01/02/24. Given it, the batches are spelled as in 2024-02-01.
+    reading
+        The ``reading`` of an earlier file, or of a saved rule. This file is read in the same way.
 
     Returns
     -------
@@ -60,11 +71,12 @@ def read(
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "week.csv")
-    ...     _ = path.write_text("Day;Risk;Fraud\\nMon;91,5%;yes\\nTue;4%;no", encoding="utf-8")
+    ...     _ = path.write_text("Day;Risk;Actual\\nMon;91,5%;yes\\nTue;4%;no", encoding="utf-8")
     ...     week = read(path, by="day")
     >>> week
-    2 scores from column 'Risk', labels from 'Fraud': 1 positive ('yes'). Batches from 'Day'.
+    2 scores from column 'Risk', labels from 'Actual': 1 positive ('yes'). Batches from 'Day'.
     >>> week.scores, week.labels, week.groups.tolist()
     (array([0.915, 0.04 ]), array([1, 0]), ['Mon', 'Tue'])
     """
-    return interpret(load(path), Choices(score, label, positive, by, predicted, margins))
+    said = Choices(score, label, positive, by, predicted, margins, times, dates)
+    return interpret(load(path), said, reading)

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from etu_lab._shared.dates import DATE, day_of
 from etu_lab._shared.inputs import ROUNDING, Floats, label_meaning
 from etu_lab.scores._spelling import (
-    DATE,
-    TIME,
     class_key,
     is_missing,
     is_number,
@@ -23,6 +22,7 @@ from etu_lab.scores._spelling import (
 from etu_lab.scores._table import Table, Texts
 
 MAX_CLASSES = 50
+_NOTHING = {"none", "null", "na", "n/a", "-", "—"}  # a gap, or else a name for "nothing wrong"
 
 _THOUSANDS = re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
 _DECIMALS = re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?")
@@ -48,7 +48,10 @@ class Column:
         found: dict[str, str] = {}
         for text in seen[:enough]:
             found.setdefault(class_key(text), text.strip())
-        return {key: text for key, text in found.items() if not is_missing(text)}
+        real = {key: text for key, text in found.items() if not is_missing(text)}
+        # Beside one word, as in "none" and "fraud", such a name can only be the other class.
+        pair = len(real) == 1 == len(found.keys() & _NOTHING) and not is_number(*real.values())
+        return {key: t for key, t in found.items() if key in real or (pair and key in _NOTHING)}
 
     @cached_property
     def graded(self) -> bool:
@@ -76,7 +79,7 @@ class Column:
     def dates(self) -> bool:
         """Mostly dates, with or without a time of day."""
         texts = list(self.sample.values())[:20]
-        return 2 * sum(bool(DATE.fullmatch(TIME.sub("", text))) for text in texts) > len(texts)
+        return 2 * sum(bool(DATE.fullmatch(day_of(text))) for text in texts) > len(texts)
 
     @cached_property
     def coded(self) -> tuple[list[str], NDArray[np.int32]]:

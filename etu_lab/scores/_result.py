@@ -1,19 +1,22 @@
 """Read the chosen columns as scores, 0/1 labels and batches, and say how that was done."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from etu_lab._shared.inputs import Floats, Ints, label_meaning
-from etu_lab.scores._columns import MAX_CLASSES, Column
+from etu_lab._shared.dates import day_of
+from etu_lab._shared.inputs import Floats, Ints, are_probabilities
+from etu_lab.scores._classes import find_positives
+from etu_lab.scores._columns import Column
+from etu_lab.scores._keys import batch_keys, usual_times
+from etu_lab.scores._reading import Reading
 from etu_lab.scores._roles import BATCH, ENOUGH, Choices, assign, echoes, names_class
-from etu_lab.scores._spelling import TIME, class_key, is_missing, listed, quoted
+from etu_lab.scores._rows import check_rows
+from etu_lab.scores._spelling import class_key, listed, quoted
 from etu_lab.scores._table import Table
-
-_TOTAL = re.compile(r"(?i)\s*(grand )?((totals?|summe|gesamt|sum)|average|mean):?\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Scores:
     group_column: str | None = None
     predicted_column: str | None = None
     classes: tuple[str, ...] = ()  # as the label column spells them
+    reading: dict[str, Any] = field(default_factory=dict)  # to read a later file in the same way
 
     def __repr__(self) -> str:
         text = f"{len(self.scores):,} scores from column {self.score_column!r}"
@@ -43,33 +47,42 @@ class Scores:
         return " ".join([text, *self.notes])
 
 
-class WhichClass(ValueError):
-    """The positive class is not clear. It is one of `classes`."""
-
-    classes: tuple[str, ...] = ()
-
-
-def interpret(table: Table, said: Choices) -> Scores:
-    """Take the columns and the class that were asked for, and work out the rest."""
+def interpret(table: Table, said: Choices, reading: dict[str, Any] | None = None) -> Scores:
+    """Take what the user has said. The rest is worked out, or comes from an earlier `reading`."""
     columns = [Column(table, name, cells) for name, cells in table.columns.items()]
-    notes = list(table.notes)
-    _check_rows(table, columns, notes)
-    roles = assign(columns, said)
-    values = _scores(roles.score, said.margins, notes)
+    try:
+        notes, known = list(table.notes), None if reading is None else Reading(**reading)
+    except TypeError:
+        raise ValueError("reading must be the `.reading` of a file or of a saved rule.") from None
+    check_rows(table, columns, notes)
+    roles = known.roles(columns, said, notes) if known else assign(columns, said)
+    margins = said.margins or bool(known and known.margins)
+    values = _scores(roles.score, margins or bool(roles.predicted), notes)
     name, labels, positive = roles.score.name, None, None
-    if roles.label:
-        labels, positive = _positives(roles.label, said.positive, notes)
-        named = [key for key in roles.label.sample if names_class(name, key)]
-        if named and roles.score.role == "score" and not names_class(name, class_key(positive)):
-            notes.append(f"Column {quoted(name)} is named like the chance of the negative class.")
-        if echoes(roles.label, roles.score):
-            notes.append(
-                f"Column {quoted(roles.label.name)} is exactly a cut of {quoted(name)}. "
-                "Check that it holds the truth, and not the model's prediction."
-            )
+
+    def positives(column: Column, complete: bool) -> tuple[Ints, str]:
+        if known and known.positive and said.positive is None:
+            return known.positives(column), known.positive
+        return find_positives(column, said.positive, notes, complete and not known)
+
+    if roles.label and (not known or said.label is not None or any(roles.label.cells)):
+        try:
+            labels, positive = positives(roles.label, True)
+        except ValueError as error:  # a later file can be decided without its labels
+            if not known or said.label is not None:
+                raise
+            notes.append(f"The labels were not used. {error}")
+    if positive and roles.label and not known:
+        notes += _doubts(roles.score, roles.label, positive, said)
     if roles.predicted:
-        values, spelling = _chances(roles.score, roles.predicted, said.positive, notes)
-        positive = positive or spelling
+        _check_confidence(roles.score, roles.predicted)
+        flags, spelling = positives(roles.predicted, False)
+        values, positive = np.where(flags, values, (1 - values).round(15)), positive or spelling
+        notes.append(
+            f"Column {quoted(name)} was read as the confidence in {quoted(roles.predicted.name)}, "
+            f"the predicted class. Where that is not {quoted(spelling)}, the score is 1 minus the "
+            "confidence."
+        )
     elif len(values) > 4 and 0.5 <= values.min() < values.max() <= 1:
         notes.append(
             "No score is below 0.5. Each was taken as the chance of the positive class. If it is "
@@ -80,59 +93,44 @@ def interpret(table: Table, said: Choices) -> Scores:
             f"positive is {said.positive!r}, but no column holds labels. "
             f"Choose the label column from {listed(table.columns)}."
         )
-    groups = _keys(roles.by, notes) if roles.by else None
-    if said.by is None:
-        unused = [c for c in columns if c not in vars(roles).values() and _could_batch(c)]
-        if unused:
-            notes.append(
-                f"Column {quoted(unused[0].name)} looks like a date or a batch, and was not used. "
-                "If you are judged batch by batch, choose it as the batch column (by=…)."
-            )
-    label, by, predicted = (c.name if c else None for c in (roles.label, roles.by, roles.predicted))
-    classes = tuple(roles.label.sample.values()) if roles.label else ()
-    return Scores(
-        values, labels, name, label, positive, tuple(notes), groups, by, predicted, classes
-    )
+    times = said.times or (known.times if known else usual_times(roles.by))
+    dates, by = said.dates or (known and known.dates), [column.name for column in roles.by]
+    groups = batch_keys(roles.by, times, dates or None, notes)
+    if said.by is None and not by:
+        unused = [c.name for c in columns if c not in roles.taken and _could_batch(c)]
+        notes += [
+            f"Column {quoted(column)} looks like a date or a batch, and was not used. "
+            "If you are judged batch by batch, choose it as the batch column (by=…)."
+            for column in unused[:1]
+        ]
+    label = roles.label.name if roles.label and labels is not None else None
+    predicted = roles.predicted.name if roles.predicted else None
+    classes = tuple(roles.label.sample.values()) if roles.label and label else ()
+    spellings = [
+        *dict.fromkeys([*classes, *(roles.predicted.sample.values() if roles.predicted else ())])
+    ]
+    how = margins or not are_probabilities(values), times, dates or None
+    width = len(columns) if table.header is None else None
+    frozen = asdict(Reading(name, label, predicted, by, positive, spellings, *how, width))
+    taken = name, label, positive, tuple(notes), groups, " × ".join(by) or None, predicted, classes
+    return Scores(values, labels, *taken, frozen)
 
 
-def _check_rows(table: Table, columns: list[Column], notes: list[str]) -> None:
-    """Refuse a table that has lost a case, or gained a row of totals."""
-    if sum(any(map(str.strip, column.cells)) for column in columns) == 1:
-        # In a lone column, a missing value is a blank line. A double-spaced file has even gaps.
-        gaps = np.diff(table.lines)
-        even = 2 if (gaps == 2).all() and (len(gaps) > 1 or table.spaced) else 1
-        blank = [*table.lines[:-1][gaps > even] + 1, *(table.empty if len(columns) == 1 else ())]
-        if blank := [line for line in blank if not table.sheet or line < table.lines[-1]]:
-            raise ValueError(
-                f"The table has one column, and {table.unit} {min(blank)} has '', so a score may "
-                "be missing there. Fill it in, or delete that line."
-            )
-        if table.spaced and even == 1:
-            notes.append(
-                f"Line {table.lines[0] - 1} is blank, and was skipped. Fill it in if it is a case."
-            )
-    elif inside := [line for line in table.empty if table.lines[0] < line < table.lines[-1]]:
-        notes.append(f"Skipped rows with every cell empty: {len(inside):,}, from line {inside[0]}.")
-    for at, column in enumerate(columns):
-        word = _TOTAL.fullmatch(column.cells[-1])
-        if word and len(table) > 2 and (column.cells == word[0]).sum() == 1:
-            # "Average" may be a rating. In a summary, the rest of the row is empty or sums up.
-            rest = [c for c in columns if c is not column and c.sample]
-            if (word[3] and at == 0) or all(map(_sums_up, rest)):
-                raise ValueError(
-                    f"{table.unit.title()} {table.lines[-1]} has {quoted(word[0])}, so it looks "
-                    "like a row of totals. Delete it, or rename it if it is a case."
-                )
-
-
-def _sums_up(column: Column) -> bool:
-    if is_missing(column.cells[-1]):
-        return True
-    *above, last = column.numbers
-    shown = len(re.findall(r"\d", re.split("[.,]", column.cells[-1] + ".")[1]))  # decimal places
-    return bool(
-        np.isclose([np.sum(above), np.mean(above)], last, atol=0.5 / 10 ** max(shown, 2)).any()
-    )
+def _doubts(score: Column, label: Column, positive: str, said: Choices) -> Iterator[str]:
+    """Say what is odd about a first file's labels."""
+    if said.label is None and label.role != "label":
+        yield (
+            f"Column {quoted(label.name)} is not named like labels, and was taken for them since "
+            "it has two values. If it is something else, choose the label column (label=…)."
+        )
+    named = any(names_class(score.name, key) for key in label.sample)
+    if named and score.role == "score" and not names_class(score.name, class_key(positive)):
+        yield f"Column {quoted(score.name)} is named like the chance of the negative class."
+    if echoes(label, score):
+        yield (
+            f"Column {quoted(label.name)} is exactly a cut of {quoted(score.name)}. "
+            "Check that it holds the truth, and not the model's prediction."
+        )
 
 
 def _scores(column: Column, margins: bool, notes: list[str]) -> Floats:
@@ -160,81 +158,13 @@ def _scores(column: Column, margins: bool, notes: list[str]) -> Floats:
     return values
 
 
-def _positives(
-    column: Column, positive: object, notes: list[str], complete: bool = True
-) -> tuple[Ints, str]:
-    """Return 1 for each row of the positive class, and that class as the column spells it."""
-    found = column.sample
-    if len(found) > MAX_CLASSES:
-        column.refuse(np.strings.startswith(column.cells, "="), " for a label", "")
-        raise ValueError(
-            f"Column {quoted(column.name)} has more than {MAX_CLASSES} different values, so it "
-            f"cannot hold labels. Choose the label column from {listed(column.table.columns)}."
-        )
-    texts, codes = column.coded
-    missing = np.array([is_missing(text) or bool(re.match(r"=\w", text)) for text in texts])
-    column.refuse(missing[codes], " for a label", "Fill them in, or move them to another file.")
-    usual = None not in map(label_meaning, found) and not {"-1", "0"} <= set(found)
-    wanted = "1" if positive is None else class_key(positive)
-    if usual and label_meaning(wanted) is not None:
-        chosen = [key for key in found if label_meaning(key) == label_meaning(wanted)]
-    elif positive is not None and (wanted in found or not (complete or usual or len(found) > 1)):
-        chosen = [key for key in found if key == wanted]
-        if len(found) > 2:
-            rest = listed(text for key, text in found.items() if key != wanted)
-            notes.append(f"Every other class counts as negative: {rest}.")
-    else:
-        rarest = np.bincount(codes).argmin()
-        where = f"{column.table.unit} {column.table.lines[(codes == rarest).argmax()]}"
-        error = WhichClass(
-            f"Column {quoted(column.name)} holds {listed(found.values())}"
-            + (f" ({quoted(texts[rarest])} is on {where})" if len(found) > 2 else "")
-            + ("" if positive is None else f", and not {positive!r}")
-            + ". Choose the positive class (positive=…), or another label column (label=…)."
-        )
-        error.classes = tuple(found.values())
-        raise error
-    hits = np.array([class_key(text) in chosen for text in texts], dtype=np.int64)
-    return hits[codes], found[chosen[0]] if chosen else wanted
-
-
-def _chances(
-    score: Column, predicted: Column, positive: object, notes: list[str]
-) -> tuple[Floats, str]:
-    """Turn the confidence in the predicted class into the chance of the positive one."""
+def _check_confidence(score: Column, predicted: Column) -> None:
     if len(predicted.sample) > 2:
         raise ValueError(
             f"Column {quoted(predicted.name)} has more than two classes, so the confidence in it "
             "does not give the chance of the positive one. Save that chance instead."
         )
     score.refuse(score.outside, " for a confidence", "Correct it.")
-    flags, name = _positives(predicted, positive, notes, complete=False)
-    notes.append(
-        f"Column {quoted(score.name)} was read as the confidence in {quoted(predicted.name)}, the "
-        f"predicted class. Where that is not {quoted(name)}, the score is 1 minus the confidence."
-    )
-    return np.where(flags, score.numbers, (1 - score.numbers).round(15)), name
-
-
-def _keys(column: Column, notes: list[str]) -> NDArray[Any]:
-    """Return each row's batch: its text as it stands, so no date is ever guessed at."""
-    texts, codes = column.coded
-    keys = [text.strip() for text in texts]
-    worded = not (column.dates or column.graded)  # then "NA" may be a region
-    missing = np.array([not key or (not worded and is_missing(key)) for key in keys])
-    column.refuse(missing[codes], " for a batch", "Fill them in, or move them to another file.")
-    if column.dates:
-        days = [TIME.sub("", key) for key in keys]
-        if len(set(days)) < len(set(keys)) > len(codes) / 2:
-            keys = days
-            notes.append(f"Column {quoted(column.name)} holds times. Each day is one batch.")
-        forms = {re.sub(r"\d+|[^\W\d]+", "0", key): key for key in sorted(set(keys))}
-        if len(forms) > 1:
-            notes.append(
-                f"Column {quoted(column.name)} spells dates in several ways, such as "
-                f"{listed(sorted(forms.values()))}, so one day could count as two."
-            )
-    return np.array(keys, dtype=object)[codes]
 
 
 def _could_batch(column: Column) -> bool:
@@ -242,5 +172,5 @@ def _could_batch(column: Column) -> bool:
     if column.fractions or not (column.words & BATCH or column.dates):
         return False
     top = column.cells[:5000].tolist()
-    repeats = len({TIME.sub("", text) for text in top}) < len(top) * 0.9
+    repeats = len({day_of(text) for text in top}) < len(top) * 0.9
     return repeats and len(column.sample) > 1

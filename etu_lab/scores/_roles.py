@@ -1,7 +1,9 @@
 """Which column holds the scores, the predicted classes and the labels. In doubt, ask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from etu_lab.scores._spelling import class_key, is_number, listed, quoted, role,
 _NEUTRAL = set(words("model oof cv test val valid raw function ground value values binary"))
 _CHANCE = {"prob", "probs", "proba", "probability", "probabilities"}
 _PREDICTED = set(words("pred preds predict predicted prediction predictions scored ypred yhat hat"))
+_DECIDED = _PREDICTED | set(words("decision output flag flagged threshold cut"))
 _EITHER = {"label", "labels", "class"}  # libraries call their predictions that too
 BATCH = set(words("day date week month batch time timestamp period session query datum woche"))
 ENOUGH = 20  # rows, for a pattern to be more than chance
@@ -25,36 +28,56 @@ class Choices:
     score: str | int | None = None
     label: str | int | None = None
     positive: object = None
-    by: str | int | None = None
+    by: str | int | Sequence[str | int] | None = None
     predicted: str | int | None = None
     margins: bool = False
+    times: str | None = None
+    dates: str | None = None
 
 
 @dataclass(frozen=True)
 class Roles:
     """The columns to read."""
 
-    score: Column
+    score: Any  # a Column, or None until it is found
     label: Column | None
     predicted: Column | None
-    by: Column | None
+    by: tuple[Column, ...]
+
+    @property
+    def taken(self) -> list[Column]:
+        return [column for column in (self.score, self.label, self.predicted, *self.by) if column]
+
+
+def named(columns: list[Column], said: Choices) -> Roles:
+    """Return the columns that the user has named."""
+    keys = said.by if isinstance(said.by, list | tuple) else [said.by]
+    wanted = [(what, getattr(said, what)) for what in ("score", "label", "predicted")]
+    wanted += [("by", key) for key in keys]
+    found = [_find(columns, name, what) for what, name in wanted]
+    if twice := [w for (w, _), c in zip(wanted, found, strict=True) if c and found.count(c) > 1]:
+        raise ValueError(f"{' and '.join(twice)} are the same. Choose two different columns.")
+    return Roles(found[0], found[1], found[2], tuple(filter(None, found[3:])))
+
+
+def matching(columns: list[Column], name: object) -> list[Column]:
+    """Return the columns with this name, or failing that with it in any letter case."""
+    exact = [c for c in columns if c.name == name]
+    return exact or [c for c in columns if class_key(c.name) == class_key(name)]
 
 
 def assign(columns: list[Column], said: Choices) -> Roles:
     """Take the columns that were named, and work out the rest."""
-    named = {what: _find(columns, getattr(said, what), what) for what in Roles.__annotations__}
-    taken = list(named.values())
-    if twice := [what for what, column in named.items() if column and taken.count(column) > 1]:
-        raise ValueError(f"{' and '.join(twice)} are the same. Choose two different columns.")
-    free = [column for column in columns if column not in taken and column.sample]
-    score = named["score"] or _score(free, said.positive, columns)
+    given = named(columns, said)
+    free = [column for column in columns if column not in given.taken and column.sample]
+    score = given.score or find_score(free, said.positive, columns)
     free = [column for column in free if column is not score]
-    predicted, label = named["predicted"], named["label"]
+    predicted, label = given.predicted, given.label
     if said.predicted is None:
-        predicted = _predicted(free, score, label, said)
+        predicted = find_predicted(free, score, label, said)
     if said.label is None:
         label = _label([column for column in free if column is not predicted], score)
-    return Roles(score, label, predicted, named["by"])
+    return Roles(score, label, predicted, given.by)
 
 
 def names_class(name: str, key: str) -> bool:
@@ -88,15 +111,14 @@ def _sides(score: Column, column: Column) -> dict[str, Floats]:
     return {key: side for key, side in sides.items() if len(side)}
 
 
-def _find(columns: list[Column], wanted: str | int | None, what: str) -> Column | None:
+def _find(columns: list[Column], wanted: Any, what: str) -> Column | None:
     """Return the column with this name, in any letter case, or at this position from 0."""
     if wanted is None or (wanted is False and what != "score"):
         return None
     if isinstance(wanted, Integral) and not isinstance(wanted, bool):
         matches = columns[int(wanted) :][:1] if -len(columns) <= int(wanted) else []
     else:
-        matches = [c for c in columns if c.name == wanted]
-        matches = matches or [c for c in columns if class_key(c.name) == class_key(wanted)]
+        matches = matching(columns, wanted)
     if len(matches) != 1:
         raise ValueError(
             f"{what} is {wanted!r}, but the columns are {_names(columns)}. Choose one."
@@ -104,9 +126,9 @@ def _find(columns: list[Column], wanted: str | int | None, what: str) -> Column 
     return matches[0]
 
 
-def _score(free: list[Column], positive: object, columns: list[Column]) -> Column:
+def find_score(free: list[Column], positive: object, columns: list[Column]) -> Column:
     named = [c for c in free if c.role == "score" and c.graded]
-    others = [c for c in free if c.role is None and c.graded and _could_measure(c)]
+    others = [c for c in free if c.role is None and c.graded and could_measure(c)]
     sure = [c for c in named if _is_plain(c) and not all(map(str.isdecimal, c.sample))]
     if sure or any(c.fractions and c.words & _CHANCE for c in named):
         found = [c for c in named if c.fractions or _is_plain(c)]
@@ -154,7 +176,7 @@ def _one_model(found: list[Column], positive: object) -> Column:
     raise _ask("score", found)
 
 
-def _predicted(
+def find_predicted(
     free: list[Column], score: Column, label: Column | None, said: Choices
 ) -> Column | None:
     """Return the column of predicted classes, if the score is the confidence in whichever won."""
@@ -207,8 +229,11 @@ def _label(free: list[Column], score: Column) -> Column | None:
         return None  # LIBSVM's name for its predictions
     named = [c for c in free if c.role == "label"]
     named = [c for c in named if len(c.sample) <= MAX_CLASSES] or named
+    # "prob1_outcome" or "risk_result" is named after the score, but does not say that it predicts.
+    after = [c for c in free if c.role == "score" and not (_is_plain(c) and _only_scores(c))]
     binary = [c for c in free if c.role != "score" and c.binary]
     others = [c for c in binary if c.role is None and not _is_index(c)]
+    others += [c for c in after if c.binary and not (c.fractions or c.words & _DECIDED)]
     # "target region" may be a feature, so a name like it does not outrank another 0/1 column.
     found = [c for c in named if _is_plain(c)] or named + others
     if len(found) == 1 and (_is_true(found[0]) or (found == named and not others)):
@@ -234,6 +259,10 @@ def _is_plain(column: Column) -> bool:
     return all(role(word) or word.isdigit() or word in _NEUTRAL for word in column.words)
 
 
+def _only_scores(column: Column) -> bool:
+    return "label" not in map(role, column.words)
+
+
 def _is_true(column: Column) -> bool:
     """Named as only the truth is: "actual" or "true label", but not "label"."""
     sure = any(role(word) == "label" for word in column.words - _EITHER)
@@ -245,7 +274,7 @@ def _is_index(column: Column) -> bool:
     return column.table.header is not None and column.name == "column 1"
 
 
-def _could_measure(column: Column) -> bool:
+def could_measure(column: Column) -> bool:
     """Anything but an index, days, ids (padded or long), a count of the rows, or classes."""
     cells = list(column.sample.values())
     if _is_index(column) or column.dates:

@@ -1,4 +1,4 @@
-"""What one cell of text could mean: a number, a class, a date, or the name of a column."""
+"""What one cell of text could mean: a number, a class, or the name of a column."""
 
 import re
 import unicodedata
@@ -18,12 +18,6 @@ _WORDS = {  # in order: "predicted label" is a model's output, and "class id" ma
     "id": "id ids index idx unnamed row key uuid fold split",
 }
 _ROLES = {word: kind for kind, usual in _WORDS.items() for word in usual.split()}
-
-TIME = re.compile(r"(?i)(T|,? +)\d\d?:\d\d[\d:.,]* ?([ap]m)? ?(Z|UTC|GMT|[-+][\d:]+)?$")
-DATE = re.compile(  # 2024-01-31, 20240131, 2024-W05, 31.1.24, 31-Jan-24, January 31, 2024
-    r"(19|20)\d\d([-/.]\d\d?[-/.]\d\d?|[01]\d[0-3]\d|-W?\d\d)|\d\d?([-/.]) ?\d\d?\3 ?(\d\d){1,2}"
-    r"|([^\W\d]+,? )?(\d\d?\w*\.?[- ]?[^\W\d]{3,9}\.?|[^\W\d]{3,9}\.? \d\d?\w*),?[- ](\d\d){1,2}"
-)
 
 
 def is_number(text: str) -> bool:

@@ -58,8 +58,11 @@ def load(source: Any, find_header: FindHeader = above_numbers) -> Table:
     import pandas as pd
 
     if not isinstance(source, pd.DataFrame | pd.Series):
+        kind = f"{type(source).__module__.split('.')[0]} {type(source).__name__}"
         raise ValueError(
-            f"Pass a file's path or a pandas DataFrame, not a {type(source).__name__}."
+            f"Pass a file's path or a pandas DataFrame, not a {kind.removeprefix('builtins ')}."
+            + " Convert a table of polars, Arrow or the like with `.to_pandas()`."
+            * (not kind.startswith(("builtins", "numpy")))
         )
     return _from_frame(pd.DataFrame(source))
 

@@ -47,8 +47,8 @@ def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
     return file.getvalue()
 
 
-def with_decisions(table: Table, probabilities: Floats, decisions: Ints, workbook: bool) -> bytes:
-    """Return the table and two more columns, as a CSV or an .xlsx workbook."""
+def with_decisions(table: Table, probabilities: Floats, decisions: Ints, suffix: str) -> bytes:
+    """Return the table and two more columns, as a file with this suffix: by default, a CSV."""
     header = table.header or list(table.columns)
     taken = {name.strip().casefold() for name in header}
     for base in "calibrated_probability", "decision":
@@ -57,9 +57,10 @@ def with_decisions(table: Table, probabilities: Floats, decisions: Ints, workboo
     levels, level = np.unique(probabilities, return_inverse=True)
     separator, point = _dialect(table)
     shown = [f"{value:.6g}" for value in levels.tolist()]
-    if workbook:
+    if suffix == ".xlsx":
         values = zip(_values(table), level.tolist(), decisions.tolist(), strict=True)
         return _workbook_bytes(chain([header], ([*r, float(shown[p]), d] for r, p, d in values)))
+    separator = "\t" if suffix in (".tsv", ".tab") else separator
     shown = [text.replace(".", point) for text in shown]
     added = np.array(shown, object)[level], np.array(["0", "1"], object)[decisions]
     return csv_bytes(chain([header], _rows([*table.cells.T, *added])), separator)

@@ -10,14 +10,12 @@ from scipy.special import logit
 from sklearn.isotonic import IsotonicRegression
 
 from etu_lab import etu, metrics, pu, rules
-from etu_lab.populations import Binormal
 
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "benchmarks"))
 from advice import F1, calibration_cost, days, study  # noqa: E402
 
 HALF, PU, DAILY, ETU = rules.NAMES
-INCOME = next(ROOT.parent.glob("*/predictions/income_network.csv"), None)  # beside the checkout
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +40,7 @@ def test_each_batch_is_judged_by_rules_fitted_to_the_others():
     found = rules.compare(y, scores, F1, by=day)
     assert found.table.index.tolist() == list(rules.NAMES)
     assert found.table.utility.tolist() == pytest.approx(np.mean(by_hand, axis=0))
-    assert "only 5 batches" in found.cautions[0]
+    assert "Only 5 batches" in found.cautions[0]
 
 
 @pytest.mark.parametrize("keyed", [True, pytest.param(False, marks=pytest.mark.slow)])
@@ -119,9 +117,9 @@ def test_another_prevalence_gets_a_warning():
     found = rules.compare(y, scores, F1)
     y, scores, _ = days("alike", 20, 1000, rng)
     assert found.decide(scores).cautions == ()
-    with pytest.warns(UserWarning, match="prevalence of about"):
+    with pytest.warns(UserWarning, match="mean probability of 8.0%.*Label some new batches"):
         flags = found.decide(scores[~y | (rng.random(len(y)) < 0.184)])
-    assert flags.prevalence == pytest.approx(0.02, abs=0.01)
+    assert flags.prevalence == pytest.approx(flags.probabilities.mean())
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -130,15 +128,7 @@ def test_other_cautions(data, report):
     assert "one scale" in report.decide(100 * data[1], data[2]).cautions[0]
     assert "batches of 50, but here a batch has 2,000" in report.decide(data[1]).cautions[0]
     y, scores, day = days("unseen", 40, 50, np.random.default_rng(6))
-    assert "do not see" in rules.compare(y, scores, by=day).cautions[0]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_true_probabilities_in_a_few_unlike_batches_are_not_blamed(seed):
-    rng = np.random.default_rng(seed)
-    eta = np.concatenate([Binormal(rate).sample(3000, rng=rng) for rate in (0.01, 0.1, 0.6)])
-    report = rules.compare(rng.random(9000) < eta, eta, by=np.arange(9000) // 3000)
-    assert report.cautions == ("There are only 3 batches, so the intervals are rough.",)
+    assert rules.compare(y, scores, by=day).cautions == ()  # the table shows what ETU loses
 
 
 @pytest.mark.parametrize(
@@ -147,6 +137,8 @@ def test_true_probabilities_in_a_few_unlike_batches_are_not_blamed(seed):
         ({"by": [0, 1] * 20}, "Too few batches"),
         ({"by": [0] * 39}, "lengths"),
         ({"by": range(40), "batch_size": 2}, "only one"),
+        ({"forward": True}, "when each row"),
+        ({"by": list("abcd") * 10, "forward": True}, "'a' is no number, nor a date"),
         ({"batch_size": 0}, "batch_size is 0"),
         ({"max_positives": 2.5}, "max_positives is 2.5"),
         ({"metric": "auc"}, "TP-monotonic"),
@@ -160,9 +152,8 @@ def test_bad_input_is_refused(options, message):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not INCOME, reason="needs the file of real income predictions")
-def test_rounding_real_scores_hardly_moves_the_estimate():
-    y, scores = pd.read_csv(INCOME).to_numpy().T
+def test_rounding_real_scores_hardly_moves_the_estimate(real_predictions):
+    y, scores = pd.read_csv(real_predictions("income_network.csv")).to_numpy().T
     reports = (rules.compare(y, s, F1, batch_size=5) for s in (scores, scores.round(4)))
     (first, low, high), (second, *_) = (found.lead(ETU, PU) for found in reports)
     assert abs(first - second) < 0.002 < (high - low) / 5

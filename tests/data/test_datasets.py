@@ -144,6 +144,7 @@ def test_bundled_sets_need_nothing(cache, name, shape, positives):
         ("adult", (48842, 105), (), 11687),
     ],
 )
+@pytest.mark.data
 @pytest.mark.slow
 def test_real_files_have_their_published_sizes(name, shape, labels, positives):
     if not (REAL_FOLDER and Path(REAL_FOLDER, f"{name}.csv.gz").exists()):

@@ -49,6 +49,7 @@ def first_split(name, rows):
 
 @pytest.mark.parametrize("name", SIZES)
 @pytest.mark.slow
+@pytest.mark.data
 def test_splits_have_the_papers_sizes(name, monkeypatch, tmp_path):
     need(name, monkeypatch, tmp_path)
     X, Y = experiments._one_against_the_rest(datasets.load(name))
@@ -59,6 +60,7 @@ def test_splits_have_the_papers_sizes(name, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(("name", "splits"), [("breast_cancer", 3), ("image", 2), ("scene", 1)])
 @pytest.mark.slow
+@pytest.mark.data
 def test_a_part_of_the_stored_results_is_recomputed(name, splits, monkeypatch, tmp_path):
     need(name, monkeypatch, tmp_path)
     again = experiments.run(name, C=[1, 0.001], splits=splits, progress=False)

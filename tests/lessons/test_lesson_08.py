@@ -99,6 +99,7 @@ def test_isotonic_draws_level_near_200_cases(lesson):
     assert (by_platt < by_isotonic).all()
 
 
+@pytest.mark.data
 @pytest.mark.parametrize("name", ["digits", "adult"])
 def test_real_models(lesson, name):
     if name not in lesson["names"]:

@@ -79,6 +79,7 @@ def test_both_tables_are_there_whole_and_folded(lesson):
 
 
 @pytest.mark.parametrize("name", DEFAULT.index)
+@pytest.mark.data
 def test_the_description_of_each_set(name):
     if not datasets.available(name):
         pytest.skip(f"{name} is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")

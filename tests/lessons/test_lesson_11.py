@@ -1,8 +1,6 @@
 """The numbers that lesson 11 states."""
 
-import os
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,11 +44,8 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
     assert tool.result.best == PU
 
 
-def test_the_predictions_of_income():
-    path = Path(os.environ.get("ETU_LAB_DATA", "")).parent / "predictions" / "income_network.csv"
-    if not path.is_file():
-        pytest.skip("income_network.csv is not beside ETU_LAB_DATA")
-    data = scores.read(path)
+def test_the_predictions_of_income(real_predictions):
+    data = scores.read(real_predictions("income_network.csv"))
     sizes = TEXT.read("in batches of {}, and by nothing detectable in batches of {}")
     small, large = (rules.compare(data.labels, data.scores, F1, batch_size=n) for n in sizes)
     TEXT.says("network's {} [predictions", len(data.scores))

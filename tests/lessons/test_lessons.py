@@ -7,6 +7,7 @@ import jupytext
 import nbformat
 import pytest
 
+from etu_lab import datasets
 from etu_lab.teaching import Explorer
 from etu_lab.teaching._exercises.checker import Verdict, check, find
 from support import lessons
@@ -89,6 +90,15 @@ def test_explorers_draw_cleanly_everywhere(name):
             assert len(said.replace("**", "")) <= 200, f"too long for two lines: {said}"
             faults += [f"{values}: {fault}" for fault in lessons.layout_faults(explorer, values)]
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.data
+@pytest.mark.slow
+@pytest.mark.xdist_group("08_calibration")
+def test_lesson_8_draws_cleanly_with_adult():
+    if not datasets.available("adult"):
+        pytest.skip("Adult is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
+    test_explorers_draw_cleanly_everywhere("08_calibration")
 
 
 @every_run

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 import etu_lab
-from etu_lab.teaching import _cli
+from etu_lab import _cli
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -14,7 +14,7 @@ import yaml
 from hatchling.builders.wheel import WheelBuilder
 
 import etu_lab
-from etu_lab.teaching._cli import main
+from etu_lab._cli import main
 from support import lessons
 
 ROOT = Path(__file__).parents[2]
@@ -72,8 +72,8 @@ def test_the_wheel_holds_every_file_and_works_away_from_the_checkout(tmp_path):
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
     assert any(name.endswith("default_setting_overrides.d/etu-lab.json") for name in packed)
 
-    code = "from etu_lab.teaching import _cli, _course; _cli.main(['copy', 'mine'])"
-    code += "; assert not _course.IN_CHECKOUT"
+    code = "from etu_lab import _cli; from etu_lab.teaching import _course"
+    code += "; _cli.main(['copy', 'mine']); assert not _course.IN_CHECKOUT"
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)
     assert sorted(os.listdir(tmp_path / "mine")) == COURSE
@@ -110,7 +110,7 @@ def test_a_copy_without_solutions_keeps_everything_else(tmp_path):
 @pytest.mark.parametrize("dies_in", ["os.fsync", "os.link"])
 def test_a_copy_that_is_killed_leaves_no_half_notebook(tmp_path, dies_in):
     code = f"import os, signal; {dies_in} = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\n"
-    code += "from etu_lab.teaching._cli import main; main(['copy', '.'])"
+    code += "from etu_lab._cli import main; main(['copy', '.'])"
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode
     assert not list(tmp_path.glob("*.ipynb"))
     main(["copy", str(tmp_path)])

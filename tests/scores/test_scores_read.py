@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import io
-import os
 import zipfile
 from pathlib import Path
 
@@ -317,10 +316,8 @@ def test_nonsense_is_read_or_refused_in_our_own_words(text):
         assert np.isfinite(found.scores).all() and len(found.scores)
 
 
-def test_real_predictions_read_as_pandas_reads_them():
-    path = Path(os.environ.get("ETU_LAB_DATA", "")).parent / "predictions" / "income_network.csv"
-    if not path.is_file():
-        pytest.skip("income_network.csv is not beside ETU_LAB_DATA")
+def test_real_predictions_read_as_pandas_reads_them(real_predictions):
+    path = real_predictions("income_network.csv")
     found, frame = scores.read(path), pd.read_csv(path, converters={"prediction": float})
     assert found.scores.tolist() == frame.prediction.tolist()
     assert found.labels.tolist() == frame.target.tolist()

@@ -36,7 +36,7 @@ def test_what_calc_saved_reads_the_same(name):
 def test_a_german_calc_opens_what_we_save_and_runs_nothing(tmp_path):
     for suffix in ".csv", ".xlsx":
         table = load(SAVED / f"german{suffix}")
-        content = with_decisions(table, np.full(4, 0.25), np.array([1, 0, 0, 0]), suffix == ".xlsx")
+        content = with_decisions(table, np.full(4, 0.25), np.array([1, 0, 0, 0]), suffix)
         (tmp_path / f"{suffix[1:]}{suffix}").write_bytes(content)
     rows = [["x;=1+1;", "a"], ["7", "x;=1+1;"], ["=1+1", "a"]]
     (tmp_path / "commas.csv").write_bytes(csv_bytes(rows))

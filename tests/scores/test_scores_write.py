@@ -17,9 +17,7 @@ from etu_lab.scores._writing import csv_bytes, with_decisions
 def save(text, path):
     table = parse(text if isinstance(text, bytes) else text.encode())
     flags = (np.arange(len(table)) == 0).astype(int)
-    path.write_bytes(
-        with_decisions(table, np.full(len(table), 0.25), flags, path.suffix == ".xlsx")
-    )
+    path.write_bytes(with_decisions(table, np.full(len(table), 0.25), flags, path.suffix))
     return path
 
 

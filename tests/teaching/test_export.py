@@ -21,8 +21,8 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
+from etu_lab._cli import main
 from etu_lab.teaching import Choice, Slider, _course, explore, panels, steps
-from etu_lab.teaching._cli import main
 from etu_lab.teaching._export import films, plan, slides, targets
 from etu_lab.teaching._export.maths import mathml
 from etu_lab.teaching._export.prose import Prose, plain

@@ -18,8 +18,8 @@ from pytest import approx
 from sklearn.metrics import f1_score
 
 from etu_lab import etu
+from etu_lab._cli import main
 from etu_lab.teaching import homework
-from etu_lab.teaching._cli import main
 from etu_lab.teaching._homework import marking, roster
 from etu_lab.teaching._homework.register import FILE, Register
 from etu_lab.teaching._homework.tasks import TASKS, Draw

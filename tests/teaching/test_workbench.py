@@ -11,8 +11,9 @@ from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 
 from etu_lab import etu, metrics, pu, rules
+from etu_lab.scores import _job
 from etu_lab.teaching import workbench
-from etu_lab.teaching._workbench import figure, job, markup
+from etu_lab.teaching._workbench import figure, markup
 from etu_lab.teaching._workbench import tool as module
 
 pytestmark = pytest.mark.slow
@@ -71,7 +72,7 @@ def test_it_starts_on_the_example_and_leaves_a_readable_still(monkeypatch):
     tool._ipython_display_()
     box, still, picture = shown
     assert "Binder is a public service" in box.children[0].value
-    for words in "1,797 rows", "'is_eight', where 'yes' is positive", "daily cut":
+    for words in "1,797 rows", "'label_is_8', where 'yes' is positive", "daily cut":
         assert words in still["text/plain"]
     assert picture.width > 1000 and not list(Path().iterdir())
 
@@ -111,7 +112,7 @@ def test_saved_decisions_are_those_of_the_public_functions(no_figure, rule, cap)
     known, new = history(), np.array([0.3, 0.95, 0.02, 0.62])
     tool = workbench(saved(known), saved(TODAY, "today.csv"))
     assert tool.size.value == "4"
-    tool.rule.value, tool.cap.value = rule, cap
+    tool.rule.value, tool.cap.value = rule, cap or ""
     tool.save.click()
     eta = IsotonicRegression(out_of_bounds="clip").fit(known.score, known.label).predict(new)
     expected = {
@@ -223,7 +224,7 @@ def test_the_example_never_decides_a_users_file(no_figure):
     assert "example knows nothing" in said(tool.batch.status) and not list(Path().glob("dec*"))
     tool.labelled.path.value = saved(history())
     tool.save.click()
-    assert "today.csv was decided" in said(tool.saved) and "to history.csv" in said(tool.saved)
+    assert "today.csv was decided" in said(tool.saved) and "from history.csv" in said(tool.saved)
 
 
 def test_the_users_choices_outlast_the_next_file(no_figure, tool):
@@ -253,7 +254,7 @@ def test_the_receipt_says_which_column_was_cut(no_figure, tool):
     assert "column 'score'" in said(tool.saved)
 
 
-@pytest.mark.parametrize("typed", ["2.5", "-3", "two", "1.000"])
+@pytest.mark.parametrize("typed", ["2.5", "0", "-3", "two", "1.000"])
 def test_a_count_that_is_none_gets_a_message(no_figure, tool, typed):
     for field in tool.cap, tool.size:
         field.value = typed
@@ -310,6 +311,70 @@ def test_a_workbook_gets_a_workbook_back(no_figure, tool):
 
 
 def test_more_decisions_than_a_sheet_shows_are_saved_with_a_note(no_figure, tool, monkeypatch):
-    monkeypatch.setattr(job, "SHEET_ROWS", 599)
+    monkeypatch.setattr(_job, "SHEET_ROWS", 599)
+    tool.rule.value = HALF
     tool.save.click()
     assert "Excel shows only the first 599" in said(tool.saved) and len(decisions()) == 600
+
+
+def diary():
+    days = pd.date_range("2024-01-01", periods=30).strftime("%d/%m/%Y")
+    return history().assign(day=days.repeat(20))
+
+
+def test_a_wrong_file_costs_no_choice(no_figure):
+    tool = workbench(saved(diary()))
+    tool.labelled.by.value = "day"
+    tool.labelled.path.value = saved(history(), "wrong.csv")
+    assert "batches by 'day', which this file lacks" in said(tool.labelled.status)
+    tool.labelled.path.value = "absent.csv"
+    tool.labelled.path.value = saved(diary().rename(columns={"day": "Day"}), "right.csv")
+    assert tool.labelled.by.value == "Day" and "in 30 batches" in tool.result.method
+
+
+def test_a_remembered_class_does_not_block_a_file_that_lacks_it(no_figure):
+    tool = workbench(saved(history().assign(label=lambda d: np.where(d.label, "churn", "stay"))))
+    tool.labelled.positive.value = "churn"
+    tool.labelled.path.value = saved(history(), "next.csv")
+    assert "where '1' is positive" in said(tool.labelled.status) and tool.result
+    tool.labelled.path.value = "history.csv"
+    assert "where 'churn' is positive" in said(tool.labelled.status)
+
+
+def test_a_day_column_under_another_name_is_pointed_to_the_menu(no_figure):
+    tool = workbench(saved(diary()))
+    tool.labelled.by.value = "day"
+    for rows in 30, 100:
+        tool.batch.path.value = saved(diary()[:rows].rename(columns={"day": "d"}), f"{rows}.csv")
+        assert "“Batch column”" in said(tool.saved)
+    tool.batch.by.value = "d"
+    assert "in 5 batches by 'd'" in said(tool.saved)
+
+
+def test_another_scale_is_doubted_before_anything_is_saved(no_figure, tool):
+    tool.batch.path.value = saved("score\n30\n95\n2\n62\n", "today.csv")
+    tool.target.value = "out"
+    assert "on one scale" in said(tool.saved) and not list(Path().glob("out*"))
+
+
+def test_compare_forward_save_the_rule_and_apply_it_tomorrow():
+    known, tool = diary().assign(site=["a", "b"] * 300), workbench(saved(history()))
+    one_row = tool._picture.height
+    tool.labelled.path.value = saved(known, "known.csv")
+    tool.labelled.by.value, tool.labelled.also.value, tool.forward.value = "day", "site", True
+    pairs = list(zip(known.day, known.site, strict=True))
+    report = rules.compare(known.label, known.score, F1, by=pairs, forward=True)
+    assert tool.result.batches.equals(report.batches) and tool._picture.height > 1.5 * one_row
+    tool.rule.value, tool.batch.path.value = "near the top", saved(known[:100], "week.csv")
+    for button in tool.keep, tool.keep, tool.save:
+        button.click()
+    assert [path.name for path in Path().glob("rule*")] == ["rule.json"]
+    assert tool.saved.value.count("Download it") == 2
+    Path("known.csv").unlink()
+    tomorrow = workbench("rule.json", "week.csv")
+    assert "“near the top”" in said(tomorrow.labelled.status)
+    assert "the decisions earned a mean f1" in said(tomorrow.saved)
+    tomorrow.save.click()
+    assert decisions("decisions-2.csv").equals(decisions())
+    upload(tomorrow.labelled, "cut.json", Path("rule.json").read_bytes()[:200])
+    assert "damaged" in said(tomorrow.labelled.status) and tomorrow.result is None

@@ -1,7 +1,7 @@
 """Lesson 11's tool: load scores, compare four rules on them, and save decisions.
 
-`job` turns settings into advice and decisions, with `etu_lab.scores` and `etu_lab.rules`. `tool`
-holds the widgets, `files` takes a file (through `upload`), and `markup` and `figure` show results.
+The work is done by `etu_lab.scores._job`. Here, `tool` holds the widgets, `files` takes a file
+(through `upload`), and `markup` and `figure` show results.
 """
 
 import os
@@ -15,7 +15,7 @@ def workbench(
     Parameters
     ----------
     labelled
-        A file of scores and true labels to open on, in place of the example.
+        A file of scores and true labels, or a saved rule, to open on in place of the example.
     batch
         A file of new scores to decide.
     """

@@ -1,29 +1,33 @@
 """The part of the workbench that takes a file and says what it took from it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
+from etu_lab._shared.dates import DATE, ORDERS, TIME, day_of
+from etu_lab.rules import _decider
 from etu_lab.scores import _source
-from etu_lab.scores._result import WhichClass
+from etu_lab.scores._classes import WhichClass
+from etu_lab.scores._job import File, Saved, is_rule, reworded
 from etu_lab.scores._roles import Choices
+from etu_lab.scores._spelling import listed
 from etu_lab.scores._table import parse
 from etu_lab.teaching._notebook import error_text
-from etu_lab.teaching._workbench.job import File, reworded
 from etu_lab.teaching._workbench.markup import paragraph, preview
 from etu_lab.teaching._workbench.upload import Upload
 
 _AS_THEY_STAND = object()  # a choice that no column's name can equal
+_MENUS = {"by": "Batch column", "times": "Times make", "dates": "Dates have"}
+_MENUS |= dict.fromkeys(["predicted", "margins"], "Take the scores")
 
 
 def in_words(text: object) -> str:
     """Let the menus stand in for the arguments that a message names."""
-    menu = " (under “Take the scores”)"
-    return reworded(text, lambda name, value: menu * (value != "…" and name != "label"))
+    return reworded(text, lambda name, _: f" (under “{_MENUS[name]}”)" if name in _MENUS else "")
 
 
 @contextmanager
@@ -53,11 +57,14 @@ class FilePanel:
     """An upload button, a path and menus of columns. It passes each new `File` to `changed`."""
 
     def __init__(
-        self, labelled: bool, changed: Callable[[File | None], None], other: ipywidgets.Button
+        self, labelled: bool, changed: Callable[[Any], None], other: ipywidgets.Button
     ) -> None:
         self.name = ""  # stays, with no file, if that could not be read
-        self._changed, self._quiet = changed, False
+        self._changed, self._labelled, self._quiet = changed, labelled, False
         self._last: File | None = None
+        # Choices outlast even a wrong file: all for the same header, and the batches for any.
+        self._said: dict[tuple[str, ...], Choices] = {}
+        self._by: list[str] = []
         self.upload = Upload("Upload a file…", self._uploading)
         self.path = ipywidgets.Text(placeholder="or type a path", continuous_update=False)
         self.path.observe(lambda _: self._open_typed(), "value")
@@ -65,9 +72,13 @@ class FilePanel:
         self.score = ipywidgets.Dropdown(description="Score column")
         self.label = ipywidgets.Dropdown(description="Label column")
         self.positive = ipywidgets.Dropdown(description="Positive class")
-        self.by = ipywidgets.Dropdown(description="Batch column")
-        self.reading = ipywidgets.Dropdown(description="Take the scores")
-        menus = [self.score, *[self.label, self.positive] * labelled, self.by, self.reading]
+        self.by, self.times, self.dates, self.reading = (
+            ipywidgets.Dropdown(description=_MENUS[name])
+            for name in ("by", "times", "dates", "predicted")
+        )
+        self.also = ipywidgets.Dropdown(description="and also by")
+        menus = [self.score, *[self.label, self.positive] * labelled, self.by, self.also]
+        menus += [self.times, self.dates, self.reading]
         for menu in menus:
             menu.observe(self._chosen, "value")
         self.menus = ipywidgets.Box(menus, layout={"display": "none"}).add_class("etu-fields")
@@ -81,13 +92,14 @@ class FilePanel:
         self.clear(name, path)
         self.status.value = paragraph(f"Reading {name}…")
         with errors_in(self.status):
-            file, last = File(name, parse(read())), self._last
-            if last and file.table.header:  # what the user said of the last file may still apply
-                by = file.column(last.said.by) if isinstance(last.said.by, str) else None
-                same = file.table.header == last.table.header
-                file = replace(file, said=last.said if same else Choices(by=by))
-            self._last = file
-            self._changed(file)
+            content = read()
+            if self._labelled and is_rule(name, content):
+                saved = Saved(name, _decider.parse(content, name))
+                self.status.value = paragraph(saved.summary())
+                self._changed(saved)
+            else:
+                self._last = self._as_before(File(name, parse(content)))
+                self._changed(self._last)
 
     def clear(self, name: str = "", path: str = "") -> None:
         """Go back to having no file."""
@@ -97,36 +109,65 @@ class FilePanel:
         show(self.menus, False)
         self._changed(None)
 
-    def show(self, file: File, read: Callable[[], File]) -> File | None:
-        """Show what `read` makes of the file, and return that; or show its question."""
-        said, found = file.said, None
+    def show(self, file: File) -> File | None:
+        """Show what is read from the file, and return it; or show the reader's question."""
+        said, found, names = file.said, None, list(file.table.columns)
         classes: Iterable[str] = ()
+        by: Any = said.by or []
         with errors_in(self.status):
             try:
-                data = (file := read()).data
+                data = file.data
             except WhichClass as question:
                 classes = question.classes
                 raise
-            notes = (paragraph(in_words(note), "notice") for note in data.notes)
-            self.status.value = paragraph(file.summary()) + "".join(notes)
-            columns = data.score_column, data.label_column, data.positive, data.group_column
-            said = Choices(*columns, data.predicted_column, said.margins)
+            notes, by = list(data.notes), data.reading["by"]
+            if self._labelled and len(by) < len(self._by) and said.by is not False:
+                notes.append(
+                    f"You chose batches by {listed(self._by)}, which this file lacks. Choose its "
+                    "own batch column (by=…), if it has one."
+                )
+            notices = (paragraph(in_words(note), "notice") for note in notes)
+            self.status.value = paragraph(file.summary()) + "".join(notices)
+            columns: Any = {"score": data.score_column, "label": data.label_column}
+            said = replace(said, positive=data.positive, predicted=data.predicted_column, **columns)
             found, classes = file, data.classes
-        names = list(file.table.columns)
         readings = [("as detected", None), ("as they stand", _AS_THEY_STAND)]
         readings += [(f"as confidence in {name}", name) for name in names]
+        times = {"a batch a day": "day", "a batch an hour": "hour", "a batch each": "exact"}
         with self._quietly():
             _fill(self.score, "choose…", names, said.score)
             _fill(self.label, "choose…", names, said.label)
             _fill(self.positive, "choose…", classes, said.positive)
-            _fill(self.by, "none", names, said.by)
+            for menu, name in zip((self.by, self.also), [*by, None, None], strict=False):
+                _fill(menu, "none", names, name)
+            self.times.options = [("batches as detected", None), *times.items()]
+            self.dates.options = [("their own order", None), *((t, o) for o, t in ORDERS.items())]
+            self.times.value, self.dates.value = said.times, said.dates
             self.reading.options = readings
             self.reading.index = (
                 2 + names.index(said.predicted) if said.predicted in names else int(said.margins)
             )
+        keys = [key for name in by for key in file.table.columns[name][:1]]
+        show(self.also, by)
+        show(self.times, any(map(TIME.search, keys)))
+        show(self.dates, said.dates or any(DATE.fullmatch(day_of(key)) for key in keys))
         self.rows.value = preview(file.table, unfolded=not found)
         show(self.menus, True)
         return found
+
+    def _as_before(self, file: File) -> File:
+        """Return the file with those of the user's earlier choices that fit it."""
+        if not file.table.header:  # "column 2" of one file need not be "column 2" of another
+            return file
+        said = self._said.get(tuple(file.table.header), Choices())
+        named = {name.casefold(): name for name in file.table.columns}
+        if by := [named[name.casefold()] for name in self._by if name.casefold() in named]:
+            said = replace(said, by=by)
+        if said.positive is not None:
+            with suppress(ValueError):
+                (same := replace(file, said=said)).summary()
+                return same
+        return replace(file, said=replace(said, positive=None))
 
     def _open_typed(self) -> None:
         # Windows puts quotes round a copied path.
@@ -147,14 +188,21 @@ class FilePanel:
         if self._quiet or not self._last:
             return
         value, stand = change["new"], change["new"] is _AS_THEY_STAND
+        by = list(dict.fromkeys(filter(None, [self.by.value, self.by.value and self.also.value])))
+        if change["owner"] in (self.by, self.also):
+            self._by = by
         said = {
             self.score: {"score": value},
             self.label: {"label": value, "positive": None},
             self.positive: {"positive": value},
-            self.by: {"by": value or False},
+            self.by: {"by": by or False},
+            self.also: {"by": by or False},
+            self.times: {"times": value},
+            self.dates: {"dates": value},
             self.reading: {"predicted": False if stand else value, "margins": stand},
         }[change["owner"]]
         self._last = replace(self._last, said=replace(self._last.said, **said))
+        self._said[tuple(self._last.table.header or ())] = self._last.said
         self._changed(self._last)
 
     @contextmanager

@@ -4,11 +4,12 @@ import base64
 import html
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from etu_lab import rules
+from etu_lab.rules._fitted import EVERY
 from etu_lab.scores._spelling import shortened
 from etu_lab.scores._table import Table
-from etu_lab.teaching._workbench.job import Receipt
 
 LINK_BYTES = 1_000_000  # a download link carries the whole file
 
@@ -52,12 +53,12 @@ def verdict(result: rules.Report, metric: str, alt: str) -> str:
     rows = "".join(
         f'<tr class="{"etu-chosen" * (rule == result.best)}"><td>{rule}</td><td>{value:.3f}</td>'
         f"<td>{low:z.3f} to {high:z.3f}</td><td>{cuts.get(rule, 'by batch')}</td></tr>"
-        for rule, value, low, high in result.table.itertuples()
+        for rule, value, low, high in result._table(EVERY).itertuples()
     )
     head = "".join(f"<th>{name}</th>" for name in ("Rule", metric, "95% interval", "Threshold"))
     return "".join(
         [
-            *(paragraph(f"Warning: {text}", "caution") for text in result.cautions),
+            cautions(result.cautions),
             f'<div class="etu-verdict"><div><p class="etu-headline"><b>{headline.rstrip(".")}.</b>',
             f"</p>{paragraph(evidence)}</div><table><tr>{head}</tr>{rows}</table></div>",
             f'{paragraph(result.method, "aside")}<span role="img" aria-label="{alt}"></span>',
@@ -65,11 +66,14 @@ def verdict(result: rules.Report, metric: str, alt: str) -> str:
     )
 
 
-def receipt(saved: Receipt) -> str:
-    """Say what was saved, and offer it for download, since Binder keeps nothing."""
-    offer = paragraph("To download it, right-click it in the file browser.", "aside")
-    if saved.path.stat().st_size <= LINK_BYTES:
-        content = base64.b64encode(saved.path.read_bytes()).decode()
-        address = f"data:application/octet-stream;base64,{content}"
-        offer = f'<a download="{html.escape(saved.path.name)}" href="{address}">Download it</a>'
-    return paragraph(saved.text) + "".join(paragraph(c, "caution") for c in saved.cautions) + offer
+def cautions(texts: Iterable[str]) -> str:
+    """Return a paragraph for each warning."""
+    return "".join(paragraph(f"Warning: {text}", "caution") for text in texts)
+
+
+def download(path: Path) -> str:
+    """Offer a saved file for download, since Binder keeps nothing."""
+    if path.stat().st_size > LINK_BYTES:
+        return paragraph("To download it, right-click it in the file browser.", "aside")
+    address = f"data:application/octet-stream;base64,{base64.b64encode(path.read_bytes()).decode()}"
+    return f'<a download="{html.escape(path.name)}" href="{address}">Download it</a>'

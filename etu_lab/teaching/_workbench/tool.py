@@ -1,7 +1,8 @@
 """The workbench's three steps. A widget changes one setting, and all else follows from them."""
 
 import os
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -13,10 +14,12 @@ from IPython.display import display
 from PIL import Image
 
 from etu_lab import rules
+from etu_lab.rules._fitted import EVERY
+from etu_lab.scores import _job
 from etu_lab.scores._source import MAX_MB
 from etu_lab.teaching._figures import compact_png, show_picture
 from etu_lab.teaching._notebook import replace_earlier_run
-from etu_lab.teaching._workbench import example, figure, job, markup
+from etu_lab.teaching._workbench import example, figure, markup
 from etu_lab.teaching._workbench.files import FilePanel, button, errors_in, show
 from etu_lab.teaching._workbench.markup import paragraph
 
@@ -40,6 +43,17 @@ _PRIVACY = (
 _Path = str | os.PathLike[str] | None
 
 
+@dataclass(frozen=True)
+class Settings:
+    """All that the user has chosen. All else is derived from it."""
+
+    labelled: _job.File | _job.Saved | None = None
+    judging: _job.Judging = _job.Judging()
+    new: _job.File | None = None
+    whole: bool = False  # decide the file as one batch
+    rule: str | None = None
+
+
 class _Typed(ipywidgets.Text):
     """A number as it was typed. IntText would turn 2.5 into 2, and say nothing."""
 
@@ -50,13 +64,15 @@ class Workbench:
     """The tool. It shows itself when it ends a cell."""
 
     def __init__(self, labelled: _Path = None, batch: _Path = None) -> None:
-        self.settings = job.Settings(size="5")
-        self.result: rules.Report | None = None
+        self.settings = Settings()
+        self.result: rules.Decider | None = None
         self._picture: Image.Image | None = None
-        self._known: job.File | None = None  # the labelled file, once it makes sense
-        self._to_decide: job.File | None = None
-        self._receipt: job.Receipt | None = None  # of the present settings
-        self._shown: job.Settings | None = None
+        self._known: _job.File | None = None  # the labelled file, once it makes sense
+        self._to_decide: _job.File | None = None
+        self._outcome: _job.Outcome | None = None
+        self._plan = ""  # what is said of the outcome before it is saved
+        self._written: dict[object, tuple[Path, str]] = {}  # under the present settings
+        self._shown: Settings | None = None
         self._opening = True
 
         self.labelled = FilePanel(
@@ -68,21 +84,28 @@ class Workbench:
             description="An empty day (0/0)", options=[("scores 0", 0), ("scores 1", 1)]
         )
         self.cap = _Typed(description="Cap on flags", placeholder="none", continuous_update=False)
+        self.forward = ipywidgets.Dropdown(
+            description="Fit the rules to",
+            options=[("any other batches", False), ("earlier batches only", True)],
+        )
         self.verdict = ipywidgets.HTML().add_class("etu-result")
         self.image = ipywidgets.Image().add_class("etu-picture")
         self.batch = FilePanel(
             False, lambda file: self._change(new=file), button("Clear", lambda: self.batch.clear())
         )
-        self.rule = ipywidgets.Dropdown(description="Rule", options=["as advised", *rules.NAMES])
+        self.rule = ipywidgets.Dropdown(description="Rule", options=["as advised", *EVERY])
         self.whole = ipywidgets.Dropdown(
             description="Decide the file",
             options=[("batch by batch", False), ("as one batch", True)],
         )
         self.target = ipywidgets.Text(description="Save as", placeholder="decisions.csv")
-        self.save = button("Save decisions", self._save, button_style="primary")
+        self.save = button(
+            "Save decisions", lambda: self._write(self._save), button_style="primary"
+        )
+        self.keep = button("Save the rule", lambda: self._write(self._keep))
         self.saved = ipywidgets.HTML().add_class("etu-saved")
-        judging = [self.metric, self.size, self.zero, self.cap]
-        for widget in *judging, self.rule, self.whole, self.target:
+        self.judging = _fields(self.metric, self.size, self.forward, self.zero, self.cap)
+        for widget in *self.judging.children, self.rule, self.whole, self.target:
             widget.observe(lambda _: self._change(), "value")
 
         style = files(__package__).joinpath("workbench.css").read_text(encoding="utf-8")
@@ -90,15 +113,15 @@ class Workbench:
         self.box = ipywidgets.VBox(
             [
                 ipywidgets.HTML(f"<style>{style}</style>" + paragraph(_PRIVACY, "notice")),
-                _step(1, "Load scores with their true labels", kinds),
+                _step(1, "Load scores with their true labels, or a saved rule", kinds),
                 self.labelled.box,
                 _step(2, "Say how you are judged"),
-                _fields(*judging),
+                self.judging,
                 self.verdict,
                 self.image,
                 _step(3, "Decide new cases", "or, with no file here, the labelled ones"),
                 self.batch.box,
-                _fields(self.rule, self.whole, self.target, self.save),
+                _fields(self.rule, self.whole, self.target, self.save, self.keep),
                 self.saved,
             ]
         ).add_class("etu-workbench")
@@ -127,36 +150,42 @@ class Workbench:
 
     def _change(self, **changed: Any) -> None:
         """Make the new settings, and bring up to date whatever depends on those that changed."""
+        typed = self.size.value, self.cap.value.strip() or None
         self.settings = now = replace(
             self.settings,
-            metric=METRICS[self.metric.value],
-            zero=self.zero.value,
-            size=self.size.value,
-            cap=None if self.cap.value.strip() in ("", "0") else self.cap.value,
+            judging=_job.Judging(
+                METRICS[self.metric.value], self.zero.value, *typed, self.forward.value
+            ),
             whole=self.whole.value,
-            rule=self.rule.value if self.rule.value in rules.NAMES else None,
-            target=self.target.value,
+            rule=self.rule.value if self.rule.value in EVERY else None,
             **changed,
         )
         if self._opening:
             return
-        before, self._shown, self._receipt = self._shown, now, None
-        self.saved.value = ""
+        before, self._shown, self._written = self._shown, now, {}
+        self.saved.value = self._plan * (before == now)
         self.box.add_class("etu-busy")
         if not before or (before.labelled, before.new) != (now.labelled, now.new):
             self._show_files(now)
-        if not before or before.compared != now.compared:
+        if not before or (before.labelled, before.judging) != (now.labelled, now.judging):
             self._show_comparison(now)
-        self._show_plan(now)
+        if before != now:
+            self._show_plan(now)
         self.box.remove_class("etu-busy")
 
-    def _show_files(self, now: job.Settings) -> None:
-        labelled, new = now.labelled, now.new
-        self._known = known = labelled and self.labelled.show(labelled, lambda: labelled)
+    def _show_files(self, now: Settings) -> None:
+        first, new = now.labelled, now.new
+        self._known = known = self.labelled.show(first) if isinstance(first, _job.File) else None
         self._to_decide = None if self.batch.name else known
-        show(self.size, not (known and known.data.group_column))
-        if new and known and known.name != example.NAME:
-            self._to_decide = self.batch.show(new, lambda: job.following(new, known))
+        grouped, saved = known and known.data.group_column, isinstance(first, _job.Saved)
+        for widget, visible in (self.size, not grouped), (self.forward, grouped):
+            show(widget, visible)
+        for widget in self.judging, self.keep:
+            show(widget, not saved)
+        if new and isinstance(first, _job.Saved):
+            self._to_decide = self.batch.show(replace(new, reading=first.decider.reading))
+        elif new and known and known.name != example.NAME:
+            self._to_decide = self.batch.show(replace(new, reading=known.data.reading))
         elif new:
             self.batch.status.value = paragraph(
                 f"{new.name} cannot be decided yet. Load scores with their true labels, from the "
@@ -167,56 +196,87 @@ class Workbench:
             )
             show(self.batch.menus, False)
 
-    def _show_comparison(self, now: job.Settings) -> None:
+    def _show_comparison(self, now: Settings) -> None:
         self.result = self._picture = None
         with errors_in(self.verdict):
             if self._known:
-                result, name = job.compare(now), self.metric.value
-                picture = figure.picture(result, self._known.data, name)
+                forward = now.judging.forward and self._known.data.groups is not None
+                result = _job.compare(self._known, replace(now.judging, forward=forward))
+                picture = figure.picture(result, self._known.data, self.metric.value)
                 self.image.value = compact_png(picture)
-                self.verdict.value = markup.verdict(result, name, figure.ALT)
+                self.verdict.value = markup.verdict(result, self.metric.value, figure.ALT)
                 self.result, self._picture = result, picture
+            elif isinstance(now.labelled, _job.Saved):
+                self.result = now.labelled.decider
+                self.verdict.value = paragraph("That was settled when the rule was saved.", "aside")
             else:
                 self.verdict.value = paragraph("The comparison is waiting for step 1.", "aside")
         show(self.image, self._picture)
 
-    def _show_plan(self, now: job.Settings) -> None:
+    def _show_plan(self, now: Settings) -> None:
+        """Decide already, so that any warning is seen before a file is saved."""
+        self._outcome = None
         if self.result and (file := self._to_decide):
-            self.target.placeholder = _default_name(file)
+            self.target.placeholder = "decisions.xlsx" if file.table.sheet else "decisions.csv"
             with errors_in(self.saved):
-                how, rule = job.batches(now, file)[1], now.rule or self.result.best
+                self._outcome = found = _job.decide(self.result, file, now.rule, now.whole)
+                how, rule = found.batches, found.flags.rule
                 text = f"{file.name} will be decided {how}, by the rule “{rule}”."
-                self.saved.value = paragraph(text, "aside")
+                if "since it has no" in how:
+                    text += " If that column has another name, choose it under “Batch column”."
+                self.saved.value = paragraph(text, "aside") + self._worth(found)
+        self._plan = self.saved.value
 
-    def _save(self) -> None:
-        if self._receipt and self._receipt.path.exists():  # a second click
+    def _worth(self, outcome: _job.Outcome) -> str:
+        own = "These are the labelled rows, so the rule has seen their answers."
+        text = paragraph(own, "aside") if outcome.file is self._known else paragraph(outcome.worth)
+        return text + markup.cautions(outcome.cautions)
+
+    def _write(self, action: Callable[[], tuple[Path, str]]) -> None:
+        """Save a file, unless this is a second click, and show the receipts."""
+        if action in self._written and self._written[action][0].exists():
             return
         self.saved.value = paragraph("Saving…")
         with errors_in(self.saved):
-            if not (self.result and self._to_decide):
-                raise ValueError("Nothing was saved. Settle the message above first.")
             try:
-                path = _free_path(self.settings.target, _default_name(self._to_decide))
-                self._receipt = job.decide(self.settings, self.result, self._to_decide, path)
+                self._written[action] = action()
             except OSError as error:
                 raise ValueError(
                     f"{error.filename or 'The file'} cannot be created: {error.strerror or error}. "
                     "Choose another folder or name."
                 ) from None
-            self.saved.value = markup.receipt(self._receipt)
+            kept = [(path, text) for path, text in self._written.values() if path.exists()]
+            receipts = "".join(paragraph(text) + markup.download(path) for path, text in kept)
+            self.saved.value = receipts + (self._worth(self._outcome) if self._outcome else "")
+
+    def _save(self) -> tuple[Path, str]:
+        if not (self._outcome and self.settings.labelled):
+            cause = markup.as_text(self._plan) or "Settle the message above first."
+            raise ValueError(f"Nothing was saved. {cause}")
+        path = _free(self._target())
+        return path, _job.save(self._outcome, self.settings.labelled.name, path)
+
+    def _keep(self) -> tuple[Path, str]:
+        if not self.result:
+            raise ValueError("Nothing was saved. Settle the message above first.")
+        path, rule = _free(self._target().with_name("rule.json")), self.settings.rule
+        self.result.save(path, rule=rule)
+        return path, (
+            f"Saved the rule “{rule or self.result.best}” as {path.resolve()}. Load it in step 1 "
+            "to decide new cases with no labelled file."
+        )
+
+    def _target(self) -> Path:
+        path = Path(os.path.expanduser(self.target.value.strip().strip("\"'")))
+        if path.is_dir():
+            path /= self.target.placeholder
+        if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+            path = path.with_name(path.name + Path(self.target.placeholder).suffix)
+        return path
 
 
-def _default_name(file: job.File) -> str:
-    return "decisions.xlsx" if file.table.sheet else "decisions.csv"
-
-
-def _free_path(typed: str, default: str) -> Path:
-    """Return the path that was typed or, if that exists, the next free name beside it."""
-    path = Path(os.path.expanduser(typed.strip().strip("\"'")))
-    if path.is_dir():
-        path /= default
-    if path.suffix.lower() not in (".csv", ".xlsx"):
-        path = path.with_name(path.name + Path(default).suffix)
+def _free(path: Path) -> Path:
+    """Return the path or, if that exists, the next free name beside it."""
     numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
     return next(free for free in numbered if not os.path.lexists(free))
 

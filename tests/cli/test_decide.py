@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.metrics import f1_score
 
-from etu_lab import metrics, rules
+from etu_lab import calibration, etu, metrics, rules
+from etu_lab._cli import job, main
 from etu_lab.teaching import workbench
-from etu_lab.teaching._cli import decide, main
 
 F1 = metrics.get("f1", zero_division=0)
 
@@ -89,12 +90,12 @@ def test_it_writes_what_the_workbench_writes(run):
 def test_another_prevalence_is_warned_of(run):
     days(100, 2, prevalence=0.03).to_csv("quiet.csv", index=False)
     text = run("decide known.csv quiet.csv --to out.xlsx --by day")
-    assert "Warning: The new scores suggest a prevalence" in text
+    assert "Warning: The new cases have a mean probability" in text
     assert len(pd.read_excel("out.xlsx", engine="openpyxl")) == 2000
 
 
 def test_long_work_shows_progress_apart_from_the_result(capsys, monkeypatch):
-    monkeypatch.setattr(decide, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(job, "_QUIET_SECONDS", 0)
     main(["compare", "known.csv", "--by", "day", "--json"])
     out, err = capsys.readouterr()
     assert "20%" in err and json.loads(out)["by"] == "day"
@@ -138,3 +139,102 @@ def test_bad_input_gets_one_line_and_changes_nothing(line, cause):
 def test_a_path_that_leads_nowhere_gets_one_line(line):
     with pytest.raises(SystemExit, match="^etu-lab: The path ~nobody-here/x leads nowhere"):
         main(line.format("~nobody-here/x").split())
+
+
+@pytest.mark.parametrize(
+    "flags", ["--by day --forward", "--batch-size 7 --cap 2 --rule top", "--by day --rule near"]
+)
+def test_a_saved_rule_decides_as_the_labelled_file_does(run, flags):
+    run(f"compare known.csv --save rule.json {flags}")
+    run(f"decide known.csv new.csv --to today.csv {flags}")
+    Path("known.csv").unlink()
+    assert "from rule.json" in run("decide rule.json new.csv --to tomorrow.csv")
+    assert Path("tomorrow.csv").read_bytes() == Path("today.csv").read_bytes()
+
+
+def test_a_new_file_with_labels_is_told_what_it_earned(run):
+    days(6, 3).to_csv("later.csv", index=False)
+    found = json.loads(run("decide known.csv later.csv --by day --to out.tsv --json"))
+    saved = pd.read_csv("out.tsv", sep="\t").groupby("day")
+    assert found["earned"] == pytest.approx(
+        np.mean([f1_score(d.label, d.decision) for _, d in saved])
+    )
+    expected = [etu.utility(d.calibrated_probability, d.decision, F1) for _, d in saved]
+    assert found["expected"] == pytest.approx(np.mean(expected), abs=1e-5)
+    assert [row["rule"] for row in found["rivals"]] == ["top share", "near the top"]
+    assert [row["batch"] for row in found["batches"]][:2] == ["01.01.2024", "02.01.2024"]
+    text = run("decide known.csv later.csv --by day --to out.csv")
+    assert f"earned a mean f1 of {found['earned']:.3f}, where the probabilities expected" in text
+    assert json.loads(run("decide known.csv new.csv --to new.tsv --json"))["earned"] is None
+
+
+def test_a_rule_saved_in_python_needs_the_batch_column(run):
+    rules.compare(KNOWN.label, KNOWN.score, F1, by=KNOWN.day).save("rule.json")
+    with pytest.raises(SystemExit, match=r"no batch column.*\(--new-by \.\.\.\)"):
+        run("decide rule.json new.csv --to out.csv")
+    for flag in "by", "new-by":
+        assert "in 4 batches" in run(f"decide rule.json new.csv --to {flag}.csv --{flag} day")
+    with pytest.raises(SystemExit, match="--cap was settled when rule.json was saved"):
+        run("decide rule.json new.csv --to out.csv --cap 3")
+    Path("rule.json").write_bytes(Path("rule.json").read_bytes()[:-9])
+    with pytest.raises(SystemExit, match="damaged"):
+        run("decide rule.json new.csv --to out.csv --by day")
+
+
+def test_two_batch_columns_and_a_cap_on_each_pair(run):
+    KNOWN.assign(site=["a", "b"] * 300).to_csv("sites.csv", index=False)
+    text = run("decide sites.csv sites.csv --to out.csv --by day --by site --cap 1 --rule etu")
+    assert "in 60 batches" in text
+    assert set(pd.read_csv("out.csv").groupby(["day", "site"]).decision.sum()) == {1}
+
+
+def test_dates_with_two_orders_get_a_question_that_can_be_answered(run):
+    day = [f"{1 + i % 10:02}/{1 + i // 200:02}/2024" for i in range(600)]
+    KNOWN.assign(day=day).to_csv("vague.csv", index=False)
+    with pytest.raises(SystemExit, match=r"day first or month first.*\(--dates \.\.\.\)"):
+        run("compare vague.csv --by day --forward")
+    for order, last in ("dmy", "2024-03-10"), ("mdy", "2024-10-03"):
+        found = json.loads(run(f"compare vague.csv --by day --forward --dates {order} --json"))
+        assert found["batches"][-1]["batch"] == last
+
+
+def test_each_remedy_for_a_confidence_works(run):
+    said = (KNOWN.score >= 0.5).astype(int)
+    layout = {
+        "prediction_label": said,
+        "prediction_score": np.maximum(KNOWN.score, 1 - KNOWN.score),
+    }
+    pd.DataFrame({"Churn": KNOWN.label, **layout}).to_csv("caret.csv", index=False)
+    Path("bare.csv").write_text("0,0.99\n1,0.98\n0,0.97\n", encoding="utf-8")
+    Path("conf.csv").write_text("prediction_label,conf\n0,0.99\n1,0.98\n0,0.97\n", encoding="utf-8")
+    for name, remedy in (
+        ("bare", ["--new-predicted", "column 1"]),
+        ("conf", ["--new-score", "conf"]),
+    ):
+        line = f"decide caret.csv {name}.csv --to {name}.out --rule half".split()
+        with pytest.raises(SystemExit, match=remedy[0]):
+            main(line)
+        main(line + remedy)
+        assert pd.read_csv(f"{name}.out").decision.tolist() == [0, 1, 0]
+
+
+@pytest.mark.slow
+def test_the_whole_job_on_real_flights(run, real_predictions):
+    flights = pd.read_csv(real_predictions("flights.csv.gz"))
+    summer, later = flights[flights.day < "2013-09"], flights[flights.day > "2013-09"]
+    summer.to_csv("summer.csv", index=False)
+    later.to_csv("later.csv", index=False)
+    text = run("compare summer.csv --by day --forward --save rule.json")
+    assert "Use calibrated ETU" in text and text.count(" ties ") == 2 and "Warning" not in text
+    found = json.loads(run("decide rule.json later.csv --to out.csv --json"))
+    assert (found["earned"], found["expected"]) == pytest.approx((0.186, 0.280), abs=0.001)
+    assert "mean probability of 13.1%" in found["cautions"][0] and "shift" not in str(found)
+
+    with pytest.warns(UserWarning, match="13.1%"):
+        flags = rules.load("rule.json").decide(later.score, later.day)
+    assert flags.labels.tolist() == pd.read_csv("out.csv").decision.tolist()
+    with pytest.warns(UserWarning, match="ran to 0"):
+        calibration.shift(flags.probabilities, summer.label.mean())
+    tool = workbench("rule.json", "later.csv")
+    tool.save.click()
+    assert Path("decisions.csv").read_bytes() == Path("out.csv").read_bytes()

@@ -1,20 +1,23 @@
-"""What users stored with version 1.0.0 still opens. `release_1/make.py` wrote the fixtures."""
+"""What users stored with an earlier release still opens. Each `release_N/make.py` wrote some."""
 
 import json
 import pickle
+import tarfile
 from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
+from etu_lab._cli import main
 from etu_lab.teaching import Explorer
 from support import lessons
 
 FOLDER = Path(__file__).parent / "release_1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
-NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+NOTEBOOKS = sorted(FOLDER.parent.glob("release_?/*.ipynb"))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -29,7 +32,7 @@ def test_a_pickle_predicts_as_it_did(name):
 
 
 def test_every_notebook_keeps_its_name():
-    assert len(NOTEBOOKS) == 13
+    assert len(NOTEBOOKS) == 13 + 3
     assert {path.stem for path in NOTEBOOKS} <= set(lessons.NAMES)
 
 
@@ -44,3 +47,25 @@ def test_a_learners_notebook_runs_and_its_checks_answer(path, tmp_path, monkeypa
             assert result.status == "correct", cell.source
         if isinstance(result, Explorer):
             assert result.save(f"{cell.id}.svg").stat().st_size
+
+
+@pytest.mark.slow
+def test_a_class_keeps_its_data_and_its_marks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(FOLDER.with_name("release_2") / "homework.tar.xz") as archive:
+        archive.extractall(filter="data")
+    main(["homework", "mark", "class", "hand_ins", "--to", "again.csv"])
+    before, now = (pd.read_csv(name, dtype=str) for name in ("marks.csv", "again.csv"))
+    assert now[before.columns].equals(before) and before.total[0] == "79"
+
+    Path("class/0071").rename("given")  # a student loses their folder, and gets the same again
+    main(["homework", "make", "roster.csv", "--to", "class"])
+    given = {path.name: path.read_bytes() for path in Path("given").glob("*.csv")}
+    assert len(given) == 7
+    assert given == {path.name: path.read_bytes() for path in Path("class/0071").glob("*.csv")}
+
+
+def test_an_editable_install_still_finds_its_command():
+    from etu_lab.teaching._cli import main as installed
+
+    assert installed is main

@@ -6,8 +6,6 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from etu_lab.teaching import _course
-
 DEFAULT_FOLDER = "etu-lab-notebooks"
 
 
@@ -41,6 +39,8 @@ def add_to(commands: Any) -> None:
 def _open(options: argparse.Namespace) -> None:
     from jupyterlab.labapp import LabApp
 
+    from etu_lab.teaching import _course
+
     folder = _copy(options.folder or _default_folder())
     ours: dict[str, object] = {
         "ServerApp.root_dir": folder,
@@ -56,12 +56,16 @@ def _open(options: argparse.Namespace) -> None:
 
 
 def _default_folder() -> Path:
+    from etu_lab.teaching import _course
+
     if Path(_course.START).exists():
         return Path()
     return _course.FOLDER if _course.IN_CHECKOUT else Path(DEFAULT_FOLDER)
 
 
 def _copy(folder: Path, solutions: bool = True) -> Path:
+    from etu_lab.teaching import _course
+
     folder = folder.expanduser().resolve()
     copied = len(_course.copy(folder, solutions=solutions))
     kept = len(_course.notebooks()) - copied

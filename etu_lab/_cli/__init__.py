@@ -1,0 +1,82 @@
+"""The `etu-lab` command. Each module adds its subcommands, and imports only when one is run."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+
+import etu_lab
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line, and turn an expected failure into one line and exit status 1."""
+    if arguments is None:
+        signal.signal(signal.SIGINT, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            _run(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            print(end="", flush=True)  # so that a failure to write shows here, and not at exit
+    except (ValueError, OSError) as error:
+        if arguments is None and isinstance(error, OSError):
+            # Whatever is half written would fail again, noisily, as Python shuts down.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            sys.unraisablehook = lambda _: None
+        sys.exit(141 if isinstance(error, BrokenPipeError) else f"etu-lab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Stop at once during an import, where a library may turn Ctrl-C into an error of its own."""
+    while frame:
+        if frame.f_code.co_name == "_find_and_load":
+            os._exit(130)
+        frame = frame.f_back
+    raise KeyboardInterrupt
+
+
+def _run(arguments: list[str]) -> None:
+    ours = "-h", "--help", "--version"
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ours):
+        arguments = ["open", *arguments]
+    flags: list[str] = []
+    if arguments[0] == "open" and not {"-h", "--help"} & set(arguments):
+        # Everything from the first flag on is JupyterLab's, values such as `--port 9000` included.
+        first = next((i for i, word in enumerate(arguments) if word.startswith("-")), None)
+        if first is not None:
+            arguments, flags = arguments[:first], arguments[first:]
+    options = _parser().parse_args(arguments, argparse.Namespace(flags=flags))
+    vars(options).update({name: _expanded(value) for name, value in vars(options).items()})
+    options.run(options)
+
+
+def _expanded(value: object) -> object:
+    """Expand ~ in every path. An unknown user, or a loop of links, gives a RuntimeError."""
+    if isinstance(value, list):
+        return list(map(_expanded, value))
+    if not isinstance(value, Path):
+        return value
+    try:
+        value.expanduser().resolve()
+    except RuntimeError as error:
+        raise ValueError(f"The path {value} leads nowhere: {error}") from None
+    return value.expanduser()
+
+
+def _parser() -> argparse.ArgumentParser:
+    from etu_lab._cli import course, decide, export, homework
+
+    parser = argparse.ArgumentParser(
+        prog="etu-lab", description="The ETU Lab course. With no command, open it in JupyterLab."
+    )
+    parser.add_argument("--version", action="version", version=f"etu-lab {etu_lab.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for subject in course, export, decide, homework:
+        subject.add_to(commands)
+    return parser

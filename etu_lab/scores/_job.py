@@ -1,0 +1,191 @@
+"""From settings to advice and a file of decisions. The workbench and the command line share it."""
+
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from etu_lab import metrics, rules
+from etu_lab._shared import saving
+from etu_lab._shared.batches import as_batches
+from etu_lab.scores._result import Scores, interpret
+from etu_lab.scores._roles import Choices
+from etu_lab.scores._spelling import listed, quoted
+from etu_lab.scores._table import Table
+from etu_lab.scores._writing import SHEET_ROWS, with_decisions
+
+
+@dataclass(frozen=True)
+class File:
+    """A table under its name, what the user has said of it, and how a labelled file was read."""
+
+    name: str
+    table: Table
+    said: Choices = Choices()
+    reading: dict[str, Any] | None = None
+
+    @cached_property
+    def data(self) -> Scores:
+        """What it holds. A ValueError asks a question, or names a fault."""
+        return interpret(self.table, self.said, self.reading)
+
+    def summary(self) -> str:
+        """Say what was taken from it."""
+        data, rows = self.data, len(self.table)
+        text = (
+            f"{self.name}: {rows:,} row{'s' * (rows > 1)}, scores from {quoted(data.score_column)}"
+        )
+        if data.group_column:
+            text += f", batches from {quoted(data.group_column)}"
+        if data.labels is not None:
+            text += (
+                f", labels from {quoted(str(data.label_column))}, where "
+                f"{quoted(str(data.positive))} is positive ({data.labels.sum():,} of them)"
+            )
+        return f"{text}."
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A saved rule, which can take the place of a labelled file."""
+
+    name: str
+    decider: rules.Decider
+
+    def summary(self) -> str:
+        """Say what it was fitted to, and for what."""
+        task, rows = self.decider._task, self.decider._seen.rows
+        return (
+            f"{self.name}: the rule “{self.decider.best}”, fitted to {rows:,} labelled rows for "
+            f"{task.metric.name}, with 0/0 = {task.metric.zero_division:g}."
+        )
+
+
+@dataclass(frozen=True)
+class Judging:
+    """How the user is judged, with numbers as they were typed."""
+
+    metric: str = "f1"
+    zero: int = 0
+    size: str | None = None  # if the labelled file has no batch column. None: its length
+    cap: str | None = None
+    forward: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The decisions about a file, and their mean score on a batch."""
+
+    file: File
+    flags: rules.Flags
+    batches: str  # in words
+    expected: float
+    earned: float | None  # if the file has labels
+    worth: str  # both, in words
+    cautions: tuple[str, ...]
+
+
+def is_rule(name: str, start: bytes) -> bool:
+    """Say whether a file is meant as a saved rule, even a damaged one."""
+    return name.lower().endswith(".json") or b"ETU Lab rule" in start[:100]
+
+
+def compare(
+    file: File, judging: Judging, progress: Callable[[float], object] | None = None
+) -> rules.Report:
+    """Compare the rules on a labelled file. The report keeps how that was read."""
+    data = file.data
+    if data.labels is None:
+        raise ValueError(
+            f"No column of {file.name} looks like labels. Choose the label column (label=…), or "
+            "start from a file that has the true labels."
+        )
+    name = metrics.fbeta(0.5) if judging.metric.lower() == "f0.5" else judging.metric
+    report = rules.compare(
+        data.labels,
+        data.scores,
+        metrics.get(name, judging.zero),
+        by=data.groups,
+        forward=judging.forward,
+        batch_size=None if data.group_column else _count(judging.size, "The batch size"),
+        max_positives=_count(judging.cap, "The cap"),
+        progress=progress,
+    )
+    return replace(report, reading=data.reading)
+
+
+def decide(decider: rules.Decider, file: File, rule: str | None, whole: bool = False) -> Outcome:
+    """Decide a file's cases, batch by batch or as a `whole`."""
+    by, batches = (None, "as one batch") if whole else _batches(decider, file)
+    with warnings.catch_warnings(action="ignore"):  # they are in the cautions
+        flags = decider.decide(file.data.scores, by, rule=rule)
+    metric, expected, earned = decider._task.metric, float(flags.expected.mean()), None
+    before = "On the labelled batches the rule earned {:z.3f} ({:z.3f} to {:z.3f})."
+    worth = f"The probabilities expect a mean {metric.name} of {expected:z.3f}."
+    if file.data.labels is not None:
+        earned = float(metric.score_batches(file.data.labels, flags.labels, by=by).mean())
+        worth = (
+            f"By the labels in {file.name}, the decisions earned a mean {metric.name} of "
+            f"{earned:z.3f}, where the probabilities expected {expected:z.3f}."
+        )
+    worth += " " + before.format(*decider._earned[flags.rule])
+    cautions = flags.cautions
+    if len(file.table) > SHEET_ROWS:
+        cautions += (f"Excel shows only the first {SHEET_ROWS:,} cases. A CSV holds them all.",)
+    return Outcome(file, flags, batches, expected, earned, worth, cautions)
+
+
+def save(outcome: Outcome, source: str, path: Path) -> str:
+    """Save the file with its decisions, overwriting none, and return a receipt."""
+    file, flags, suffix = outcome.file, outcome.flags, path.suffix.lower()
+    saving.save(path, with_decisions(file.table, flags.probabilities, flags.labels, suffix))
+    column = f"column {quoted(file.data.score_column)}"
+    if file.data.predicted_column:
+        column = f"the chance of the positive class, worked out from {column}"
+    return (
+        f"Saved {path.name} in {path.resolve().parent}. {file.name} was decided {outcome.batches}, "
+        f"by the rule “{flags.rule}” from {source}: flagged {flags.labels.sum():,} of "
+        f"{len(flags.labels):,}. {flags.how} The scores are {column}."
+    )
+
+
+def reworded(message: object, argument: Callable[[str, str], str]) -> str:
+    """Replace each "(score=…)" in a message by what stands for that argument here."""
+    named = r" \((score|label|positive|by|predicted|margins|times|dates)=(…|True|False)\)"
+    return re.sub(named, lambda found: argument(found[1], found[2]), str(message))
+
+
+def _batches(decider: rules.Decider, file: File) -> tuple[Any, str]:
+    """Return the batch of each row of the file to decide, and the same in words."""
+    data, rows, seen = file.data, len(file.table), decider._seen
+    if not (seen.grouped or data.group_column) and (size := seen.batch_size or rows) < rows:
+        return np.arange(rows) // size, f"{size:,} at a time from the top"
+    batch, text = np.zeros(rows, np.int64), "as one batch"
+    if data.group_column:
+        keys, batch = as_batches(data.groups)
+        text = f"in {len(keys):,} batch{'es' * (len(keys) > 1)} by {quoted(data.group_column)}"
+    wanted, found = decider.reading["by"] if decider.reading else [], data.reading["by"]
+    if seen.grouped and len(found) < max(len(wanted), 1):
+        absent = [name for name in wanted if name.casefold() not in map(str.casefold, found)]
+        lack = f"no column {listed(absent)}" if absent else "no batch column"
+        if np.bincount(batch).max() > 2 * seen.sizes[1]:
+            raise ValueError(
+                f"{file.name} has {lack}, and is too long to pass for one batch. If that column "
+                "has another name, choose it as the batch column (by=…). Otherwise add it, or "
+                "decide each batch from a file of its own."
+            )
+        text += f", since it has {lack}"
+    return batch, text
+
+
+def _count(text: str | None, what: str) -> int | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"0*[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4}", text.strip()):
+        raise ValueError(f"{what} is {quoted(text)}, but must be a whole number, 1 or more.")
+    return int(text.replace(",", ""))

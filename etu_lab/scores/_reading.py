@@ -1,0 +1,89 @@
+"""How a first file was read, frozen, so that a later file's rows mean the same."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from etu_lab._shared.inputs import Ints, label_meaning
+from etu_lab.scores import _roles
+from etu_lab.scores._columns import Column
+from etu_lab.scores._roles import Choices, Roles
+from etu_lab.scores._spelling import class_key, listed, quoted
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Columns are given by name. This is stored in a saved rule, so its fields are a format."""
+
+    score: str
+    label: str | None
+    predicted: str | None  # if the score is the confidence in this column's class
+    by: list[str]
+    positive: str | None
+    classes: list[str]
+    margins: bool
+    times: str
+    dates: str | None
+    width: int | None  # of a file with no header, whose columns are known by position
+
+    def roles(self, columns: list[Column], said: Choices, notes: list[str]) -> Roles:
+        """Find its columns in a later file. Only what the user names takes their place."""
+        given, known = _roles.named(columns, said), self._known(columns)
+
+        def same(name: str | None) -> Column | None:
+            return next(iter(_roles.matching(known, name)), None) if name else None
+
+        score = given.score or same(self.score)
+        if not score and known:
+            raise ValueError(
+                f"The file has no column {quoted(self.score)}, which held the labelled scores. "
+                f"Which of {listed(c.name for c in columns)} holds them? Give it that name, or "
+                "choose it as the score column (score=…)."
+            )
+        free = [column for column in columns if column.sample and column not in given.taken]
+        score = score or _roles.find_score(free, None, columns)
+        predicted = given.predicted
+        if said.predicted is None:
+            strange = score is not same(self.score)  # so the first file says nothing of it
+            if strange and not self.predicted:
+                others = [column for column in free if column is not score]
+                predicted = _roles.find_predicted(others, score, same(self.label), said)
+            elif strange and (score.numbers < 0.5).any():  # too low for the likelier of two classes
+                notes.append(f"Column {quoted(score.name)} was read as a chance, not a confidence.")
+            elif self.predicted and not (predicted := same(self.predicted)):
+                raise ValueError(
+                    f"The labelled scores were the confidence in {quoted(self.predicted)}, the "
+                    "predicted class, and this file has no such column. Choose the column of "
+                    "predicted classes (predicted=…), or give it that name in a header line."
+                )
+        by = given.by if said.by is not None else tuple(filter(None, map(same, self.by)))
+        label = given.label if said.label is not None else same(self.label)
+        return Roles(score, None if label in (score, predicted) else label, predicted, by)
+
+    def positives(self, column: Column) -> Ints:
+        """Return 1 for each row of the positive class. A class that is new is refused."""
+        keys, wanted = set(map(class_key, self.classes)), class_key(self.positive)
+        three = {"-1", "0"} <= keys and wanted in ("-1", "0")
+        usual = None not in map(label_meaning, keys | {wanted}) and not three
+
+        def meaning(text: str) -> object:
+            return label_meaning(class_key(text)) if usual else class_key(text)
+
+        (texts, codes), seen = column.coded, set(map(meaning, keys | {wanted}))
+        column.refuse(
+            np.array([meaning(text) not in seen for text in texts])[codes],
+            ", which is no class of the labelled file",
+            f"Spell the classes as it does: {listed(self.classes)}.",
+        )
+        return np.array([meaning(text) == meaning(wanted) for text in texts], np.int64)[codes]
+
+    def _known(self, columns: list[Column]) -> list[Column]:
+        """Return the columns, if their names or positions mean what they did in the first file."""
+        headed = columns[0].table.header is not None
+        if headed or self.width is None:
+            return columns if headed and self.width is None else []
+        widths = self.width, self.width - (self.label == f"column {self.width}")
+        alike = any(
+            c.graded and _roles.could_measure(c) for c in _roles.matching(columns, self.score)
+        )
+        return columns if alike and len(columns) in widths else []
