@@ -10,7 +10,7 @@
 # # Which rule should I use?
 #
 # Start from how you will be judged. A *batch* is the cases that are scored together: a day's cases, an item's tags, or an image's pixels.
-# The chart is for F1, Jaccard and Dice. Further down are recipes for [costs](#Each-kind-of-error-has-a-cost), for [a required precision](#The-best-recall-at-a-required-precision)
+# The chart is for F1, Jaccard and Dice. PU is the best single threshold, and ETU chooses afresh how many cases of each batch to flag. Further down are recipes for [costs](#Each-kind-of-error-has-a-cost), for [a required precision](#The-best-recall-at-a-required-precision)
 # and for [one class an item](#Macro-F1-with-one-class-an-item).
 
 # %% jupyter={"source_hidden": true}
@@ -36,7 +36,7 @@ arrow = {"arrowstyle": "-|>", "color": colors.GREY, "lw": 1.6}
 
 
 def box(x, y, width, height, words, color, weight="bold"):
-    corner, look = (x - width / 2, y - height / 2), {"fc": (color, 0.08), "ec": color, "lw": 1.5}
+    corner, look = (x - width / 2, y - height / 2), {"fc": (color, 0.1), "ec": color, "lw": 1.5}
     ax.add_patch(
         FancyBboxPatch(
             corner, width, height, "round,pad=0,rounding_size=0.1", mutation_aspect=0.9, **look
@@ -67,7 +67,9 @@ show(
 # Put your own `y`, `scores` and `day` in their place. The scores must come from a model that was not fitted to those rows.
 
 # %%
+import tempfile
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -172,7 +174,7 @@ print("shift changes ETU's F1 by", difference(daily_f1(by_shift), daily_f1(by_et
 print(*(f"It warns: {warning.message}" for warning in caught))
 
 # %% [markdown]
-# On the flights it does harm, so we leave it out.
+# On these labelled days it does harm, so we leave it out. [Lesson 12](12_days_that_differ.ipynb) calibrates by Platt scaling, so its figures differ a little.
 #
 # ## 5 · First ask if anything is there
 #
@@ -244,14 +246,17 @@ for name, flags in ("tuned for 30%", bold), ("cautious", cautious):
 # ## Macro F1 with one class an item
 #
 # Macro F1 is the mean of the classes' F1, so a rare class counts as much as a common one. Picking each item's likeliest class seldom picks a rare one.
-# Instead, divide each probability by its class's share, raised to a power between 0 and 1. A power of 0 changes nothing.
+# Instead, divide each probability by its class's mean probability over many items, raised to a power between 0 and 1. A power of 0 changes nothing.
 # `P` holds the probabilities, as items × classes, and `Y` has a single 1 in each row.
 
 
 # %%
+def pick(P, power):
+    return (P / P.mean(axis=0) ** power).argmax(axis=1)
+
+
 def macro_f1(Y, P, power):
-    picked = (P / P.mean(axis=0) ** power).argmax(axis=1)
-    return f1.score_batches(Y, np.eye(P.shape[1])[picked], axis=0).mean()
+    return f1.score_batches(Y, np.eye(P.shape[1])[pick(P, power)], axis=0).mean()
 
 
 def best_power(Y, P):
@@ -292,19 +297,42 @@ splits.mean().round(3).to_frame("macro F1")
 #
 # ## Let your own batches decide
 #
-# `rules.compare` tries a cut at 0.5 and rules 1, 3 and 4 on batches that it held out. It advises the best, unless a simpler one is about as good.
+# `rules.compare` tries a cut at 0.5, and rules 1, 3 and 4, on batches that it held out. It advises the best, unless a simpler one is about as good.
+# It also tries two one-line rivals: "near the top", and "top share", which flags the same share of every batch.
+# With `forward=True`, each day is judged by rules fitted to earlier days only, as it would be in use. For tags or masks, pass `axis=` and leave out `by` and `forward`.
 
 # %%
-report = rules.compare(y, scores, f1, by=day)
-print(report.table.round(3), "\n")
+report = rules.compare(y, scores, f1, by=day, forward=True)
 print("Advice:", report.best)
+pd.concat([report.table, report.rivals]).round(3)
 
 # %% [markdown]
+# `utility` is the mean daily F1, and `low` to `high` is its 95% interval. On these summer days alone, ETU cannot be told from the daily cut or from either rival. `print(report)` says so, with an interval for each difference.
+#
+# ### Save the rule, and apply it tomorrow
+#
+# The saved file holds the thresholds and the calibration, and needs no labels to use.
+
+# %%
+rule_file = Path(tempfile.mkdtemp()) / "rule.json"  # choose a place of your own
+report.save(rule_file)
+
+# %% [markdown]
+# Tomorrow, score the day's cases with the same model, load the rule, and decide.
+
+# %%
+tomorrow = scores_new[day_new == day_new.min()]
+flagged = rules.load(rule_file).decide(tomorrow)
+print(f"{flagged.rule} flags {flagged.labels.sum()} of {len(tomorrow)} flights")
+
+# %% [markdown]
+# Keep labelling some days. The rule earned 0.30 in the summer, and only 0.19 on the later days, which were calmer.
+#
 # For files, use the tool in [lesson 11](11_your_own_scores.ipynb), or a terminal:
 #
 # ```sh
-# etu-lab compare labelled.csv --by day
-# etu-lab decide labelled.csv new.csv --by day --to decisions.csv
+# etu-lab compare labelled.csv --by day --forward --save rule.json
+# etu-lab decide rule.json new.csv --to decisions.csv
 # ```
 #
 # [Contents](00_start_here.ipynb) · [Glossary](glossary.ipynb) · [Reading](reading.ipynb)

@@ -12,6 +12,7 @@ from sklearn.metrics import f1_score, precision_recall_curve
 from sklearn.model_selection import GroupKFold, TunedThresholdClassifierCV, cross_val_predict
 
 from etu_lab import calibration, datasets, etu, metrics, pu
+from etu_lab._cli import main
 from etu_lab.populations import Binormal
 from support import lessons, prose
 
@@ -256,3 +257,26 @@ def test_the_lines_for_scikit_learn_run():
 
 def test_the_comparison_agrees_with_the_chart(page):
     assert page["report"].best == "calibrated ETU"
+    for other in "daily cut", "top share", "near the top":
+        _, low, high = page["report"].lead("calibrated ETU", other)
+        assert low < 0 < high
+
+
+def test_the_saved_rule_decides_tomorrow_as_rule_4_does(page):
+    first = page["day_new"] == page["day_new"].min()
+    assert page["flagged"].labels.sum() == page["by_etu"][first].sum() > 0
+    summer = page["report"].table.utility["calibrated ETU"]
+    later = page["daily_f1"](page["by_etu"]).mean()
+    TEXT.says("earned {} in the summer, and only {} on", summer, later)
+
+
+def test_the_commands_decide_as_the_saved_rule_does(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labelled = {"day": page["day"], "score": page["scores"], "label": page["y"]}
+    pd.DataFrame(labelled).to_csv("labelled.csv", index=False)
+    new = {"day": page["day_new"].min(), "score": page["tomorrow"]}
+    pd.DataFrame(new).to_csv("new.csv", index=False)
+    for words in re.findall(r"(?m)^etu-lab (.*)", page.cells[-1].source):
+        main(words.split())
+    decisions = pd.read_csv("decisions.csv")
+    assert decisions.decision.tolist() == page["flagged"].labels.tolist()
