@@ -390,7 +390,9 @@ corners = [(43 * (i % 3), 62 * (i // 3)) for i in range(6)]
 for i, (x, y) in zip(shown, corners, strict=True):
     frame(left, x, y)
     left.text(x + 20, y + 47, f"peak {peak[i]:.2f}", ha="center", size=11)
-right.set(title="Mean of 300 test images (0/0 = 1)", ylabel="Dice", xlim=(0, 1), ylim=(0.55, 0.82))
+right.set(
+    title="Mean of 300 test images (0/0 = 1)", ylabel="Dice", xlim=(-0.03, 1), ylim=(0.55, 0.82)
+)
 right.set(xlabel="Gate: blank the mask if its peak is below")
 right.axhline(cut_dice[TEST].mean(), color=colors.OTHER, ls="-.", lw=1.8)
 marks.label(right, 0.02, cut_dice[TEST].mean() + 0.008, "tuned cut", marks.CUT)
