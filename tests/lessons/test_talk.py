@@ -1,14 +1,20 @@
-"""The talk: the numbers in its notes, and the live deck."""
+"""The talk: its numbers, which the README shares, and the live deck."""
 
 import re
 import shutil
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
+from scipy import stats
+from scipy.special import logit
 
+from etu_lab import calibration, etu, pu
 from support import lab, lessons, prose
+from tools import make_animation
 
-SCENES = ["accuracy_lies", "neighbours", "meeting", "days_apart", "hidden_day", "faint"]
+SCENES = ["accuracy_lies", "neighbours", "meeting", "calendar", "real_tags", "faint"]
 
 
 @pytest.mark.slow
@@ -36,10 +42,71 @@ def test_the_notes_match_the_screen():
     assert [flagged in verdict for verdict in verdicts] == [False, True, False]
     n = text.read("By {} cases a day PU loses")
     text.says("PU loses only {},", numbers("meeting", n=n)[0])
-    text.says("ETU earns {} and PU {}.", *numbers("days_apart", "Days far apart")[:2])
-    assert "behind" in said("hidden_day", "Day hidden")
-    assert "ahead" in said("hidden_day", "Rate estimated")
-    text.says("goes from {} to {}.", *numbers("faint", "Faint")[::2])
+    text.says("ETU's cut rises to {},", numbers("calendar", "A storm")[0])
+    text.says("ETU expects {} and earns {},", *numbers("calendar", "A false alarm")[1:])
+    text.says("the next {} days", len(talk["dates"]))
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("talk")
+@pytest.mark.parametrize("text", [prose.of("talk"), prose.readme()], ids=["talk", "README"])
+def test_the_table_of_real_results(text):
+    talk = lessons.run("talk")
+    days, icons = dict(talk["f1_of"]), talk["icon_board"]
+    by_etu = days.pop("ETU")
+    strongest = max(days, key=lambda rule: days[rule].mean()), icons.F1.drop("ETU").idxmax()
+    assert strongest == ("above the day's mean", "near the top")
+    for row, (for_days, for_icons), tie in [
+        ("cut at 0.5", ["cut at 0.5"] * 2, False),
+        ("tuned fixed cut", ["daily cut", "tuned cut"], False),
+        ("strongest rival", strongest, True),
+    ]:
+        gaps = by_etu - days[for_days]
+        found = [(days[for_days].mean(), gaps.mean(), stats.sem(gaps)), icons.loc[for_icons]]
+        text.says(f"| {row}" + " | {} | {} ± {}" * 2, *np.ravel(found))
+        assert all(abs(lead) < 2 * error if tie else lead > 2 * error for _, lead, error in found)
+    text.says("| ETU | {} | | {} |", by_etu.mean(), icons.F1["ETU"])
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("talk")
+@pytest.mark.parametrize(("judge", "axis"), [("a mean over tags", 0), ("all pooled", None)])
+def test_where_etu_does_not_pay(judge, axis):
+    talk = lessons.run("talk")
+    icons = talk["icons"]
+    z = logit(icons.scores.clip(0.0001, 0.9999))
+    eta = talk["from_other_half"](lambda i: calibration.Platt().fit(z[i], icons.y[i]).predict(z))
+    decisions = talk["tag_rules"](axis)
+    decisions["ETU"] = etu.decide(eta, talk["tag_f1"], axis=axis).labels
+    rivals = talk["tag_board"](decisions, axis).drop("ETU")
+    assert rivals.F1.idxmax() == ("tuned cut" if axis == 0 else "cut, or else the top")
+    _, lead, error = rivals.loc[rivals.F1.idxmax()]
+    prose.of("talk").says(judge + " | {} ± {} |", lead, error)
+    assert abs(lead) < 2 * error
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("talk")
+def test_on_faint_masks_near_the_top_ties_etu():
+    talk = lessons.run("talk")
+    eta, tune, image = talk["chances_at"][3], talk["TUNE"], talk["IMAGE"]
+    relative = eta / eta.max(axis=image, keepdims=True)
+    cut = pu.tune(talk["ink"][tune], relative[tune], talk["dice"], axis=image).threshold
+    gaps = talk["by_etu"][3] - talk["earned"](relative[talk["TEST"]] >= cut)
+    prose.of("talk").says("simulated masks | {} ± {} |", gaps.mean(), stats.sem(gaps))
+    assert abs(gaps.mean()) < 2 * stats.sem(gaps)
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("talk")
+def test_the_readme_counts_and_animates_the_real_data():
+    talk = lessons.run("talk")
+    counts = len(talk["dates"]), len(talk["icons"].y)
+    prose.readme().says("over {} held-out days and {} held-out icons", *counts)
+    shown = [lessons.sentence(talk["calendar"], **day) for day in make_animation.DECEMBER]
+    assert [text.partition(",")[0] for text in shown] == [f"On {d + 1} December" for d in range(31)]
+    with Image.open(make_animation.TARGET) as gif:
+        assert gif.n_frames == len(shown)
 
 
 @pytest.mark.browser
@@ -53,7 +120,7 @@ def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path):
         page.locator("h1").first.click()
         lab.command(page, "deck:start")
         explorer, seen = page.locator(".jp-deck-mod-visible .etu-explorer"), []
-        for _ in range(2 * len(SCENES) + 2):  # a sentence, then its figure; two slides of text
+        for _ in range(2 * len(SCENES) + 5):  # a sentence, then its figure; five slides of text
             page.keyboard.press("PageDown")
             page.wait_for_timeout(400)
             expect(page.locator(".jp-deck-mod-visible .jp-InputPlaceholder:visible")).to_have_count(
