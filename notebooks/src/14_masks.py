@@ -209,10 +209,10 @@ faint = explore(
         "On a clear image the two masks nearly agree. Now bury the ink in noise, and the mask at 0.5 fades away. What does **ETU's** mask do?",
         {
             "It fades too": "That would suit accuracy, where a doubtful pixel is best left out. But a blank mask has a Dice of 0.",
-            "It stays about as large": "The probabilities fall, and ETU's cut falls with them. It cuts at about half the Dice that the image can expect.",
+            "It stays as large, or grows": "The probabilities fall, and ETU's cut falls with them. It cuts at about half the Dice that the image can expect.",
             "It fills the whole frame": "That would be right if the model knew nothing. It still knows roughly where the ink is.",
         },
-        answer="It stays about as large",
+        answer="It stays as large, or grows",
         at={"noise": 3},
         show=True,
     ),
