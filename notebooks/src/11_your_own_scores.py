@@ -17,13 +17,16 @@
 #
 # *About 30 minutes, and two when you come back with a file.* Afterwards you can
 #
-# - compare four rules on your own scores, and save the decisions;
+# - compare four rules on your own scores, save the best, and apply it tomorrow;
 # - say why a file's days must be kept together;
 # - tell a real gain from luck, and say how many labelled rows that takes.
 #
 # Choose **Run ▸ Run All Cells** to wake the tool and the sliders.
 
 # %%
+import tempfile
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -57,6 +60,10 @@ from etu_lab.teaching import (
 # | **calibrated ETU** | each day's top $k$, chosen afresh | this day's expected F1: Expected Test Utility |
 
 # %% [markdown]
+# A sceptic would ask whether one line of code does as well. So the tool also tunes two rivals. **Top share** flags the same share of
+# every batch, highest scores first. **Near the top** flags every score above some fraction of its batch's highest.
+
+# %% [markdown]
 # ## The tool
 #
 # Bring a table with a row for each case, a column of scores and a column of true labels. The scores
@@ -81,9 +88,6 @@ workbench()
 # In step 2, the left chart is lesson 8's reliability graph. This model's low scores were calibrated already, so the two curves
 # start alike. A hollow point stands for fewer than ten rows. On the right is the advised rule's lead over each other rule. A lead is *detectable* if its
 # interval stays clear of zero. In batches of 5 the advice is ETU. Type 100 for the batch size, and it is tuned PU.
-#
-# We also tried a real file, a neural network's 6,512 [predictions of income](https://github.com/mljar/mljar-examples),
-# dealt at random. ETU led tuned PU by 0.05 in batches of 5, and by nothing detectable in batches of 100.
 
 # %% [markdown] notes="Before the last row, ask whether four wins out of four settles it." tags=["slide"]
 # ## Four days, by hand
@@ -166,8 +170,6 @@ for rule in rules.NAMES:
 today.round(2)
 
 # %% [markdown]
-# With no notebook, `etu-lab decide last_year.csv today.csv --batch-size 5 --to flags.csv` does the same in a terminal.
-#
 # ## Which rule, for which batch?
 #
 # The advice belongs to one batch size and one convention for the empty day. Repeat the comparison for several, and
@@ -260,38 +262,58 @@ three_rules
 #
 # ## Keep the days together
 #
-# So far the rows were dealt at random, which makes all batches alike. Real days are not. Here are 60 days of
-# 200 cases. Quiet days with 2% fraud alternate with busy days with 40%, and the scores know which is which.
+# So far the rows were dealt at random, which makes all batches alike. Real days are not. Each noon, a model scores the day's
+# remaining flights from New York for the chance of a cancellation or a long delay. Suppose that you have labels for May to August.
 
 # %%
-rng = np.random.default_rng(0)
-rates = np.resize([0.02, 0.4], 60)
-eta = np.concatenate([populations.Binormal(rate).sample(200, rng=rng) for rate in rates])
-dates = pd.date_range("2025-01-01", periods=60).repeat(200)
-log = pd.DataFrame({"date": dates, "score": eta, "fraud": rng.random(len(eta)) < eta})
-scores.read(log)
+flights = datasets.predictions("flights")
+log = pd.DataFrame({"day": flights.by, "score": flights.scores, "label": flights.y})
+summer, later = log[log.day < "2013-09-01"], log[log.day >= "2013-09-01"]
 
 # %% [markdown]
-# The reader noticed the dates. Compare the rules twice: on random batches of the same size, and on the days themselves.
-# With `by`, whole days are held out, and the intervals count days.
+# Compare the rules twice: on random batches as large as a day, and on the days themselves. With `by`, whole days are held out.
+# With `forward`, each day is judged by rules fitted to earlier days only, as it would be in use.
 
 # %%
-diary = scores.read(log, by="date")
-dealt = rules.compare(diary.labels, diary.scores, f1, batch_size=200)
-by_day = rules.compare(diary.labels, diary.scores, f1, by=diary.groups)
-pd.DataFrame({"dealt at random": dealt.table.utility, "by day": by_day.table.utility}).round(2)
+dealt = rules.compare(summer.label, summer.score, f1, batch_size=576)
+by_day = rules.compare(summer.label, summer.score, f1, by=summer.day, forward=True)
+pd.DataFrame({"dealt at random": dealt.batches.mean(), "by day": by_day.batches.mean()}).round(2)
 
-# %% [markdown] notes="Ask what a random batch of these rows looks like: about 21% fraud, which no real day has." tags=["slide"]
+# %% [markdown] notes="These are real flights from New York, judged by each day's F1. Ask what a random batch of them looks like: a little storm and a lot of calm, which no real day has." tags=["slide"]
 # ### Random batches are not your days
 #
-# Dealt at random, the rows advise tuned PU and promise 0.72. On the real days that rule earns 0.40, and
-# ETU earns 0.47. Shuffling mixed quiet days with busy ones, and made a kind of day that never comes.
+# Dealt at random, the flights advise tuned PU and forecast an F1 of 0.39. On the real days that rule earns 0.24, and
+# ETU earns 0.30. Both one-line rivals tie with ETU. Shuffling mixed calm days with storms, and made a kind of day that never comes.
 #
 # **If you are judged by the day, compare by the day.**
 
 # %% [markdown]
-# It can also go the other way: where days differ and the scores cannot see it, ETU may lose.
-# [Lesson 12](12_days_that_differ.ipynb) explores both.
+# ## Apply it tomorrow
+#
+# Save the fitted rule as a small JSON file. Tomorrow you load it, and need no labelled rows. Here it decides September to December.
+
+# %%
+with tempfile.TemporaryDirectory() as folder:
+    by_day.save(f"{folder}/rule.json")
+    saved_rule = rules.load(f"{folder}/rule.json")
+
+with warnings.catch_warnings(action="ignore"):  # we print the warning ourselves
+    autumn = saved_rule.decide(later.score, by=later.day)
+earned = f1.score_batches(later.label, autumn.labels, by=later.day)
+print(f"Mean daily F1: expected {autumn.expected.mean():.2f}, earned {earned.mean():.2f}")
+print(*autumn.cautions)
+
+# %% [markdown] notes="Ask what went wrong before you say that nothing did: the interval was about summer." tags=["slide"]
+# ### An interval is not a forecast
+#
+# ETU's interval for the summer ran from 0.26 to 0.34. In the next four months it earned **0.19**. Disrupted flights
+# fell from 18% to 10%, and F1 is harder to earn when positives are rare.
+#
+# The scores hinted at the change. Only new labels showed its size.
+
+# %% [markdown]
+# In a terminal, the same job is `etu-lab compare summer.csv --by day --forward --save rule.json`, and then
+# `etu-lab decide rule.json today.csv --to flags.csv`.
 #
 # ## How many rows does it take?
 #
@@ -408,9 +430,6 @@ twenty_teams
 # > labelled rows will say.
 
 # %% [markdown]
-# The comparison is about days like the labelled ones. The tool warns you if a new file's scores suggest another rate of
-# fraud, but only new labels can show that the model still works.
-#
 # ## Exercises
 #
 # Put your answer in place of `...` and run the cell.
@@ -545,14 +564,14 @@ check("11.4", honest_score)
 #
 # 1. Before you tune anything, ask: **which metric, over which batches, and what does an empty day earn?**
 # 2. Compare rules on rows that neither the model nor the rule was fitted to. If you have real days, hold out whole days.
-# 3. Read the interval of the lead. Only new rows can narrow it, and "no detectable difference" is an answer.
+# 3. Read the interval of the lead. It describes the labelled period, so keep checking what the rule earns later.
 
 # %% [markdown]
 # *In the paper:* Section 3.1 says why PU and ETU meet in large batches from one population, and Section 5.3 compares them
 # when the probabilities are estimated. ETU's top $k$ also assumes that a day's cases are independent, which
 # [lesson 14](14_masks.ipynb) puts to the test.
 #
-# Our days differed, and ETU won. Would it, with thousands of cases a day? The next lesson finds out.
+# On the flights, three rules whose cut moves with the day came out on top. The next lesson explains why.
 #
 # ← [10 · Real data](10_real_data.ipynb) ·
 # [Contents](00_start_here.ipynb) ·

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from etu_lab import etu, metrics, populations, pu, rules, scores
+from etu_lab import etu, metrics, populations, pu, rules
 from etu_lab.teaching import workbench
 from etu_lab.teaching._exercises.checker import find
 from support import lessons, prose
@@ -42,17 +42,6 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
     assert find("11.3").answer(raw, y, cuts) == min(cuts)
     tool.size.value = large
     assert tool.result.best == PU
-
-
-def test_the_predictions_of_income(real_predictions):
-    data = scores.read(real_predictions("income_network.csv"))
-    sizes = TEXT.read("in batches of {}, and by nothing detectable in batches of {}")
-    small, large = (rules.compare(data.labels, data.scores, F1, batch_size=n) for n in sizes)
-    TEXT.says("network's {} [predictions", len(data.scores))
-    TEXT.says("ETU led tuned PU by {}", small.lead(ETU, PU)[0])
-    assert (small.best, large.best) == (ETU, PU) and large.lead(ETU, PU)[1] < 0
-    rounded = rules.compare(data.labels, data.scores.round(4), F1, batch_size=sizes[0])
-    assert rounded.lead(ETU, PU) == approx(small.lead(ETU, PU), abs=0.003)
 
 
 def test_the_four_days(lesson):
@@ -111,19 +100,32 @@ def test_the_figures_hold_every_interval(lesson):
         assert low < np.min([*ends.values()]) and np.max([*ends.values()]) < high
 
 
-def test_large_days_that_differ_need_more_than_a_threshold(lesson):
-    dealt, by_day, log = lesson["dealt"], lesson["by_day"], lesson["log"]
-    shape = TEXT.read("Here are {} days of {} cases")
-    eta, y = log.score.to_numpy().reshape(shape), log.fraud.to_numpy().reshape(shape)
-    TEXT.says("with {} fraud alternate with busy days with {}", *lesson["rates"][:2])
-    assert [y[::2].mean(), y[1::2].mean()] == approx(lesson["rates"][:2], abs=0.01)
-    assert "'date' looks like a date" in repr(scores.read(log))
-    assert (dealt.best, by_day.best) == (PU, ETU) and by_day.lead(ETU, DAILY)[1] > 0
+def days_f1(table, flags):
+    days = table.assign(flag=flags).groupby("day")
+    return np.mean([f1_score(day.label, day.flag, zero_division=0) for _, day in days])
+
+
+def test_random_batches_mislead_about_real_days(lesson):
+    dealt, by_day, summer = lesson["dealt"], lesson["by_day"], lesson["summer"]
+    assert f"batches of {len(summer) / summer.day.nunique():.0f}," in dealt.method
+    assert (dealt.best, by_day.best) == (PU, ETU) and by_day.lead(ETU, PU)[1] > 0
     figures = dealt.table.utility[PU], by_day.table.utility[PU], by_day.table.utility[ETU]
-    TEXT.says("promise {}. On the real days that rule earns {}, and ETU earns {}", *figures)
-    cut, top_k = eta >= dealt.thresholds[PU], [etu.optimum(day, F1).labels for day in eta]
-    by_hand = f1_score(y.ravel(), cut.ravel()), daily_f1(y, cut), daily_f1(y, top_k)
-    assert figures == approx(by_hand, abs=0.015)
+    TEXT.says(
+        "forecast an F1 of {}. On the real days that rule earns {}, and ETU earns {}", *figures
+    )
+    cut = summer.score >= dealt.thresholds[PU]
+    assert figures[:2] == approx([f1_score(summer.label, cut), days_f1(summer, cut)], abs=0.015)
+    assert by_day.advice.count(" ties ") == 2
+    assert set(by_day.batches.mean().nlargest(3).index) == {ETU, *by_day.rivals.index}
+
+
+def test_the_next_months_fall_outside_the_interval(lesson):
+    summer, later, flags = lesson["summer"], lesson["later"], lesson["autumn"]
+    TEXT.says("ran from {} to {}", *lesson["by_day"].table.loc[ETU, ["low", "high"]])
+    months = later.day.dt.month.nunique()
+    TEXT.says("In the next {} months it earned {}", months, days_f1(later, flags.labels))
+    TEXT.says("fell from {} to {}", summer.label.mean(), later.label.mean())
+    assert later.label.mean() < flags.prevalence < summer.label.mean() and len(flags.cautions) == 1
 
 
 def test_the_daily_cut_falls_if_an_empty_day_scores_0_and_rises_if_1(lesson):
