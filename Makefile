@@ -26,6 +26,7 @@ benchmarks: .venv/.test
 	$(BIN)/python benchmarks/batches.py
 	$(BIN)/python benchmarks/advice.py
 	$(BIN)/python benchmarks/files.py
+	$(BIN)/python benchmarks/tomorrow.py
 	$(BIN)/python benchmarks/homework.py
 	$(BIN)/python benchmarks/explorers.py
 

@@ -70,6 +70,34 @@ def whole_file():
     table("Comparing the rules and deciding a million rows, without the files", header, rows)
 
 
+def ragged_mcc():
+    rng, jobs = np.random.default_rng(0), []
+    for sizes in np.full(200, 100), np.arange(1, 201):
+        day = np.arange(200).repeat(sizes)
+        eta = rng.beta(1, 4, len(day))
+        y = rng.random(len(day)) < eta
+        jobs += [
+            partial(etu.decide, eta, "mcc", by=day),
+            partial(rules.compare, y, eta, "mcc", by=day),
+        ]
+    even, ragged = seconds(*jobs, budget=4).reshape(2, 2)
+    rows = [
+        [name, milliseconds(one), milliseconds(other), f"{other / one:.1f}"]
+        for name, one, other in zip(["`etu.decide`", "`rules.compare`"], even, ragged, strict=True)
+    ]
+    header = ["work", "200 days of 100, ms", "of 1 to 200, ms", "ratio"]
+    table("MCC on days of different sizes (the ratio must stay under 5)", header, rows)
+
+
+def samples():
+    rng, rows = np.random.default_rng(0), []
+    for count in 100, 1000:
+        outcomes = rng.random((count, 20_000)) < rng.uniform(0.1, 0.6, (count, 1))
+        _, time = timed(partial(etu.optimum_from_samples, outcomes))
+        rows.append([f"{count:,}", f"{time:.1f}"])
+    table("`optimum_from_samples` at its limit of 20,000 items", ["samples", "seconds"], rows)
+
+
 def side_by_side(title, eta, entrants):
     """`eta` has a row for each batch, and so have the labels that each entrant returns."""
     curves, falling, rows = etu.curves(eta, F1), np.sort(eta, axis=1)[:, ::-1], []
@@ -133,5 +161,5 @@ if __name__ == "__main__":
         if not importlib.util.find_spec(rival):
             print(f"\n{rival} is not installed, so its rows are left out.")
     with threadpool_limits(1):
-        for part in speed, whole_file, tags, masks:
+        for part in speed, whole_file, ragged_mcc, samples, tags, masks:
             part()

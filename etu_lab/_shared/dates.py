@@ -21,7 +21,7 @@ DATE = re.compile(  # 2024-01-31, 20240131, 2024-W05, 31.1.24, 31-Jan-24, Januar
     r"|\d\d?(?P<mark>[-/.]) ?\d\d?(?P=mark) ?(\d\d){1,2}"
     r"|(\d\d?\w*?\.?[- ]?[^\W\d]{3,9}\.?,?[- ]?|[^\W\d]{3,9}\.? +\d\d?\w*,?[- ])(\d\d){1,2})"
 )
-_DIGITS = re.compile(r"\D*(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
+DIGITS = re.compile(r"\D*(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
 
 
 def day_of(text: str) -> str:
@@ -31,7 +31,7 @@ def day_of(text: str) -> str:
 
 def as_date(text: str, order: str) -> date:
     """Read a date. `order` settles one that is all digits, such as 01/02/24."""
-    if found := _DIGITS.fullmatch(text):
+    if found := DIGITS.fullmatch(text):
         part = dict(zip(order, map(int, found.groups()), strict=True))
         century = 0 if part["y"] > 99 else 1900 if part["y"] > 68 else 2000
         return date(century + part["y"], part["m"], part["d"])

@@ -10,7 +10,7 @@ from etu_lab._shared.dates import ORDERS, TIME, as_date, day_of
 from etu_lab.scores._columns import Column
 from etu_lab.scores._spelling import is_missing, listed, quoted
 
-TIMES = {"day": "Each day", "hour": "Each hour", "exact": "Each different time"}
+TIMES = {"day": "each day", "hour": "each hour", "exact": "each different time"}
 RUNS = 4  # so few times a day, each with many rows, are runs of the model or shifts
 
 
@@ -65,8 +65,8 @@ def _keys(column: Column, times: str, dates: str | None, notes: list[str]) -> ND
         )
     if len(spelled) < len(set(keys)) or any(re.search(r"[1-9]0?:|:0?[1-9]", key) for key in keys):
         notes.append(
-            f"Column {name} holds times. {TIMES[times]} is one batch. You can group them in "
-            "another way (times=…)."
+            f"Column {name} holds times. {TIMES[times].capitalize()} is one batch. You can group "
+            "them in another way (times=…)."
         )
     if dates or times == "hour" or (times == "day" and len(spelled) < len(set(keys))):
         keys = [spelled[day] + _clock(key, times) for day, key in zip(days, keys, strict=True)]

@@ -378,3 +378,15 @@ def test_compare_forward_save_the_rule_and_apply_it_tomorrow():
     assert decisions("decisions-2.csv").equals(decisions())
     upload(tomorrow.labelled, "cut.json", Path("rule.json").read_bytes()[:200])
     assert "damaged" in said(tomorrow.labelled.status) and tomorrow.result is None
+
+
+def test_times_and_the_order_of_dates_have_menus(no_figure):
+    when = [f"{1 + i % 10:02}/{1 + i // 200:02}/2024 9:{i % 59:02}" for i in range(600)]
+    tool = workbench(saved(history().assign(when=when)))
+    panel = tool.labelled
+    assert panel.times.layout.display == panel.dates.layout.display == "none"
+    panel.by.value, tool.forward.value = "when", True
+    assert "(under “One batch is”)" in said(panel.status) and panel.times.label == "as detected"
+    assert "(under “Order in dates”)" in said(tool.verdict) and not panel.dates.layout.display
+    panel.dates.label, panel.times.label = "day first", "each hour"
+    assert tool.result.batches.index[-1] == "2024-03-10 09:00"

@@ -8,11 +8,12 @@ from typing import Any
 
 import ipywidgets
 
-from etu_lab._shared.dates import DATE, ORDERS, TIME, day_of
+from etu_lab._shared.dates import DIGITS, ORDERS, TIME, day_of
 from etu_lab.rules import _decider
 from etu_lab.scores import _source
 from etu_lab.scores._classes import WhichClass
 from etu_lab.scores._job import File, Saved, is_rule, reworded
+from etu_lab.scores._keys import TIMES
 from etu_lab.scores._roles import Choices
 from etu_lab.scores._spelling import listed
 from etu_lab.scores._table import parse
@@ -21,7 +22,7 @@ from etu_lab.teaching._workbench.markup import paragraph, preview
 from etu_lab.teaching._workbench.upload import Upload
 
 _AS_THEY_STAND = object()  # a choice that no column's name can equal
-_MENUS = {"by": "Batch column", "times": "Times make", "dates": "Dates have"}
+_MENUS = {"by": "Batch column", "times": "One batch is", "dates": "Order in dates"}
 _MENUS |= dict.fromkeys(["predicted", "margins"], "Take the scores")
 
 
@@ -133,16 +134,14 @@ class FilePanel:
             found, classes = file, data.classes
         readings = [("as detected", None), ("as they stand", _AS_THEY_STAND)]
         readings += [(f"as confidence in {name}", name) for name in names]
-        times = {"a batch a day": "day", "a batch an hour": "hour", "a batch each": "exact"}
         with self._quietly():
             _fill(self.score, "choose…", names, said.score)
             _fill(self.label, "choose…", names, said.label)
             _fill(self.positive, "choose…", classes, said.positive)
             for menu, name in zip((self.by, self.also), [*by, None, None], strict=False):
                 _fill(menu, "none", names, name)
-            self.times.options = [("batches as detected", None), *times.items()]
-            self.dates.options = [("their own order", None), *((t, o) for o, t in ORDERS.items())]
-            self.times.value, self.dates.value = said.times, said.dates
+            _fill(self.times, "as detected", TIMES, said.times)
+            _fill(self.dates, "as detected", ORDERS, said.dates)
             self.reading.options = readings
             self.reading.index = (
                 2 + names.index(said.predicted) if said.predicted in names else int(said.margins)
@@ -150,7 +149,7 @@ class FilePanel:
         keys = [key for name in by for key in file.table.columns[name][:1]]
         show(self.also, by)
         show(self.times, any(map(TIME.search, keys)))
-        show(self.dates, said.dates or any(DATE.fullmatch(day_of(key)) for key in keys))
+        show(self.dates, said.dates or any(DIGITS.fullmatch(day_of(key)) for key in keys))
         self.rows.value = preview(file.table, unfolded=not found)
         show(self.menus, True)
         return found
@@ -216,6 +215,6 @@ class FilePanel:
 
 
 def _fill(menu: ipywidgets.Dropdown, blank: str, names: Iterable[str], value: object) -> None:
-    names = list(names)
-    menu.options = [(blank, None), *((name, name) for name in names)]
+    shown, names = names if isinstance(names, dict) else {}, list(names)
+    menu.options = [(blank, None), *((shown.get(name, name), name) for name in names)]
     menu.index = 1 + names.index(value) if isinstance(value, str) and value in names else 0
