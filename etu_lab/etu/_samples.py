@@ -6,6 +6,7 @@ others are. So for each k the best items are those for which that has the highes
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from etu_lab._maths.search import first_best
@@ -15,6 +16,7 @@ from etu_lab.metrics import Metric, _Known
 
 # The most items that are ever positive. The time grows with their square.
 LIMIT = 20_000
+BLOCK = 128  # values of k at a time: one product of matrices is far quicker than many of vectors
 
 
 def best_labelling(
@@ -46,11 +48,15 @@ def _fbeta(
     # joint[s, i] is the chance that item i is positive and that there are counts[s] positives.
     joint = csr_array((chances, (group, np.arange(len(group))))) @ outcomes[:, seen]
 
-    def worth(k: int) -> Floats:
-        return (1 + squared) / (squared * counts + k) @ joint
+    def worth(k: ArrayLike) -> Floats:
+        return (1 + squared) / np.add.outer(k, squared * counts) @ joint
 
-    utilities = [z * chances[counts[group] == 0].sum()]
-    utilities += [np.partition(worth(k), -k)[-k:].sum() for k in range(1, min(most, len(seen)) + 1)]
+    utilities, sizes = [z * chances[counts[group] == 0].sum()], range(1, min(most, len(seen)) + 1)
+    for start in range(0, len(sizes), BLOCK):
+        block = sizes[start : start + BLOCK]
+        utilities += [
+            np.partition(w, -k)[-k:].sum() for k, w in zip(block, worth(block), strict=True)
+        ]
     k = first_best(np.array(utilities))
     labels = np.zeros(outcomes.shape[1], dtype=np.int64)
     if k:

@@ -97,7 +97,9 @@ class Tuner:
         pooled, _ = cuts.best(scores, cuts.pooled(labels, self.task.metric))
         fitted = Fitted({HALF: 0.5, PU: pooled, DAILY: daily}, Isotonic().fit(scores, labels))
         if self.task.raw:
-            self.steps[NEAR] = self._steps(NEAR, fitted.calibrator.predict(self.scores))
+            knots = fitted.calibrator.scores_, fitted.calibrator.probabilities_
+            eta = np.interp(self.scores, *knots).clip(0, 1)  # as good as `predict`, to a step
+            self.steps[NEAR] = self._steps(NEAR, eta)
         for rule, steps in self.steps.items():
             taken = np.flatnonzero(np.bincount(steps := steps[used]))
             totals = np.r_[0, np.bincount(steps, gains)[taken].cumsum()]

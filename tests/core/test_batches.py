@@ -295,3 +295,9 @@ def test_the_best_set_need_not_hold_the_likeliest_case():
         etu.optimum_from_samples(np.eye(13), "jaccard")
     with pytest.raises(ValueError, match="limit is 20,000"):
         etu.optimum_from_samples(np.ones((1, 20_001)))
+
+
+def test_one_sure_outcome_of_many_items_is_its_own_best_labelling():
+    outcome = np.arange(400) % 4 > 0
+    found = etu.optimum_from_samples([outcome])
+    assert np.array_equal(found.labels, outcome) and found.utility == pytest.approx(1)
