@@ -12,16 +12,16 @@ from scipy.special import expit, log_expit, logit, ndtri
 
 from etu_lab._shared.batches import as_batches, batch_of_each
 from etu_lab._shared.inputs import (
+    ANY_SHAPE,
     Floats,
     Ints,
     as_count,
     as_items,
-    as_labels,
     as_number,
     as_probabilities,
     as_scores,
     item_weights,
-    same_shape,
+    labelled,
 )
 
 __all__ = ["Isotonic", "Platt", "Reliability", "Shift", "reliability", "shift"]
@@ -31,6 +31,7 @@ class _Calibrator:
     """The input checks that Platt and Isotonic share."""
 
     _origin: int
+    _two_tags = False  # unless it was fitted to two columns, two are taken for the two classes
 
     def fit(self, scores: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the map from labelled scores, best from rows that the model did not train on.
@@ -38,8 +39,8 @@ class _Calibrator:
         One map serves a whole matrix of tags, or stack of masks. A weight of 3 counts as three
         copies of the item.
         """
-        floats, labels = as_items(as_scores, scores, "scores"), as_items(as_labels, y, "y")
-        same_shape(scores=floats, y=labels)
+        labels, floats = labelled(as_scores, ANY_SHAPE, y=y, scores=scores)
+        self._two_tags = labels.shape[1:] == (2,)
         weights = item_weights(sample_weight, labels).reshape(labels.shape)
         used = weights > 0
         # Floats cannot tell neighbouring integers apart past 2**53, so count from the middle one.
@@ -64,7 +65,7 @@ class _Calibrator:
         return f"{type(self).__name__}()"
 
     def _from_origin(self, scores: ArrayLike) -> Floats:
-        floats = as_items(as_scores, scores, "scores")
+        floats = as_items(as_scores, scores, "scores", ANY_SHAPE if self._two_tags else None)
         if self._origin and np.asarray(scores).dtype.kind in "iu":
             return (np.reshape(scores, floats.shape).astype(object) - self._origin).astype(float)
         return floats - float(self._origin)
@@ -248,9 +249,7 @@ def reliability(
         0.900     0.500  0.095 to 0.905        2
     expected calibration error 0.425
     """
-    y = as_items(as_labels, y_true, "y_true")
-    eta = as_items(as_probabilities, probabilities, "probabilities")
-    same_shape(y_true=y, probabilities=eta)
+    y, eta = labelled(as_probabilities, ANY_SHAPE, y_true=y_true, probabilities=probabilities)
     bins = as_count(bins, "bins", 1)
     weights = item_weights(sample_weight, y).reshape(y.shape)
     y, eta, weights = y[weights > 0], eta[weights > 0], weights[weights > 0]
@@ -328,7 +327,7 @@ def shift(
     >>> round(now.prevalence, 4), now.probabilities.round(3)
     (0.6667, array([0.889, 0.889, 0.889, 0.333, 0.333]))
     """
-    table = as_items(as_probabilities, probabilities, "probabilities")
+    table = as_items(as_probabilities, probabilities, "probabilities", ANY_SHAPE)
     old = as_number(trained_at, "trained_at", above=0, below=1)
     if as_number(prior, "prior") < 0:
         raise ValueError(f"prior is {prior}, but must be 0 or more.")

@@ -22,7 +22,7 @@ from numpy.typing import ArrayLike
 from etu_lab._maths.confusion import SLACK, smallest_cell, snap_to_edges
 from etu_lab._maths.families import FAMILIES, Family
 from etu_lab._shared.batches import batch_axes, batch_of_each
-from etu_lab._shared.inputs import Floats, as_items, as_labels, as_number, same_shape, unmasked
+from etu_lab._shared.inputs import Floats, as_labels, as_number, labelled, unmasked
 
 __all__ = ["Metric", "adjusted_precision", "fbeta", "get"]
 
@@ -90,9 +90,7 @@ class Metric:
         >>> get("f1").score_batches([1, 0, 1], [1, 1, 1], by=["Tue", "Tue", "Mon"]).round(2)
         array([1.  , 0.67])
         """
-        truth = as_items(as_labels, y_true, "y_true", axis)
-        called = as_items(as_labels, y_pred, "y_pred", axis)
-        same_shape(y_true=truth, y_pred=called)
+        truth, called = labelled(as_labels, axis, y_true=y_true, y_pred=y_pred)
         cells = truth & called, called, truth
         inner = tuple(batch_axes(by, axis, truth.ndim))
         if by is None:

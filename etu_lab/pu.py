@@ -13,14 +13,7 @@ from etu_lab._maths import cuts
 from etu_lab._maths.confusion import running_total
 from etu_lab._maths.search import TIE, finite, is_tp_monotonic, not_monotonic
 from etu_lab._shared.batches import batch_of_each
-from etu_lab._shared.inputs import (
-    as_items,
-    as_labels,
-    as_probabilities,
-    as_scores,
-    item_weights,
-    same_shape,
-)
+from etu_lab._shared.inputs import as_probabilities, as_scores, item_weights, labelled
 from etu_lab.metrics import Metric
 from etu_lab.populations import Beta, Binormal, Discrete
 
@@ -104,9 +97,7 @@ def tune(
     >>> tune(y, scores).threshold, tune(y, scores, by=["Mon"] * 3 + ["Tue"] * 7).threshold
     (0.6, 0.25)
     """
-    labels = as_items(as_labels, y_true, "y_true", axis)
-    values = as_items(as_scores, scores, "scores", axis)
-    same_shape(y_true=labels, scores=values)
+    labels, values = labelled(as_scores, axis, y_true=y_true, scores=scores)
     metric, weights = metrics.get(metric), item_weights(sample_weight, labels)
     _, batch = batch_of_each(labels, "y_true", by, axis)
     labels, values, pooled = labels.ravel(), values.ravel(), by is None and not batch.any()

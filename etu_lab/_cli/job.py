@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from etu_lab import rules
+from etu_lab._shared.saving import check_new
 from etu_lab.rules._fitted import EVERY
 from etu_lab.scores import _job, _source
 from etu_lab.scores._roles import Choices
@@ -84,11 +84,7 @@ def _check(options: argparse.Namespace) -> None:
     if options.zero_division not in (None, "0", "1"):
         raise ValueError(f"--zero-division is {options.zero_division!r}, but must be 0 or 1.")
     if path := options.to or options.save:
-        if os.path.lexists(path):
-            flag = "--to" if options.to else "--save"
-            raise ValueError(f"{path} exists already. Give {flag} the name of a new file.")
-        if not path.parent.is_dir():
-            raise ValueError(f"There is no folder {path.parent} to save {path.name} in.")
+        check_new(path)
     if options.to and path.suffix.lower() in (".gz", ".parquet", ".xls", ".ods", ".json"):
         raise ValueError(f"Decisions are saved as .csv, .tsv or .xlsx, and not as {path.suffix}.")
 

@@ -13,6 +13,7 @@ Ints = NDArray[np.int64]
 
 # Single-precision models overshoot [0, 1] by about 1e-5. Anything further out is a raw score.
 ROUNDING = 1e-4
+ANY_SHAPE = object()  # in place of an axis, where two columns of tags need none
 
 _MEANINGS = {
     **dict.fromkeys(["1", "+1", "true", "t", "yes", "y", "positive", "pos"], 1),
@@ -65,8 +66,10 @@ def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
         if array.dtype.kind in "iuf" and {0, 1} < set(distinct.tolist()):
             odd = max(set(distinct.tolist()) - {0, 1}, key=abs)  # as 255 marks a mask's void
             remedy = (
-                f"If {odd!r} marks items to ignore, drop them from every array, keeping "
-                f"`{name} != {odd!r}`. If it is a class, choose one, as in `{name} == 1`."
+                f"If {odd!r} marks items to ignore, drop them from every array, with "
+                f"`keep = {name} != {odd!r}`. If it is a class, choose one, as in `{name} == 1`."
+            ) + " Dropping flattens masks, so then pass `by=np.nonzero(keep)[0]`." * (
+                array.ndim > 1
             )
         raise ValueError(
             f"{name} holds {listed}{', …' if len(distinct) > 6 else ''}, so the positive class is "
@@ -78,28 +81,51 @@ def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
 def as_items(
     read: Callable[..., NDArray[Any]], values: ArrayLike, name: str, axis: Any = None
 ) -> NDArray[Any]:
-    """Read a list, a matrix of tags or a stack of masks. With no `axis`, one column is a list."""
+    """Read a list, a matrix of tags or a stack of masks.
+
+    With no `axis`, one column is a list, and two are taken for the two classes and refused.
+    """
     array = read(values, name, ndim=None)
     if read is not as_labels:
-        one_class_only(array, name, axis)
-    return array[:, 0] if axis is None and array.shape[1:] == (1,) else array
+        one_class_only(array, name, None if axis is ANY_SHAPE else axis)
+    listed = array.shape[1:] == (1,) if axis is ANY_SHAPE else axis is None
+    return _shaped(array, name, 1) if listed and array.shape[1:] in ((1,), (2,)) else array
+
+
+def labelled(
+    read: Callable[..., NDArray[Any]], axis: Any = None, **given: ArrayLike
+) -> tuple[Ints, NDArray[Any]]:
+    """Read true labels, and then with `read` a value for each of them."""
+    (first, y), (second, values) = given.items()
+    labels, array = as_items(as_labels, y, first, axis), as_items(read, values, second, axis)
+    same_length(**{first: labels, second: array})
+    if labels.shape != array.shape:  # even if NumPy would broadcast them
+        hint = f" If it comes from predict_proba, pass `{second}[:, 1]`." * (
+            array.shape[1:] == (2,)
+        )
+        raise ValueError(
+            f"The shapes must match, but {first} has {labels.shape} and {second} has "
+            f"{array.shape}.{hint}"
+        )
+    ours, theirs = (list(getattr(table, "columns", [])) for table in (y, values))
+    if ours != theirs and set(ours) == set(theirs):
+        raise ValueError(f"The columns are in two orders. Pass `{second}[{first}.columns]`.")
+    return labels, array
 
 
 def one_class_only(scores: Floats, name: str, axis: Any) -> None:
-    """Refuse what predict_proba gives, whose negative columns would pass for more items."""
-    if scores.ndim < 2 or scores.shape[-1] != 2 or not np.allclose((scores / 2).sum(axis=-1), 0.5):
-        return
-    if scores.ndim > 2:
+    """Refuse what predict_proba or a softmax gives, whose negative class would pass for items."""
+    pairs = [
+        i for i, n in enumerate(scores.shape) if n == 2 and np.allclose((scores / 2).sum(i), 0.5)
+    ]
+    if pairs and scores.ndim > 2 and (pairs[-1] == scores.ndim - 1 or (scores % 1).any()):
         raise ValueError(
             f"{name} holds pairs that add up to 1. If it comes from a multi-label predict_proba, "
-            f"stack the positive columns: `np.column_stack([p[:, 1] for p in {name}])`. If the "
-            f"last axis holds the two classes, pass `{name}[..., 1]`."
+            f"stack the positive columns: `np.column_stack([p[:, 1] for p in {name}])`. If an "
+            f"axis holds the two classes, pass `np.take({name}, 1, axis={pairs[-1]})`."
         )
-    if axis is None:
-        raise ValueError(
-            f"{name} has two columns that add up to 1. If it comes from predict_proba, pass "
-            f"`{name}[:, 1]`. If they are two tags, pass axis=(0, 1), or else `{name}.ravel()`."
-        )
+    if 1 in pairs and axis is None:
+        _shaped(scores, name, 1)  # which refuses two columns
 
 
 def label_meaning(value: Any) -> int | None:
@@ -173,16 +199,6 @@ def same_length(**arrays: NDArray[Any]) -> None:
         raise ValueError(f"The lengths must match, but {sizes}.")
 
 
-def same_shape(**arrays: NDArray[Any]) -> None:
-    """Refuse tables that cannot describe the same items, even if NumPy would broadcast them."""
-    same_length(**arrays)
-    if len({array.shape for array in arrays.values()}) > 1:
-        shapes = " and ".join(f"{name} has {array.shape}" for name, array in arrays.items())
-        pairs = [name for name, array in arrays.items() if array.shape[1:] == (2,)]
-        hint = f" If it comes from predict_proba, pass `{pairs[0]}[:, 1]`." if pairs else ""
-        raise ValueError(f"The shapes must match, but {shapes}.{hint}")
-
-
 def unmasked(values: Any, name: str) -> Any:
     """Return the values, unless any is masked: NumPy would drop the mask and use what it hides."""
     if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
@@ -205,7 +221,8 @@ def _shaped(values: ArrayLike, name: str, ndim: int | None) -> NDArray[Any]:
         array = array[:, 0]
     if ndim == 1 and array.ndim == 2 and array.shape[1] == 2:
         raise ValueError(
-            f"{name} has two columns. If it comes from predict_proba, pass `{name}[:, 1]`."
+            f"{name} has two columns. If it comes from predict_proba, pass `{name}[:, 1]`. "
+            f"If they are two tags, pass an axis, or `{name}.ravel()`."
         )
     if array.ndim != (ndim or max(array.ndim, 1)):
         wanted = "a table with one row per batch" if ndim == 2 else "a list with one value per item"

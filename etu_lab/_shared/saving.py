@@ -6,6 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 
+def check_new(path: Path) -> None:
+    """Refuse, before any slow work, a name that is taken or that lies in no folder."""
+    if os.path.lexists(path):
+        raise FileExistsError(f"{path} exists already. Choose another name, or remove it first.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {path.parent} to save {path.name} in.")
+
+
 def save(path: Path, content: bytes, *, replace: bool = False) -> None:
     """Write a hidden draft beside `path`, then give it the name in one step.
 
@@ -21,10 +29,7 @@ def save(path: Path, content: bytes, *, replace: bool = False) -> None:
             try:
                 return os.link(draft, path)  # unlike a rename, it never takes a name in use
             except OSError:  # the name is taken, or the disk has no links, as on a USB stick
-                if os.path.lexists(path):
-                    raise FileExistsError(
-                        f"{path} exists already. Choose another name, or remove it first."
-                    ) from None
+                check_new(path)
         draft.replace(path)
     except OSError as error:
         if error.errno is None:

@@ -30,15 +30,7 @@ from etu_lab import metrics
 from etu_lab._maths.search import is_tp_monotonic, not_monotonic
 from etu_lab._shared.batches import batch_of_each
 from etu_lab._shared.dates import in_time
-from etu_lab._shared.inputs import (
-    Ints,
-    are_probabilities,
-    as_count,
-    as_items,
-    as_labels,
-    as_scores,
-    same_shape,
-)
+from etu_lab._shared.inputs import Ints, are_probabilities, as_count, as_scores, labelled
 from etu_lab.rules import _doubts, _trial
 from etu_lab.rules._decider import Decider, Flags, load
 from etu_lab.rules._fitted import EVERY, NAMES, Task
@@ -93,9 +85,7 @@ def compare(
     >>> report.best
     'calibrated ETU'
     """
-    truth = as_items(as_labels, y_true, "y_true", axis)
-    table = as_items(as_scores, scores, "scores", axis)
-    same_shape(y_true=truth, scores=table)
+    truth, table = labelled(as_scores, axis, y_true=y_true, scores=scores)
     labels, values = truth.ravel(), table.ravel()
     cap = None if max_positives is None else as_count(max_positives, "max_positives", 1)
     task = Task(metrics.get(metric), cap, raw=not are_probabilities(values))

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etu_lab._shared.dates import DATE, day_of
+from etu_lab._shared.dates import DATE, day_and_time
 from etu_lab._shared.inputs import ROUNDING, Floats, label_meaning
 from etu_lab.scores._spelling import (
     class_key,
     is_missing,
     is_number,
+    is_value,
     quoted,
     role,
     words,
@@ -31,12 +32,14 @@ _DECIMALS = re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?
 class Column:
     """One column. Its kind is judged from a sample, and all of it is read only if it is used."""
 
-    def __init__(self, table: Table, name: str, cells: Texts) -> None:
+    def __init__(self, table: Table, name: str, cells: Texts, heading: str = "") -> None:
         self.table, self.name, self.cells = table, name, cells
         self.role, self.words = role(name), set(words(name))
         if name.casefold() == "true" and self.fractions:  # a class, as predict_proba names it
             self.role = None
-        self.in_percent = "%" in name or bool({"percent", "pct"} & self.words)
+        self.in_percent = "%" in name + heading or bool(
+            {"percent", "pct"} & {*self.words, *words(heading)}
+        )
 
     @cached_property
     def sample(self) -> dict[str, str]:
@@ -49,9 +52,15 @@ class Column:
         for text in seen[:enough]:
             found.setdefault(class_key(text), text.strip())
         real = {key: text for key, text in found.items() if not is_missing(text)}
-        # Beside one word, as in "none" and "fraud", such a name can only be the other class.
-        pair = len(real) == 1 == len(found.keys() & _NOTHING) and not is_number(*real.values())
-        return {key: t for key, t in found.items() if key in real or (pair and key in _NOTHING)}
+        # Beside one word, as in "NA" and "fraud", such a name can only be the other class.
+        gaps, named = found.keys() & _NOTHING, not any(map(is_value, real.values()))
+        if (
+            len(real) == 1 == len(gaps)
+            and not is_number(*real.values())
+            or (real and named and found.get("none") == "none" and len(gaps) == 1)
+        ):
+            return {key: text for key, text in found.items() if key in real or key in gaps}
+        return real
 
     @cached_property
     def graded(self) -> bool:
@@ -78,8 +87,8 @@ class Column:
     @cached_property
     def dates(self) -> bool:
         """Mostly dates, with or without a time of day."""
-        texts = list(self.sample.values())[:20]
-        return 2 * sum(bool(DATE.fullmatch(day_of(text))) for text in texts) > len(texts)
+        pairs = list(map(day_and_time, list(self.sample.values())[:20]))
+        return 2 * sum(bool(DATE.fullmatch(day) or day and t) for day, t in pairs) > len(pairs)
 
     @cached_property
     def coded(self) -> tuple[list[str], NDArray[np.int32]]:

@@ -63,6 +63,8 @@ class Saved:
         return (
             f"{self.name}: the rule “{self.decider.best}”, fitted to {rows:,} labelled rows for "
             f"{task.metric.name}, with 0/0 = {task.metric.zero_division:g}."
+        ) + " It holds no reading of a file, so check which columns are taken." * (
+            not self.decider.reading
         )
 
 
@@ -173,11 +175,12 @@ def _batches(decider: rules.Decider, file: File) -> tuple[Any, str]:
     if seen.grouped and len(found) < max(len(wanted), 1):
         absent = [name for name in wanted if name.casefold() not in map(str.casefold, found)]
         lack = f"no column {listed(absent)}" if absent else "no batch column"
+        lack = "fewer batch columns than the labelled file" if file.said.by else lack
         if np.bincount(batch).max() > 2 * seen.sizes[1]:
             raise ValueError(
                 f"{file.name} has {lack}, and is too long to pass for one batch. If that column "
-                "has another name, choose it as the batch column (by=…). Otherwise add it, or "
-                "decide each batch from a file of its own."
+                "has another name, choose it and any other batch column (by=…). Otherwise add "
+                "it, or decide each batch from a file of its own."
             )
         text += f", since it has {lack}"
     return batch, text

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etu_lab._shared.dates import ORDERS, TIME, as_date, day_of
+from etu_lab._shared.dates import DIGITS, ORDERS, as_date, day_and_time, seconds
 from etu_lab.scores._columns import Column
 from etu_lab.scores._spelling import is_missing, listed, quoted
 
@@ -19,7 +19,7 @@ def usual_times(columns: tuple[Column, ...]) -> str:
     for column in columns:
         texts = column.coded[0] if column.dates else []
         if 0 < len(texts) <= len(column.cells) / 2:
-            most = np.unique_counts(list(map(day_of, texts))).counts.max()
+            most = np.unique_counts([day_and_time(text.strip())[0] for text in texts]).counts.max()
             if 1 < most <= RUNS:
                 return "exact"
     return "day"
@@ -45,17 +45,17 @@ def _keys(column: Column, times: str, dates: str | None, notes: list[str]) -> ND
     worded = not (column.dates or column.graded)  # then "NA" may be a region
     missing = np.array([not key or (not worded and is_missing(key)) for key in keys])
     column.refuse(missing[codes], " for a batch", "Fill them in, or move them to another file.")
-    if not column.dates:
-        if all(re.fullmatch(r"1\d{9}(\d{3})*(\.\d+)?|4\d{4}[.,]\d+", key) for key in keys[:20]):
+    if not (column.dates or (dates and all(map(DIGITS.fullmatch, keys)))):
+        stamps = all(re.fullmatch(r"1\d{9}(\d{3})*(\.\d+)?|4\d{4}[.,]\d+", k) for k in keys[:20])
+        if stamps or len(keys) > max(len(codes) / 2, 20):
             notes.append(
-                f"Column {name} may hold times as numbers, and each different number is one batch. "
-                "For a batch a day, save them as dates."
+                f"Each of the {len(keys):,} different values in column {name} is one batch. If "
+                "they are times, and you want a batch a day, write them as in 2024-01-31 09:00."
             )
         return np.array(keys, dtype=object)[codes]
-    days = list(map(day_of, keys))
-    spelled = {day: day for day in days}
+    days, clocks = zip(*map(day_and_time, keys), strict=True)
+    spelled = {day: str(as_date(day, dates) or "") if dates else day for day in set(days)}
     if dates:
-        spelled = {day: _iso(day, dates) for day in spelled}
         bad = np.array([not spelled[day] for day in days])[codes]
         column.refuse(bad, f", which is no date with the {ORDERS[dates]}", "Correct it.")
     elif len(forms := {re.sub(r"\d+|[^\W\d]+", "0", day): day for day in sorted(spelled)}) > 1:
@@ -63,27 +63,14 @@ def _keys(column: Column, times: str, dates: str | None, notes: list[str]) -> ND
             f"Column {name} spells dates in several ways, such as "
             f"{listed(sorted(forms.values()))}, so one day could count as two."
         )
-    if len(spelled) < len(set(keys)) or any(re.search(r"[1-9]0?:|:0?[1-9]", key) for key in keys):
+    if (several := len(spelled) < len(set(keys))) or any(map(seconds, clocks)):
         notes.append(
             f"Column {name} holds times. {TIMES[times].capitalize()} is one batch. You can group "
             "them in another way (times=…)."
         )
-    if dates or times == "hour" or (times == "day" and len(spelled) < len(set(keys))):
-        keys = [spelled[day] + _clock(key, times) for day, key in zip(days, keys, strict=True)]
+    if dates or (several and times != "exact"):
+        kept = {"day": lambda _: "", "hour": lambda t: f"{seconds(t) // 3600:02.0f}:00"}.get(
+            times, str
+        )
+        keys = [f"{spelled[day]} {kept(t)}".strip() for day, t in zip(days, clocks, strict=True)]
     return np.array(keys, dtype=object)[codes]
-
-
-def _iso(day: str, order: str) -> str:
-    try:
-        return as_date(day, order).isoformat()
-    except (ValueError, OverflowError):
-        return ""
-
-
-def _clock(text: str, times: str) -> str:
-    """Return as much of the time of day as tells batches apart."""
-    if times == "day" or not (found := TIME.search(text)):
-        return ""
-    if times == "hour":
-        return f" {found['hour']:0>2}:00{found['rest']}"
-    return f" {text[found.start('hour') : found.end()]}"

@@ -41,7 +41,7 @@ class Reading:
                 "choose it as the score column (score=…)."
             )
         free = [column for column in columns if column.sample and column not in given.taken]
-        score = score or _roles.find_score(free, None, columns)
+        score = score or _roles.find_score(free, self.positive, columns)
         predicted = given.predicted
         if said.predicted is None:
             strange = score is not same(self.score)  # so the first file says nothing of it
@@ -58,12 +58,22 @@ class Reading:
                 )
         by = given.by if said.by is not None else tuple(filter(None, map(same, self.by)))
         label = given.label if said.label is not None else same(self.label)
-        return Roles(score, None if label in (score, predicted) else label, predicted, by)
+        unused = [c.name for c in free if c.role == "label" and c.binary and c is not predicted]
+        if unused and self.label and not label and said.label is None:
+            notes.append(
+                f"Column {quoted(unused[0])} was not used. To learn what the decisions earn, give "
+                f"the true labels the heading {quoted(self.label)}."
+            )
+        label = None if label in (score, predicted) else label
+        if score.table.header is None:  # then any unit in the first file's heading still holds
+            score = Column(score.table, score.name, score.cells, heading=self.score)
+        return Roles(score, label, predicted, by)
 
     def positives(self, column: Column) -> Ints:
         """Return 1 for each row of the positive class. A class that is new is refused."""
         keys, wanted = set(map(class_key, self.classes)), class_key(self.positive)
-        three = {"-1", "0"} <= keys and wanted in ("-1", "0")
+        # Beside 0, -1 is a third class, such as "not yet known".
+        three = {"-1", "0"} <= keys | column.sample.keys() and "0" in keys | {wanted}
         usual = None not in map(label_meaning, keys | {wanted}) and not three
 
         def meaning(text: str) -> object:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etu_lab._shared.dates import day_of
+from etu_lab._shared.dates import day_and_time
 from etu_lab._shared.inputs import Floats, Ints, are_probabilities
 from etu_lab.scores._classes import find_positives
 from etu_lab.scores._columns import Column
@@ -172,5 +172,5 @@ def _could_batch(column: Column) -> bool:
     if column.fractions or not (column.words & BATCH or column.dates):
         return False
     top = column.cells[:5000].tolist()
-    repeats = len({day_of(text) for text in top}) < len(top) * 0.9
+    repeats = len({day_and_time(text)[0] for text in top}) < len(top) * 0.9
     return repeats and len(column.sample) > 1

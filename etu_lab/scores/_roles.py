@@ -230,12 +230,14 @@ def _label(free: list[Column], score: Column) -> Column | None:
     named = [c for c in free if c.role == "label"]
     named = [c for c in named if len(c.sample) <= MAX_CLASSES] or named
     # "prob1_outcome" or "risk_result" is named after the score, but does not say that it predicts.
-    after = [c for c in free if c.role == "score" and not (_is_plain(c) and _only_scores(c))]
+    after = [c for c in free if c.role == "score" and set(map(role, c.words)) != {"score"}]
     binary = [c for c in free if c.role != "score" and c.binary]
     others = [c for c in binary if c.role is None and not _is_index(c)]
     others += [c for c in after if c.binary and not (c.fractions or c.words & _DECIDED)]
     # "target region" may be a feature, so a name like it does not outrank another 0/1 column.
     found = [c for c in named if _is_plain(c)] or named + others
+    if not any(map(_is_true, found)):
+        found += [c for c in others if c not in found and _says_truth(c)]
     if len(found) == 1 and (_is_true(found[0]) or (found == named and not others)):
         return found[0]
     cuts = [c for c in found if not _is_true(c) and echoes(c, score)]
@@ -259,14 +261,13 @@ def _is_plain(column: Column) -> bool:
     return all(role(word) or word.isdigit() or word in _NEUTRAL for word in column.words)
 
 
-def _only_scores(column: Column) -> bool:
-    return "label" not in map(role, column.words)
+def _says_truth(column: Column) -> bool:
+    return "label" in map(role, column.words - _EITHER)
 
 
 def _is_true(column: Column) -> bool:
     """Named as only the truth is: "actual" or "true label", but not "label"."""
-    sure = any(role(word) == "label" for word in column.words - _EITHER)
-    return column.role == "label" and sure and _is_plain(column)
+    return column.role == "label" and _says_truth(column) and _is_plain(column)
 
 
 def _is_index(column: Column) -> bool:

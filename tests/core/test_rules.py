@@ -138,7 +138,7 @@ def test_other_cautions(data, report):
         ({"by": [0] * 39}, "lengths"),
         ({"by": range(40), "batch_size": 2}, "only one"),
         ({"forward": True}, "when each row"),
-        ({"by": list("abcd") * 10, "forward": True}, "'a' is no number, nor a date"),
+        ({"by": list("abcd") * 10, "forward": True}, "such as 'a' are not all"),
         ({"batch_size": 0}, "batch_size is 0"),
         ({"max_positives": 2.5}, "max_positives is 2.5"),
         ({"metric": "auc"}, "TP-monotonic"),

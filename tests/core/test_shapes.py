@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,6 +78,7 @@ TAKERS = [
     [
         ([np.c_[1 - p, p] for p in P.T], r"np.column_stack\(\[p\[:, 1\] for p in"),
         (np.c_[1 - P[:, 0], P[:, 0]], r"\[:, 1\]"),
+        (np.stack([1 - P, P], axis=1), r"np.take\(\w+, 1, axis=1\)"),
         (csr_matrix(P), r"\.toarray\(\)"),
     ],
 )
@@ -95,7 +97,7 @@ def test_shapes_are_never_broadcast():
 @pytest.mark.parametrize("void", [255, -1, -100])
 def test_items_to_ignore_are_to_be_dropped(void):
     y, scores = np.array([0, 1, void, 1, 0]), np.array([0.1, 0.8, 0.9, 0.6, 0.3])
-    with pytest.raises(ValueError, match=f"drop them.*`y_true != {void}`") as refusal:
+    with pytest.raises(ValueError, match=f"drop them.*`keep = y_true != {void}`") as refusal:
         pu.tune(y, scores)
     assert f"== {void}" not in str(refusal.value)
     assert pu.tune(y[y != void], scores[y != void]).threshold == 0.45
@@ -116,3 +118,27 @@ def test_shift_warns_when_both_classes_have_moved():
     day = np.arange(5000) % 5
     with pytest.warns(UserWarning, match="ran to 0 in 2 of 5 batches"):
         calibration.shift(model.eta(scores + 0.2 - 1.5 * (day < 2)), 0.1, by=day, prior=2)
+
+
+def test_two_columns_are_two_classes_unless_they_are_known_to_be_tags():
+    y, margins = Y[:, :2], 4 * ETA[:, :2] - 2
+    for take in F1.score, pu.tune, lambda *_: calibration.Platt().fit(ETA, Y).predict(margins):
+        with pytest.raises(ValueError, match="two columns"):
+            take(y, margins > 0)
+    assert calibration.Platt().fit(margins, y).predict(margins).shape == (30, 2)
+    assert pu.tune(y, margins, axis=(0, 1)) == pu.tune(y.ravel(), margins.ravel())
+
+
+def test_tags_in_another_order_are_refused():
+    tags = pd.DataFrame(Y, columns=list("abcd"))
+    with pytest.raises(ValueError, match=r"y_pred\[y_true.columns\]"):
+        F1.score_batches(tags, tags[list("dcba")], axis=1)
+
+
+def test_the_remedy_for_void_pixels_in_masks_works():
+    masks = np.where(ETA < 0.1, 255, Y).reshape(5, 6, 4)
+    with pytest.raises(ValueError, match=r"by=np.nonzero\(keep\)\[0\]"):
+        pu.tune(masks, ETA.reshape(5, 6, 4), axis=(1, 2))
+    keep, (y, eta) = masks != 255, (part.reshape(5, 6, 4) for part in (Y, ETA))
+    weighed = pu.tune(y, eta, axis=(1, 2), sample_weight=keep)
+    assert pu.tune(masks[keep], eta[keep], by=np.nonzero(keep)[0]) == weighed

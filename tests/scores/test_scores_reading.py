@@ -60,7 +60,7 @@ def test_a_class_that_looks_like_a_gap(read, word):
     assert read(f"score,label\n.1,{word}\n", reading=first.reading).labels.tolist() == [0]
     with pytest.raises(ValueError, match="Choose the positive class"):
         read(text)
-    for gap in f"{text}.3,\n", f"{text}.3,honest\n", text.replace("fraud", "1"):
+    for gap in f"{text}.3,\n", f"{text}.3,honest\n".replace("none", "None"), text.replace("fraud", "1"):
         with pytest.raises(ValueError, match="for a label"):
             read(gap, positive="fraud")
 
@@ -69,6 +69,19 @@ def test_a_class_that_looks_like_a_gap(read, word):
 @pytest.mark.parametrize(
     "spelling",
     [
+        "%Y-%m-%d %H.%M",
+        "%d/%m/%Y %Hh%M",
+        "%Y-%m-%d_%H-%M-%S",
+        "%Y%m%dT%H%M%SZ",
+        "%Y%m%d%H%M%S",
+        "%d-%b-%y %I.%M.%S.%f %p",
+        "%Y-%m-%d-%H.%M.%S.%f",
+        "%d/%b/%Y:%H:%M:%S +0000",
+        "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Time)",
+        "%d.%m.%Y %H:%M Uhr",
+        "%Y年%m月%d日 %H:%M",
+        "%Y. %m. %d. %H:%M",
+        "%m/%d %H:%M",
         *["%d.%m.%Y %H:%M", "%m/%d/%y %I:%M %p", "%Y-%m-%dT%H:%M:%S+01:00", "%d%b%Y:%H:%M:%S"],
         *["%a %b %d %H:%M:%S CET %Y", "%H:%M %d/%m/%Y", "%B %d, %Y at %I:%M%p", "%Y%m%d_%H:%M"],
     ],
@@ -86,7 +99,7 @@ def test_the_user_can_choose_how_times_become_batches(read):
         assert len(set(found.groups)) == count and said in repr(found)
     with pytest.raises(ValueError, match="times is 'week', but must be one of day, hour, exact"):
         read(table, by="when", times="week")
-    assert "times as numbers" in repr(read(table.assign(when=1736758980), by="when"))
+    assert "If they are times" in repr(read(table.assign(when=1736758980), by="when"))
 
 
 def test_a_later_files_times_are_grouped_as_the_first_ones_were(read):
@@ -162,3 +175,22 @@ def test_another_kind_of_frame_is_told_how_to_convert():
     frame = type("DataFrame", (), {"__module__": "polars.dataframe.frame"})()
     with pytest.raises(ValueError, match=r"not a polars DataFrame.*\.to_pandas\(\)"):
         scores.read(frame)
+
+
+def test_what_a_later_file_leaves_unsaid_comes_from_the_first(read):
+    reading = read("risk %,label\n90,1\n10,0\n20,0\n").reading
+    assert read("35.5\n2\n", reading=reading).scores.tolist() == [0.355, 0.02]
+    assert "heading 'label'" in repr(read("risk %,actual\n9,1\n8,0\n7,0\n", reading=reading))
+    for labels in ("-1", "-1"), ("1", "-1"):  # not yet known
+        assert read("risk %,label\n9,{}\n8,{}\n".format(*labels), reading=reading).labels is None
+    reading = read(".9,0\n.1,1\n.2,1\n", positive=0).reading
+    assert read("id,p0,p1\na,.8,.2\nb,.3,.7\n", reading=reading).scores.tolist() == [0.8, 0.3]
+
+
+def test_none_among_several_classes_and_a_truth_beside_a_class(read):
+    text = "score,label\n.9,fraud\n.1,none\n.2,abuse\n"
+    assert read(text, positive="fraud").labels.tolist() == [1, 0, 0]
+    with pytest.raises(ValueError, match="'class', 'score_outcome'"):
+        read("class,score,score_outcome\n0,.8,1\n0,.3,0\n1,.4,1\n1,.6,0\n")
+    found = read("day,score\n310124,.5\n010224,.2\n", by="day", dates="dmy")
+    assert found.groups.tolist() == ["2024-01-31", "2024-02-01"]

@@ -390,3 +390,16 @@ def test_times_and_the_order_of_dates_have_menus(no_figure):
     assert "(under “Order in dates”)" in said(tool.verdict) and not panel.dates.layout.display
     panel.dates.label, panel.times.label = "day first", "each hour"
     assert tool.result.batches.index[-1] == "2024-03-10 09:00"
+
+
+def test_a_file_with_no_header_keeps_its_choices_too(no_figure):
+    tool = workbench(saved(diary().to_csv(index=False, header=False)))
+    tool.labelled.by.value = "column 3"
+    for tool.labelled.path.value in saved(history(), "wrong.csv"), "history.csv":
+        assert tool.result
+    assert "in 30 batches" in tool.result.method
+
+
+def test_the_examples_rule_is_never_saved(no_figure):
+    (tool := workbench()).keep.click()
+    assert "a file of your own" in said(tool.saved) and not list(Path().iterdir())

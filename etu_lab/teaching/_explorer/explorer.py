@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from etu_lab._shared.saving import save
+from etu_lab._shared.saving import check_new, save
 from etu_lab.teaching._explorer import stills, widget
 from etu_lab.teaching._explorer.controls import Choice, Control, Predict, Slider
 from etu_lab.teaching._explorer.scene import Scene
@@ -118,8 +118,5 @@ def _new_file(path: str | Path, suffixes: list[str]) -> Path:
     path = Path(os.path.expanduser(path))
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"path must end in {' or '.join(suffixes)}, but is {str(path)!r}.")
-    if path.exists():
-        raise FileExistsError(f"{path} exists already. Choose another name, or remove it first.")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"The folder {path.parent} does not exist.")
+    check_new(path)
     return path

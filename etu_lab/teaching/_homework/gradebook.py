@@ -1,6 +1,5 @@
 """Mark a class: a row for each student and each stray file, and a page of feedback each."""
 
-import os
 from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +8,7 @@ import jinja2
 import numpy as np
 from tqdm import tqdm
 
-from etu_lab._shared.saving import save
+from etu_lab._shared.saving import check_new, save
 from etu_lab.scores._writing import csv_bytes
 from etu_lab.teaching._homework import hand_ins, marking
 from etu_lab.teaching._homework.hand_ins import HandIn
@@ -22,9 +21,8 @@ def mark_class(folder: Path, handed_in: Path, to: Path) -> str:
     register, feedback = Register.load(folder), to.with_name(f"{to.stem}_feedback")
     if to.suffix.lower() != ".csv" or not to.parent.is_dir():
         raise ValueError(f"--to must name a .csv file in a folder that exists, not {to}.")
-    for path in to, feedback:
-        if os.path.lexists(path):
-            raise FileExistsError(f"{path} exists already. Choose another name after --to.")
+    check_new(to)
+    check_new(feedback)
 
     owners = {register.token(student): student for student in register.students}
     found: dict[str | None, list[HandIn]] = defaultdict(list)

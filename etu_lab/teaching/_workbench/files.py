@@ -8,7 +8,7 @@ from typing import Any
 
 import ipywidgets
 
-from etu_lab._shared.dates import DIGITS, ORDERS, TIME, day_of
+from etu_lab._shared.dates import DIGITS, ORDERS, day_and_time
 from etu_lab.rules import _decider
 from etu_lab.scores import _source
 from etu_lab.scores._classes import WhichClass
@@ -146,20 +146,19 @@ class FilePanel:
             self.reading.index = (
                 2 + names.index(said.predicted) if said.predicted in names else int(said.margins)
             )
-        keys = [key for name in by for key in file.table.columns[name][:1]]
+        keys = [day_and_time(key) for name in by for key in file.table.columns[name][:1]]
         show(self.also, by)
-        show(self.times, any(map(TIME.search, keys)))
-        show(self.dates, said.dates or any(DIGITS.fullmatch(day_of(key)) for key in keys))
+        show(self.times, any(time for _, time in keys))
+        show(self.dates, said.dates or any(DIGITS.fullmatch(day) for day, _ in keys))
         self.rows.value = preview(file.table, unfolded=not found)
         show(self.menus, True)
         return found
 
     def _as_before(self, file: File) -> File:
         """Return the file with those of the user's earlier choices that fit it."""
-        if not file.table.header:  # "column 2" of one file need not be "column 2" of another
-            return file
-        said = self._said.get(tuple(file.table.header), Choices())
-        named = {name.casefold(): name for name in file.table.columns}
+        said = self._said.get(tuple(file.table.columns), Choices())
+        # "column 2" of one file need not be "column 2" of another that is laid out differently.
+        named = {name.casefold(): name for name in file.table.columns if file.table.header}
         if by := [named[name.casefold()] for name in self._by if name.casefold() in named]:
             said = replace(said, by=by)
         if said.positive is not None:
@@ -201,7 +200,7 @@ class FilePanel:
             self.reading: {"predicted": False if stand else value, "margins": stand},
         }[change["owner"]]
         self._last = replace(self._last, said=replace(self._last.said, **said))
-        self._said[tuple(self._last.table.header or ())] = self._last.said
+        self._said[tuple(self._last.table.columns)] = self._last.said
         self._changed(self._last)
 
     @contextmanager

@@ -257,8 +257,8 @@ class Workbench:
         return path, _job.save(self._outcome, self.settings.labelled.name, path)
 
     def _keep(self) -> tuple[Path, str]:
-        if not self.result:
-            raise ValueError("Nothing was saved. Settle the message above first.")
+        if not (self.result and self._known) or self._known.name == example.NAME:
+            raise ValueError("Nothing was saved. First compare the rules on a file of your own.")
         path, rule = _free(self._target().with_name("rule.json")), self.settings.rule
         self.result.save(path, rule=rule)
         return path, (

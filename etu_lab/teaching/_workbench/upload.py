@@ -7,35 +7,14 @@ shows nothing and never works again.
 import base64
 import html
 from collections.abc import Callable
+from importlib.resources import files
 from urllib.parse import unquote
 
 import ipywidgets
 
 from etu_lab.scores._source import MAX_MB
 
-# Each piece goes through a hidden text box, which the kernel empties to ask for the next. Of a file
-# that is too large, only the first piece is sent.
-_SEND = """(async input => {
-  const file = input.files[0], step = 1000000;
-  const box = input.closest('.etu-upload').querySelector('input[type=text]');
-  input.disabled = true;
-  try {
-    for (let start = 0; file; start += step) {
-      const reader = new FileReader();
-      reader.readAsDataURL(file.slice(start, start + step));
-      await new Promise(done => { reader.onloadend = done });
-      const piece = (reader.result || '').split(',')[1] || '';
-      box.value = [encodeURIComponent(file.name), file.size, start, piece].join(' ');
-      box.dispatchEvent(new Event('input', {bubbles: true}));
-      for (let waits = 0; box.value && waits < 6000; waits++)
-        await new Promise(done => setTimeout(done, 20));
-      if (box.value || start + step >= file.size || file.size > LIMIT) break;
-    }
-  } finally {
-    input.disabled = false;
-    input.value = '';
-  }
-})(this)""".replace("LIMIT", f"{MAX_MB}e6")
+_SEND = files(__package__).joinpath("upload.js").read_text("utf-8").replace("LIMIT", f"{MAX_MB}e6")
 
 
 class Upload:
