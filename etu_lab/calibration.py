@@ -30,6 +30,8 @@ __all__ = ["Isotonic", "Platt", "Reliability", "Shift", "reliability", "shift"]
 class _Calibrator:
     """The input checks that Platt and Isotonic share."""
 
+    _fit: Any  # each kind has its own
+    _predict: Any
     _origin: int
     _two_tags = False  # unless it was fitted to two columns, two are taken for the two classes
 
@@ -69,12 +71,6 @@ class _Calibrator:
         if self._origin and np.asarray(scores).dtype.kind in "iu":
             return (np.reshape(scores, floats.shape).astype(object) - self._origin).astype(float)
         return floats - float(self._origin)
-
-    def _fit(self, scores: Floats, y: Ints, weights: Floats) -> None:
-        raise NotImplementedError
-
-    def _predict(self, scores: Floats) -> Floats:
-        raise NotImplementedError
 
 
 class Platt(_Calibrator):

@@ -1,14 +1,15 @@
-"""The `etu-lab` command. Each module adds its subcommands, and imports only when one is run."""
+"""The `etu-lab` command. Nothing slow is imported until the options are known."""
 
-import argparse
 import io
 import os
+import pkgutil
 import signal
 import sys
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
-import etu_lab
+from etu_lab._cli.options import parser
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -45,18 +46,19 @@ def _run(arguments: list[str]) -> None:
     ours = "-h", "--help", "--version"
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ours):
         arguments = ["open", *arguments]
-    flags: list[str] = []
+    passed_on = {}
     if arguments[0] == "open" and not {"-h", "--help"} & set(arguments):
         # Everything from the first flag on is JupyterLab's, values such as `--port 9000` included.
-        first = next((i for i, word in enumerate(arguments) if word.startswith("-")), None)
-        if first is not None:
-            arguments, flags = arguments[:first], arguments[first:]
-    options = _parser().parse_args(arguments, argparse.Namespace(flags=flags))
-    vars(options).update({name: _expanded(value) for name, value in vars(options).items()})
-    options.run(options)
+        first = next(
+            (i for i, word in enumerate(arguments) if word.startswith("-")), len(arguments)
+        )
+        arguments, passed_on = arguments[:first], {"flags": arguments[first:]}
+    given = {name: _expanded(value) for name, value in vars(parser().parse_args(arguments)).items()}
+    if isinstance(result := pkgutil.resolve_name(given.pop("run"))(**given, **passed_on), str):
+        print(result)
 
 
-def _expanded(value: object) -> object:
+def _expanded(value: Any) -> Any:
     """Expand ~ in every path. An unknown user, or a loop of links, gives a RuntimeError."""
     if isinstance(value, list):
         return list(map(_expanded, value))
@@ -67,16 +69,3 @@ def _expanded(value: object) -> object:
     except RuntimeError as error:
         raise ValueError(f"The path {value} leads nowhere: {error}") from None
     return value.expanduser()
-
-
-def _parser() -> argparse.ArgumentParser:
-    from etu_lab._cli import course, decide, export, homework
-
-    parser = argparse.ArgumentParser(
-        prog="etu-lab", description="The ETU Lab course. With no command, open it in JupyterLab."
-    )
-    parser.add_argument("--version", action="version", version=f"etu-lab {etu_lab.__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for subject in course, export, decide, homework:
-        subject.add_to(commands)
-    return parser

@@ -23,9 +23,9 @@ _SHORT = dict(zip(["half", "pu", "daily", "etu", "top", "near"], EVERY, strict=T
 _QUIET_SECONDS = 2  # shorter work shows no progress
 
 
-def run(options: argparse.Namespace) -> None:
-    """Do the job, and print what came of it."""
-    _check(options)
+def run(**given: Any) -> str:
+    """Do the job, and return what came of it."""
+    _check(options := argparse.Namespace(**given))
     rule, stand, source = _rule(options.rule), options.as_they_stand, options.labelled
     predicted = options.predicted or (False if stand else None)
     columns = options.score, options.label, options.positive, options.by, predicted
@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> None:
     found["notes"] = [f"{f.name}: {_with_flags(n, f is new)}" for f in files for n in f.data.notes]
     found["cautions"] = [*getattr(decider, "cautions", ()), *getattr(outcome, "cautions", ())]
     if options.json:
-        return print(json.dumps(found, indent=2))
+        return json.dumps(found, indent=2)
     lines = [*(file.summary() for file in (origin, new) if file), *found["notes"], ""]
     if isinstance(decider, rules.Report):
         table = decider._table(EVERY).rename(columns={"utility": found["metric"]})
@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> None:
         lines += [decider.advice, decider.method]
     lines += filter(None, [found.get("receipt"), outcome and outcome.worth])
     text = "\n".join([*lines, *(f"Warning: {caution}" for caution in found["cautions"])])
-    print(text.translate({ord("≥"): ">=", ord("“"): '"', ord("”"): '"'}))  # for any console
+    return text.translate({ord("≥"): ">=", ord("“"): '"', ord("”"): '"'})  # for any console
 
 
 def _check(options: argparse.Namespace) -> None:

@@ -1,7 +1,6 @@
 """What it takes to wrap any classifier: its classes, its weights and its held-out scores."""
 
 import warnings
-from collections.abc import Callable
 from inspect import getfullargspec, unwrap
 from numbers import Integral
 from typing import Any, Self
@@ -30,6 +29,8 @@ class Wrapper(BinaryClassifier):
     cv: Any
     pos_label: Any
     _raw: str  # the estimator's method that gives the scores
+    _check_options: Any  # each kind has its own
+    _fit_decision: Any
 
     # With metadata routing, the weights are for us too, and the groups are the splitter's.
     __metadata_request__fit = {"sample_weight": True, "groups": False}
@@ -89,12 +90,6 @@ class Wrapper(BinaryClassifier):
 
         self._fit_decision(held_out)
         return self
-
-    def _check_options(self) -> None:
-        raise NotImplementedError
-
-    def _fit_decision(self, held_out: Callable[[], HeldOut]) -> None:
-        raise NotImplementedError
 
     def _route(self, params: dict[str, Any], weights: Any, groups: Any) -> tuple[Any, Any]:
         """Return the arguments for the estimator's `fit`, and for the splitter's `split`."""

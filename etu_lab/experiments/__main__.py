@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from etu_lab import experiments
-from etu_lab._shared.saving import save
+from etu_lab._shared.saving import check_new, save
 from etu_lab.experiments import _RESULTS, _STORED_C
 
 
@@ -23,10 +23,8 @@ def main(arguments: list[str] | None = None) -> None:
     )
     path = parser.parse_args(arguments).to
     try:
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"--to must name a file in a folder that exists, not {path}.")
-        if path.exists() and path.resolve() != (_RESULTS / "stored.csv").resolve():
-            raise ValueError(f"{path} exists already. Choose another name.")
+        if path.resolve() != (_RESULTS / "stored.csv").resolve():
+            check_new(path)
         table = experiments.run(C=_STORED_C).round(6).to_csv(index=False, lineterminator="\n")
         note = "# Stored results. Regenerate them with: python -m etu_lab.experiments\n"
         save(path, (note + table).encode(), replace=True)

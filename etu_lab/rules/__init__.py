@@ -1,21 +1,9 @@
-"""Which rule should decide your batches? Compare four on labelled scores, simplest first.
+"""Which rule should decide your batches? `compare` advises one, and `load` reads it back tomorrow.
 
-cut at 0.5
-    Flag scores of 0.5 or more. Margins are calibrated first.
-tuned PU
-    The threshold with the best metric on all rows pooled.
-daily cut
-    The threshold with the best mean metric over batches.
-calibrated ETU
-    Isotonic calibration, then each batch's own optimum. One map serves all batches. It keeps
-    probabilities that hold within each batch, but cannot supply what the scores do not know.
-
-Two one-line rivals are tuned on the same folds, so that you can see whether any of that is needed.
-
-top share
-    Flag the same share of every batch, highest scores first.
-near the top
-    Flag scores from a fraction of the batch's highest. Margins are calibrated first.
+The four rules, simplest first, are the cut at 0.5, tuned PU (the best threshold for all rows
+pooled), the daily cut (the best for the mean over batches) and calibrated ETU. Two one-line rivals
+are tuned beside them: top share flags the same share of every batch, and near the top flags the
+scores above a fraction of the batch's highest.
 """
 
 from collections.abc import Callable
@@ -34,7 +22,7 @@ from etu_lab._shared.inputs import Ints, are_probabilities, as_count, as_scores,
 from etu_lab.rules import _doubts, _trial
 from etu_lab.rules._decider import Decider, Flags, load
 from etu_lab.rules._fitted import EVERY, NAMES, Task
-from etu_lab.rules._report import Report, advised
+from etu_lab.rules._report import Report, advised, described
 
 __all__ = ["NAMES", "Decider", "Flags", "Report", "compare", "load"]
 
@@ -120,7 +108,7 @@ def compare(
     eta = trial.fitted.calibrator.predict(values)
     seen = _doubts.Seen.of(values, eta, batch if grouped else None, size)
     fitted = task, trial.fitted, seen, _earned(trial, task.metric)
-    method = _method(trial, batches, task)
+    method = described(trial, batches, task)
     return Report(advised(trial), None, *fitted, method, tuple(cautions), held_out, trial, index)
 
 
@@ -148,32 +136,3 @@ def _check(labels: Ints, batches: int | None) -> None:
             f"Too few batches to hold some out: {batches}. Bring at least {_FEWEST_BATCHES}, or "
             "give a batch size in their place."
         )
-
-
-def _method(trial: _trial.Trial, batches: Ints | int, task: Task) -> str:
-    rows = len(trial.held_out)
-    if isinstance(batches, int):
-        text = (
-            f"{rows:,} rows were held out in {trial.folds} folds and dealt at random into batches "
-            f"of {trial.size:,}, which assumes that all batches are alike."
-        )
-        if trial.size != batches:
-            capped = "" if trial.cap is None else f", with a cap of {trial.cap:,},"
-            text += f" Those{capped} stand in for batches of {batches:,}."
-    elif first := int(np.isnan(trial.earned[0]).sum()):
-        text = (
-            f"Of {rows:,} rows in {batches.max() + 1:,} batches, the earliest {first:,} batches "
-            f"served only for fitting. The rest were judged in {trial.folds} folds, each by "
-            "rules fitted to earlier batches. Each batch counts equally."
-        )
-    else:
-        text = (
-            f"{rows:,} rows in {batches.max() + 1:,} batches were held out in {trial.folds} folds, "
-            "a whole batch at a time. Each batch counts equally."
-        )
-    if task.raw:
-        text += " The scores are not probabilities, so 0.5 is a cut on their calibrated values."
-    return (
-        f"{text} The intervals describe the labelled period. Later batches can score well outside "
-        "them, so keep checking some labels."
-    )

@@ -8,9 +8,9 @@ import pandas as pd
 
 from etu_lab._maths.search import first_best
 from etu_lab._shared.dates import in_time
-from etu_lab._shared.inputs import Floats
+from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.rules._decider import Decider, position
-from etu_lab.rules._fitted import DAILY, ETU, EVERY, HALF, NAMES, PU, RIVALS
+from etu_lab.rules._fitted import DAILY, ETU, EVERY, HALF, NAMES, PU, RIVALS, Task
 from etu_lab.rules._trial import Trial
 
 # A simpler rule is advised if its held-out score is within this much of the best.
@@ -22,6 +22,36 @@ def advised(trial: Trial) -> str:
     """Return the simplest of the four rules whose score is within a small margin of the highest."""
     means = trial.means[: len(NAMES)]
     return NAMES[first_best(np.minimum(means, means.max() - MARGIN))]
+
+
+def described(trial: Trial, batches: Ints | int, task: Task) -> str:
+    """Say how the rows were used."""
+    rows = len(trial.held_out)
+    if isinstance(batches, int):
+        text = (
+            f"{rows:,} rows were held out in {trial.folds} folds and dealt at random into batches "
+            f"of {trial.size:,}, which assumes that all batches are alike."
+        )
+        if trial.size != batches:
+            capped = "" if trial.cap is None else f", with a cap of {trial.cap:,},"
+            text += f" Those{capped} stand in for batches of {batches:,}."
+    elif first := int(np.isnan(trial.earned[0]).sum()):
+        text = (
+            f"Of {rows:,} rows in {batches.max() + 1:,} batches, the earliest {first:,} batches "
+            f"served only for fitting. The rest were judged in {trial.folds} folds, each by "
+            "rules fitted to earlier batches. Each batch counts equally."
+        )
+    else:
+        text = (
+            f"{rows:,} rows in {batches.max() + 1:,} batches were held out in {trial.folds} folds, "
+            "a whole batch at a time. Each batch counts equally."
+        )
+    if task.raw:
+        text += " The scores are not probabilities, so 0.5 is a cut on their calibrated values."
+    return (
+        f"{text} The intervals describe the labelled period. Later batches can score well outside "
+        "them, so keep checking some labels."
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

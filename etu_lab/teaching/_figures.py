@@ -3,8 +3,10 @@
 import functools
 import io
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
@@ -78,39 +80,9 @@ def _use_style() -> None:
         style="ticks",
         palette=[colors.INK, colors.POSITIVE, colors.OTHER, colors.GREY],
         font="DejaVu Sans",  # ships with matplotlib, so labels fit on every machine
-        rc={
-            "font.size": 12,
-            "axes.labelsize": 12,
-            "axes.titlesize": 12.5,
-            "axes.titleweight": "bold",
-            "axes.titlelocation": "left",
-            "axes.titlepad": 9,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.linewidth": 0.9,
-            "axes.edgecolor": colors.GREY,
-            "axes.labelcolor": colors.INK,
-            "text.color": colors.INK,
-            "grid.color": colors.FAINT,
-            "grid.linewidth": 0.6,
-            "lines.linewidth": 2.4,
-            "lines.markersize": 7,
-            "legend.frameon": False,
-            "legend.fontsize": 11,
-            "figure.constrained_layout.h_pad": 0.07,
-            "figure.constrained_layout.w_pad": 0.09,
-            **{
-                f"{axis}tick.{name}": value
-                for axis in "xy"
-                for name, value in [
-                    ("labelsize", 11),
-                    ("color", colors.GREY),
-                    ("labelcolor", colors.INK),
-                    ("major.size", 4),
-                    ("major.width", 0.9),
-                    ("minor.size", 2),
-                    ("minor.width", 0.6),
-                ]
-            },
-        },
+        rc=dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], colors.GREY)
+        | dict.fromkeys(["text.color", "axes.labelcolor"], colors.INK)
+        | dict.fromkeys(["xtick.labelcolor", "ytick.labelcolor"], colors.INK)
+        | {"grid.color": colors.FAINT},
     )
+    matplotlib.style.use(Path(__file__).with_name("course.mplstyle"))

@@ -331,7 +331,7 @@ team_y = np.random.default_rng(1).random(team_eta.shape) < team_eta
 def daily_gains(eta, y):
     """Each day's F1 under ETU, less its F1 under the daily cut."""
     both = etu.decide(eta, f1, axis=1).labels, eta >= 0.09
-    by_etu, by_cut = (f1((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in both)
+    by_etu, by_cut = (f1.score_batches(y, flags, axis=1) for flags in both)
     return by_etu - by_cut
 
 

@@ -66,7 +66,7 @@ def test_a_file_that_cannot_grow_gives_one_line_and_leaves_nothing(run, tmp_path
 
 
 @posix
-@pytest.mark.parametrize("module", ["etu_lab._cli.course", "datetime", "pandas._libs.lib"])
+@pytest.mark.parametrize("module", ["numpy", "datetime", "pandas._libs.lib"])
 def test_ctrl_c_while_it_starts(run, module):
     send = f"os.kill(os.getpid(), {signal.SIGINT:d})"
     hook = f"lambda event, about: event == 'import' and about[0] == {module!r} and {send}"

@@ -149,7 +149,7 @@ def test_calibrators_explain_bad_input(calibrator):
         calibrator().fit([0, np.nan], [0, 1])
     with pytest.raises(ValueError, match="'churn', 'stay'"):
         calibrator().fit([0, 1], ["stay", "churn"])
-    with pytest.raises(ValueError, match="scores has 3 and y has 2"):
+    with pytest.raises(ValueError, match="y has 2 and scores has 3"):
         calibrator().fit([0, 1, 2], [0, 1])
     with pytest.raises(ValueError, match=r"\[:, 1\]"):
         calibrator().fit(np.eye(2), [0, 1])

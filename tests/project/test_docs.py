@@ -98,7 +98,7 @@ def can_be_called(function, arguments):
 
 def commands(parser=None, name="etu-lab"):
     """Each command, with its flags."""
-    actions = (parser or _cli._parser())._actions
+    actions = (parser or _cli.parser())._actions
     found = {name: {flag for a in actions for flag in a.option_strings if flag.startswith("--")}}
     for action in actions:
         if isinstance(action, argparse._SubParsersAction):

@@ -60,7 +60,11 @@ def test_a_class_that_looks_like_a_gap(read, word):
     assert read(f"score,label\n.1,{word}\n", reading=first.reading).labels.tolist() == [0]
     with pytest.raises(ValueError, match="Choose the positive class"):
         read(text)
-    for gap in f"{text}.3,\n", f"{text}.3,honest\n".replace("none", "None"), text.replace("fraud", "1"):
+    for gap in (
+        f"{text}.3,\n",
+        f"{text}.3,honest\n".replace("none", "None"),
+        text.replace("fraud", "1"),
+    ):
         with pytest.raises(ValueError, match="for a label"):
             read(gap, positive="fraud")
 

@@ -10,8 +10,7 @@ from etu_lab.teaching._exercises.checker import Exercise
 
 
 def _daily(y: Ints, flags: np.ndarray, zero_division: int = 0) -> float:
-    f1 = metrics.get("f1", zero_division)
-    return float(np.mean([f1.score(*day) for day in zip(y, flags, strict=True)]))
+    return float(metrics.get("f1", zero_division).score_batches(y, flags, axis=1).mean())
 
 
 def _best(score: Callable[[Floats, Ints, float], float]) -> Callable[..., float]:

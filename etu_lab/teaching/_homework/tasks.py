@@ -112,16 +112,16 @@ def _tags(dice: Dice, shape: tuple[int, int]) -> Draw:
     return Draw(chances, chances)
 
 
-def _by_etu(chances: Floats, draw: Draw, axis: int | tuple[int, int] = 1) -> Ints:
-    return etu.decide(chances.reshape(draw.scores.shape), F1, axis=axis).labels
+def _by_etu(chances: Floats, axis: int | tuple[int, int] = 1) -> Ints:
+    return etu.decide(chances, F1, axis=axis).labels
 
 
 def _trusting(draw: Draw) -> Ints:
-    return _by_etu(draw.scores, draw)
+    return _by_etu(draw.scores)
 
 
 def _one_batch(draw: Draw) -> Ints:
-    return _by_etu(draw.scores, draw, (0, 1))
+    return _by_etu(draw.scores, (0, 1))
 
 
 def _tuned(draw: Draw, metric: str | metrics.Metric = F1) -> Ints:
@@ -130,12 +130,12 @@ def _tuned(draw: Draw, metric: str | metrics.Metric = F1) -> Ints:
 
 def _calibrated(draw: Draw, given: Callable[[Floats], Floats] = logit) -> Floats:
     platt = calibration.Platt().fit(given(draw.past[0]), draw.past[1])
-    return platt.predict(given(draw.scores.ravel()))
+    return platt.predict(given(draw.scores))
 
 
 def _repaired(draw: Draw, by_week: bool = True) -> Floats:
-    weeks = np.indices(draw.scores.shape)[0].ravel() if by_week else None
-    return calibration.shift(draw.scores.ravel(), _TRAINED_AT, by=weeks).probabilities
+    weeks = range(len(draw.scores)) if by_week else None
+    return calibration.shift(draw.scores, _TRAINED_AT, by=weeks).probabilities
 
 
 _EMPTY = "That is the best decision if 0/0 scores 1. Here it scores 0, so pass the notebook's f1."
@@ -179,14 +179,14 @@ TASKS = (
         "were not thinned, and have labels.",
         "lessons 8 and 9",
         _distorted(4, 5),
-        lambda draw: _by_etu(_calibrated(draw), draw),
+        lambda draw: _by_etu(_calibrated(draw)),
         "Calibrate on the past cases, then take the best decision for each day.",
         (
             (_trusting, "You gave ETU the raw scores, which were far too high. Calibrate first."),
             (_tuned, f"The labels saved you from the wrong scores. {_POOLED}"),
-            (lambda draw: etu.decide(_calibrated(draw).reshape(200, 10), axis=1).labels, _EMPTY),
+            (lambda draw: etu.decide(_calibrated(draw), axis=1).labels, _EMPTY),
             (
-                lambda draw: _by_etu(_calibrated(draw, np.asarray), draw),
+                lambda draw: _by_etu(_calibrated(draw, np.asarray)),
                 "You gave Platt scaling the probabilities. It needs their logits.",
             ),
         ),
@@ -200,16 +200,16 @@ TASKS = (
         "fraud. Since then, only the fraud rate has changed, from week to week.",
         "lesson 12",
         _shifted,
-        lambda draw: _by_etu(_repaired(draw), draw),
+        lambda draw: _by_etu(_repaired(draw)),
         "Estimate each week's rate with calibration.shift, then decide each week.",
         (
             (_trusting, "You trusted probabilities that were right only at the old rate."),
             (
-                lambda draw: _by_etu(_repaired(draw, by_week=False), draw),
+                lambda draw: _by_etu(_repaired(draw, by_week=False)),
                 "You estimated one rate, but the weeks differ.",
             ),
             (
-                lambda draw: _by_etu(_repaired(draw), draw, (0, 1)),
+                lambda draw: _by_etu(_repaired(draw), (0, 1)),
                 f"Your rates are right. {_POOLED}",
             ),
             (_one_batch, _POOLED),
@@ -227,10 +227,7 @@ TASKS = (
         _trusting,
         "Make each row a batch, with etu.decide and axis=1.",
         (
-            (
-                lambda draw: _by_etu(draw.scores, draw, 0),
-                "You decided by column: that is macro F1.",
-            ),
+            (lambda draw: _by_etu(draw.scores, 0), "You decided by column: that is macro F1."),
             (_one_batch, "You decided the whole table at once: that is micro F1."),
             (lambda draw: etu.decide(draw.scores, axis=1).labels, _EMPTY),
         ),
