@@ -20,8 +20,8 @@
 #   choose how many of its likeliest cases to take.
 #
 # ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model. ETU can pay where batches are
-# small or unlike each other. On our real days of flights and tags of icons, it earns a little more than the best fixed threshold, with no tuning, and ties the best
-# hand-made rules. On masks, expect only a tie with a tuned threshold. ETU needs probabilities that are right for each batch.
+# small or unlike each other. On our real days of flights and tags of icons, it earns a little more than a tuned threshold, and so do some one-line rules.
+# On all but the faintest masks, it only ties a tuned threshold. ETU has nothing to tune, but it trusts your probabilities, and it can lose where they are wrong.
 #
 # You need some Python and a little probability. Parts of lesson 7 also use calculus.
 #
@@ -127,7 +127,7 @@ three_ways
 # - **Practice**, for a reader with a model of their own: lessons 1 to 4, 8, 9, 11 and 12, then 13 if you tag things, and 14, which ends with the capstone. It never needs 5 to 7.
 # - **Theory**, following the paper: lessons 1 to 7, 9 and 10. If calibration is new to you, read 8 before 9.
 #
-# The minutes include the exercises. Without those, the practice path takes about three hours.
+# The minutes include the exercises, except for lesson 14's capstone. Without exercises, the practice path takes about four hours.
 #
 # | | lesson | its question | minutes |
 # |:--|:--|:--|:-:|
@@ -142,13 +142,13 @@ three_ways
 # | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 35 |
 # | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 35 |
 # | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 30 |
-# | **Days, tags and masks** | [12 · Days that differ](12_days_that_differ.ipynb) | Our days are large. Is a threshold enough? | 35 |
-# | | [13 · Tags](13_tags.ipynb) | Which tags does this picture get? | 45 |
-# | | [14 · Masks](14_masks.ipynb) | Where does the mask end? | 35 |
+# | **Days, tags and masks** | [12 · Days that differ](12_days_that_differ.ipynb) | Our days are large. Is a threshold enough? | 50 |
+# | | [13 · Tags](13_tags.ipynb) | Which tags does this picture get? | 50 |
+# | | [14 · Masks](14_masks.ipynb) | Where does the mask end? | 50 |
 #
-# - **About an hour?** Read lessons 3, 4 and 12, and leave the exercises. If F1 is new to you, begin with the first
+# - **A little over an hour?** Read lessons 3, 4 and 12, and leave the exercises. If F1 is new to you, begin with the first
 #   sections of lessons 1 and 2.
-# - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in six pictures.
+# - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
 # - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).
 # - **Just the answer?** [Which rule should I use?](which_rule.ipynb) is one page, with code to paste.
 # - **A word or a source to look up?** See the [glossary](glossary.ipynb) and the [reading list](reading.ipynb).

@@ -14,7 +14,7 @@
 # The review team now sees 5,000 cases a day. In lesson 4, ETU's lead had faded long before that. But those days all came from
 # one population, and real days do not. We start with simulated fraud, and then go to real flights.
 #
-# *About 35 minutes.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
 # - say why no fixed threshold suits days that differ;
 # - test ETU against simple rivals on real days;
@@ -338,7 +338,7 @@ calendar
 # <details><summary>What to notice</summary>
 #
 # In the storm, ETU's cut rises to 0.25, while the daily cut flags 574 of 585 flights. Now press **Rain after noon**. The morning gave no warning, so
-# every probability is low. The daily cut flags only 11 flights and earns 0.07. ETU lowers its cut and earns 0.52.
+# every probability is low. The daily cut flags only 11 flights and earns 0.07. ETU lowers its cut and earns 0.52. We picked this day because ETU leads by more on it than on any other.
 #
 # </details>
 
@@ -437,6 +437,8 @@ rivals
 # </details>
 #
 # ## What every rule earns
+#
+# The table adds three rules with nothing to tune. The strongest flags the flights *above the day's mean* probability, and we single it out only after seeing these results.
 
 # %%
 results = pd.DataFrame(
@@ -452,8 +454,9 @@ results.round(3)
 # **With no threshold to tune, ETU beats every fixed cut here, and ties the best hand-made moving ones.**
 #
 # - The gain is modest. ETU leads the daily cut by 0.014 ± 0.005, and by 0.008 without its two best days. Near the top leads the daily cut by only 0.011 ± 0.006.
+# - ETU did need labels, for the calibration. Without it, the lead is 0.009 ± 0.006, a tie.
 # - The model is weak: flagging every flight earns 0.155.
-# - Flagging whatever is *above the day's mean* probability needs no tuning either, and ties ETU. But in our simulation it earns 0.43, to ETU's 0.50.
+# - *Above the day's mean* needs no tuning either, and ties ETU. But in our simulation it earns 0.43, to ETU's 0.50.
 
 # %% [markdown]
 # ## What ETU expects, and what it earns
@@ -740,7 +743,7 @@ check("12.3", [one_day, another_day])
 # ## Remember
 #
 # 1. When days differ enough, a cut that moves with the day beats any fixed one, however large the days.
-# 2. ETU finds that cut with no tuning. On real flights it gains a little over the daily cut, ties top share, and expects more than it earns.
+# 2. Given calibrated probabilities, ETU finds that cut with no tuning. On real flights it gains a little over the daily cut, ties top share, and expects more than it earns.
 # 3. `shift` helps if only the classes' shares move, and can do great harm if the conditions move. Check it on labelled days first.
 
 # %% [markdown]

@@ -14,11 +14,11 @@
 # A picture library runs one model for each tag: beach, sunset, dog. So it holds a matrix of probabilities, with a row for each picture
 # and a column for each tag. You are told to maximise F1. That is not yet an instruction, because a matrix has three F1s.
 #
-# *About 45 minutes.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
 # - tell per-item, macro and micro F1 apart, and decide for each;
 # - beat a tuned threshold on real tags, with ETU or with a one-line rule;
-# - say when ETU gains nothing, and when it needs calibration.
+# - say when ETU gains nothing, and how poor calibration lets a one-line rule beat it.
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) recalls earlier terms.
 
@@ -88,6 +88,8 @@ album = pd.DataFrame(
     },
     index=list("ABCDE"),
 )
+
+# %% tags=["slide-more"]
 album
 
 # %% jupyter={"source_hidden": true}
@@ -124,7 +126,7 @@ def draw_album(left, right, puffin, beach, judge):
         for photo, tag in (0, 3), (4, 0):
             marks.label(ax, tag, photo, f"{eta[photo, tag]:.2f}", ha="center", va="center")
         counts.append(flags.sum())
-    return f"ETU gives the framed tags: **{counts[0]} for per-item F1, and {counts[1]} for {judge} F1**. Here 0/0 scores 0."
+    return f"ETU's tags are framed. It gives {counts[0]} for per-item F1, and **{counts[1]} tags for {judge} F1**. Here 0/0 scores 0."
 
 
 three_judges = explore(
@@ -341,10 +343,10 @@ def draw_icon(left, right, number):
         right.plot(np.where(given[best], x, np.nan), range(7), "s", color=shade, ms=15)
         marks.label(right, x, 7.5, f"{tag_f1.score(y, given):.2f}", shade, ha="center", va="center")
     chosen = eta[by_icon["ETU"][row] == 1]
-    count = "one tag, at" if len(chosen) == 1 else f"{len(chosen)} tags, down to"
+    count = "one tag" if len(chosen) == 1 else f"{len(chosen)} tags"
     lead, error = icon_board.loc["tuned cut", ["ETU's lead", "standard error"]]
     return (
-        f"**ETU gives the {name} {count} {chosen.min():.0%}.** A filled square is a tag given. "
+        f"For the {name}, **ETU stops at {chosen.min():.0%}** and gives {count} (filled squares). "
         f"Over all icons ETU leads the tuned cut by {lead:.3f} ± {error:.3f} (0/0 scores 0)."
     )
 
@@ -424,7 +426,7 @@ show(
 # ## Macro F1, micro F1 and calibration
 #
 # ETU takes the probabilities at their word, and these are too low: they add up to 1.3 tags an icon, and the truth is 2.0.
-# Platt scaling, from [lesson 8](08_calibration.ipynb), repairs that with one sigmoid for all tags. Like a tuned cut, it needs labels, so we fit it on the other half.
+# Platt scaling, from [lesson 8](08_calibration.ipynb), repairs the total with one sigmoid for all tags. Like a tuned cut, it needs labels, so we fit it on the other half.
 
 # %%
 logits = logit(icons.scores.clip(0.0001, 0.9999))
@@ -471,8 +473,8 @@ def draw_board(left, right, judge, probabilities):
     right.scatter(leads[:6], range(6), 70, rule_shades[:6], ec="white", zorder=3)
     _, lead, error = board.loc["tuned cut"]
     verdict = "ties" if abs(lead) < 2 * error else "beats" if lead > 0 else "loses to"
-    words = f"{lead:+.3f} ± {error:.3f}".replace("-", "−")
-    return f"**Under {judge} F1, {probabilities} ETU {verdict} the tuned cut.** Its lead is {words}. Here 0/0 scores 0."
+    words = f"{lead:+.3f}".replace("-", "−")
+    return f"Under {judge} F1, {probabilities} ETU {verdict} the tuned cut. **ETU's lead is {words}** ± {error:.3f}. Here 0/0 scores 0."
 
 
 scoreboard = explore(
@@ -511,7 +513,8 @@ scoreboard
 # %% [markdown]
 # Per-item F1 forgives low probabilities, because ETU mostly compares an icon's tags with each other: halve them all, and the same tags reach half of the top score.
 #
-# Can a one-line rule beat calibrated ETU under per-item F1? We try "near the top" on the calibrated probabilities, and a compromise between it and a fixed cut. Both tie.
+# To be fair, "near the top" gets the calibrated probabilities too. We also try a compromise between it and a fixed cut: a tuned cut on each score divided by the square root of the top score.
+# Under per-item F1, both tie calibrated ETU.
 
 # %%
 challengers = {
@@ -531,7 +534,53 @@ tag_board(challengers, axis=1).round(3)
 # | micro F1 | −0.047 ± 0.009 | −0.006 ± 0.004 |
 #
 # **Under macro and micro F1, ETU gains nothing here.** Their batches are large, and the same tags come back, so a threshold can be tuned in advance.
-# Calibration only brings ETU level.
+# Calibration only brings ETU level with the tuned cut.
+
+# %% [markdown] tags=["slide"]
+# ## A rule that beats ETU
+#
+# One sigmoid for all tags is right only on average, and **this model underrates rare tags**. Take the calibrated probabilities from 0.2 to 0.5.
+# For the commoner half of the tags, 34% come true. For the rarer half, 52% do.
+#
+# So *boost* the rare tags: divide each score by the square root of its tag's mean score. That needs no labels. Then tune a cut.
+# For per-item F1, first divide by the square root of the icon's top boosted score too.
+
+# %% [markdown]
+# We found this rival by trying about fifteen rules on these same icons, which flatters it a little.
+# It faces ETU with three sets of probabilities. The last set is the boosted scores, calibrated.
+
+# %%
+boosted = icons.scores / np.sqrt(icons.scores.mean(axis=0))
+logs = np.log(boosted.clip(0.0001))
+recalibrated = from_other_half(
+    lambda rows: calibration.Platt().fit(logs[rows], icons.y[rows]).predict(logs)
+)
+given_to_etu = {
+    "uncalibrated": icons.scores,
+    "calibrated": calibrated,
+    "boosted and calibrated": recalibrated,
+}
+
+
+def against_boost(axis):
+    scale = np.sqrt(boosted.max(axis=1, keepdims=True)) if axis == 1 else 1
+    rival = held_out_cut(boosted / scale, axis)
+    for name, eta in given_to_etu.items():
+        ours = etu.decide(eta, tag_f1, axis=axis).labels
+        yield name, tag_board({"rival": rival, "ETU": ours}, axis)
+
+
+duels = {judge: dict(against_boost(axis)) for judge, axis in judges.items()}
+
+# %% [markdown] tags=["slide"]
+# | ETU's lead | uncalibrated | calibrated | boosted and calibrated |
+# |:--|:-:|:-:|:-:|
+# | per-item F1 | −0.035 ± 0.006 | −0.026 ± 0.006 | +0.002 ± 0.002 |
+# | macro F1 | −0.064 ± 0.010 | −0.022 ± 0.007 | −0.003 ± 0.004 |
+# | micro F1 | −0.061 ± 0.011 | −0.019 ± 0.006 | −0.007 ± 0.004 |
+#
+# **The rival wins, until ETU gets the same boost.** Under per-item F1 the rival earns 0.573, and boosted ETU 0.575.
+# ETU trusts its probabilities, so check the calibration of rare tags separately.
 
 # %% [markdown]
 # ## One rare tag
@@ -558,7 +607,7 @@ figure, (left, right) = panels(2, widths=[5, 4])
 spot = np.divmod(np.random.default_rng(0).permutation(1000), 25)
 left.set(title="1,000 photos: ▲ has it, ■ is given it", xlim=(-1, 40), ylim=(-1, 25))
 left.axis("off")
-left.plot(*spot, "s", color="#eef1f4", ms=6.5)
+left.plot(*spot, "s", color="#eef1f4", ms=5.5)
 right.set(title="Photos given the tag", xlabel="The model's skill (separation)", xlim=(-0.12, 4.1))
 marks.log_axis(right, "Photos", [10, 20, 100, 1000], axis="y")
 right.axhline(20, color=colors.POSITIVE, lw=1.5)
@@ -567,14 +616,14 @@ marks.label(right, 0.15, 14.5, "20 have it", colors.POSITIVE)
 
 def draw_rare(left, right, separation):
     best = columns[separation]
-    left.plot(*(side[best.labels == 1] for side in spot), "s", color=colors.ETU, ms=7, mew=0)
+    left.plot(*(side[best.labels == 1] for side in spot), "s", color=colors.ETU, ms=6, mew=0)
     left.plot(
         *(side[has_tag] for side in spot), "^", color=colors.POSITIVE, mec="white", mew=0.6, ms=6
     )
     counts = [column.k for column in columns.values()]
     marks.line(right, skills, counts, marks.ETU, now=separation, ms=12, clip_on=False)
     return (
-        f"**ETU gives the tag to {best.k:,} photos**, and {best.labels @ has_tag} of them have it. "
+        f"**ETU tags {best.k:,} photos**, and {best.labels @ has_tag} of them truly have the tag. "
         f"It expects an F1 of {best.utility:.2f} (0/0 scores 0)."
     )
 
@@ -714,8 +763,8 @@ check("13.3", matrix)
 # ## Remember
 #
 # 1. Per-item, macro and micro F1 take rows, columns or the whole matrix as the batch. Each can want a different decision from the same probabilities.
-# 2. Under per-item F1, a threshold that moves with the item beat a fixed one on the icons. ETU finds it with no tuning, and "near the top" does as well.
-# 3. Under macro and micro F1, calibrated ETU only tied a tuned cut. If 0/0 scores 0, macro F1 also rewards giving away the tags that the model knows least about.
+# 2. Under per-item F1, a threshold that moves with the item beat a fixed one on the icons. ETU finds it with no tuning, and "near the top" does as well. Correcting the rare tags' probabilities gained about as much again.
+# 3. Under macro and micro F1, ETU at best tied a tuned cut. If 0/0 scores 0, macro F1 also rewards giving away the tags that the model knows least about.
 
 # %% [markdown]
 # *In the paper:* Section 5 averages F1 over the tags of scene and yeast, which is macro F1. ETU still treats the cells of a batch as independent, and tags seldom are. The next lesson

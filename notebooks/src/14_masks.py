@@ -14,7 +14,7 @@
 # A segmentation model gives every pixel a probability of belonging to the object: a tumour, a road, a stroke of ink. The pixels that we flag are the **mask**,
 # and the usual cut is 0.5. Each image is scored on its own, and the scores are averaged. That is the arrangement that ETU was made for.
 #
-# *About 35 minutes, and 20 more for the capstone.* Afterwards you can
+# *About 50 minutes, and 20 more for the capstone.* Afterwards you can
 #
 # - choose a mask with no tuning, and say how it compares with a tuned cut;
 # - say why ETU loses when some images are empty, and repair it;
@@ -22,7 +22,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms from earlier lessons.
 
-# %% tags=["talk"]
+# %%
 import numpy as np
 import pandas as pd
 from matplotlib.collections import PolyCollection
@@ -70,9 +70,9 @@ print(f"ETU's mask has {best.labels.sum()} pixels, and expects a Dice of {best.u
 # ## A faint object
 #
 # **Our images are simulated from real handwritten digits.** We enlarge a digit to a random size, and put it at a random place in a frame of 40 × 40 pixels.
-# Its ink is the object, and has a brightness of 1. Then we add noise to every pixel. A noise of 3 means a standard deviation of 3.
+# Its ink is the object. Ink has the value 1, and paper 0. Then we add noise to every pixel. A noise of 3 means a standard deviation of 3.
 
-# %% tags=["talk"]
+# %%
 rng = np.random.default_rng(0)
 
 
@@ -86,10 +86,10 @@ ink = np.array([place(digit) for digit in load_digits().images[:600]])
 grain = rng.normal(size=ink.shape)
 
 # %% [markdown]
-# The model is a logistic regression on two features of a pixel: its brightness after a fine blur, and after a coarse one. For each level of noise we fit it to 100 images.
+# The model is a logistic regression on two features of a pixel: its value after a fine blur, and after a coarse one. For each level of noise we fit it to 100 images.
 # Another 200 are for tuning ETU's rivals, and the last 300 are held out to test every rule.
 
-# %% tags=["talk"]
+# %%
 FIT, TUNE, TEST = slice(0, 100), slice(100, 300), slice(300, 600)
 IMAGE = (1, 2)  # the axes that make up one batch: an image's rows and columns
 
@@ -107,7 +107,7 @@ noises = [0.5, 1, 2, 3]
 chances_at = {noise: segment(ink, noise) for noise in noises}
 
 
-# %% jupyter={"source_hidden": true} tags=["talk", "slide-more"]
+# %% jupyter={"source_hidden": true} tags=["slide-more"]
 # Figure: six test images, and the model's probabilities
 def frame(ax, x=0, y=0):
     ax.plot(np.r_[0, 40, 40, 0, 0] + x, np.r_[0, 0, 40, 40, 0] + y, color=colors.FAINT, lw=1.5)
@@ -160,7 +160,7 @@ show(
 # %% [markdown]
 # One call decides all the test images, each as a batch of its own. It uses no labels.
 
-# %% tags=["talk"]
+# %%
 decided = {noise: etu.decide(eta[TEST], dice, axis=IMAGE) for noise, eta in chances_at.items()}
 
 
@@ -172,7 +172,7 @@ def earned(masks):
 by_half = {noise: earned(eta[TEST] >= 0.5) for noise, eta in chances_at.items()}
 by_etu = {noise: earned(decided[noise].labels) for noise in noises}
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
 figure, ax = panels(height=3.6)
 picture_axes(ax, "", 128, 47)
@@ -195,8 +195,8 @@ def draw_faint(ax, noise, image):
         outline(ax, ink[TEST][i], x)
         marks.label(ax, x + 20, 45, f"Dice {scores[noise][i]:.2f}", color, ha="center", size=13)
     return (
-        f"Over 300 test images, **mean Dice is {by_half[noise].mean():.2f} at 0.5 and {by_etu[noise].mean():.2f} by ETU**. "
-        f"The object (outlined) has {ink[TEST][i].sum()} pixels. The cut flags {masks[0].sum()} pixels, and ETU flags {masks[1].sum()}."
+        f"Over 300 test images, **ETU earns {by_etu[noise].mean():.2f}** and the cut {by_half[noise].mean():.2f}. "
+        f"This object (outlined) has {ink[TEST][i].sum()} pixels. The cut flags {masks[0].sum()}, and ETU {masks[1].sum()}."
     )
 
 
@@ -291,7 +291,7 @@ def draw_threshold(left, right, cut, noise):
     right.vlines(cut, 0, 1, color=colors.OTHER, lw=1)
     marks.line(right, cuts, curves[noise], marks.CUT, now=cut)
     return (
-        f"**A cut at {cut:.2f} earns {curves[noise][cuts.index(cut)]:.3f}, and ETU {by_etu[noise].mean():.3f}**. "
+        f"At {cut:.2f}, **your cut earns {curves[noise][cuts.index(cut)]:.3f}**, and ETU {by_etu[noise].mean():.3f}. "
         f"The cut at 0.5 earns {by_half[noise].mean():.3f}, and the constant mask {constant.mean():.3f}."
     )
 
@@ -331,7 +331,7 @@ one_for_all
 # Here is each rule's mean Dice on the test images. The last two rows are ETU's lead, ± the standard error of the image-by-image differences.
 
 
-# %% tags=["slide"]
+# %%
 def lead(ours, theirs):
     gaps = ours - theirs
     return f"{gaps.mean():+z.3f} ± {gaps.std(ddof=1) / np.sqrt(len(gaps)):.3f}"
@@ -344,12 +344,15 @@ def column(n):
     return {rule: f"{scores.mean():.3f}" for rule, scores in rules.items()} | leads
 
 
-pd.DataFrame({f"noise {noise}": column(noise) for noise in noises})
+mean_dice = pd.DataFrame({f"noise {noise}": column(noise) for noise in noises})
+
+# %% tags=["slide"]
+mean_dice
 
 # %% [markdown] tags=["slide"]
 # **When the object is there, ETU finds a good cut with no tuning. Expect a tie with a tuned cut, not a gain.**
 #
-# On the clearer images they do tie. On the fainter ones ETU is ahead by 0.02, but "near the top" earns the same in one line. At a noise of 3, the cut at 0.5 is worse than not looking at the image.
+# The exception is an object so faint that you can hardly see it. At a noise of 2 or 3, ETU is ahead by 0.02, and "near the top" gains as much in one line. At a noise of 3, the cut at 0.5 is worse than not looking at the image.
 
 # %% [markdown] tags=["slide"]
 # ## When some images are empty
@@ -369,7 +372,7 @@ plain_dice = dice_1.score_batches(truth, plain.labels, axis=IMAGE)
 cut_1 = pu.tune(truth[TUNE], sparse[TUNE], dice_1, axis=IMAGE).threshold
 cut_dice = dice_1.score_batches(truth, sparse >= cut_1, axis=IMAGE)
 
-# %% [markdown]
+# %% [markdown] tags=["slide-more"]
 # Will ETU notice the empty images by itself? If it does not, you can overrule it with the figure's **gate**. The gate blanks a mask if the image's highest probability, its *peak*, is below a level that you choose.
 
 # %%
@@ -409,7 +412,7 @@ def draw_gate(left, right, level):
     marks.line(right, levels, gated_dice, marks.ETU, now=level, name="ETU", at=0.2, side="right")
     blank = ((plain.k == 0) | (peak < level))[TEST]
     return (
-        f"**{blank[empty[TEST]].sum()} of the 60 empty images get a blank mask**. Of the 240 with a digit, {blank[~empty[TEST]].sum()} do. "
+        f"The mask is blank on **{blank[empty[TEST]].sum()} of 60 empty images**, and on {blank[~empty[TEST]].sum()} of 240 with a digit. "
         f"ETU earns {gated_dice[levels.index(level)]:.2f} {'with this' if level else 'with no'} gate, and the tuned cut {cut_dice[TEST].mean():.2f}."
     )
 
@@ -484,10 +487,12 @@ candidates = {
 }
 final = {r: max(each, key=lambda s: s[TUNE].mean())[TEST] for r, each in candidates.items()}
 
-# %% tags=["slide-more"]
 table = pd.DataFrame({"mean Dice (0/0 = 1)": {r: f"{s.mean():.3f}" for r, s in final.items()}})
 *others, last = final.values()
-table.assign(**{"lead over the last row": [*(lead(s, last) for s in others), ""]})
+table["lead over the last row"] = [*(lead(s, last) for s in others), ""]
+
+# %% tags=["slide"]
+table
 
 # %% [markdown] tags=["slide"]
 # The gate repairs ETU, and lifts it above the plain tuned cut. But the credit goes to the gate: **with a first step of its own, a cut ties ETU again.** And ETU now needs tuning too.
@@ -499,7 +504,7 @@ table.assign(**{"lead over the last row": [*(lead(s, last) for s in others), ""]
 #
 # Dependence can even make it right to skip the likeliest pixel. Twelve pixels can turn out in only four ways: a lone **dot**, a stroke going **up** from a hub, a stroke going **down** from the same hub, or **nothing**.
 #
-# The hub lies in both strokes, so it is the likeliest pixel of all.
+# The hub lies in both strokes. Unless the dot is very common, that makes the hub the likeliest pixel of all.
 
 # %% [markdown]
 # With only 12 pixels, we can try all 4,096 masks against the four outcomes. From here on, 0/0 scores 0 again.
@@ -708,7 +713,7 @@ check("14.3", my_flags)
 # ## Remember
 #
 # 1. Dice is F1 with an image as the batch. A cut at 0.5 loses faint objects.
-# 2. When the object is there, ETU finds a good cut with no tuning. Expect a tie with a tuned cut, not a gain.
+# 2. When the object is there, ETU finds a good cut with no tuning. Unless the object is very faint, expect a tie with a tuned cut, not a gain.
 # 3. ETU takes pixels to be independent, so it loses when images can be empty and a blank mask scores 1. First decide whether anything is there.
 
 # %% [markdown]
@@ -718,8 +723,8 @@ check("14.3", my_flags)
 #
 # - **Judged once, on many positives:** tune a threshold. It needs only a ranking and some labels, and it is seldom 0.5.
 # - **Judged batch by batch:** leaving 0.5 for a tuned cut is usually still the largest gain. On our real flights and icons, a cut that moves with the batch added a little more, at most a few hundredths of F1.
-#   ETU finds that moving cut with no tuning, and about ties the best hand-made rule. It needs calibrated probabilities, and cases that are close to independent.
-# - **ETU does not always pay.** Expect no gain over tuned cuts on masks, on macro and micro F1, under a tight cap on flags, and on large batches that are alike. Where whole batches can be empty, it can lose.
+#   ETU finds that moving cut with no tuning, and about ties the best hand-made rule on the same probabilities. It needs them calibrated, and cases that are close to independent.
+# - **ETU does not always pay.** Expect little or no gain over tuned cuts on masks, on macro and micro F1, under a tight cap on flags, and on large batches that are alike. Where whole batches can be empty, it can lose.
 #
 # So ask whoever judges you: **which metric, over which cases at a time, and what does an empty batch earn?** Then try the simple rivals too, on batches that you held out.
 # [Which rule should I use?](which_rule.ipynb) has all this on one page, with code to paste.

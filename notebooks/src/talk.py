@@ -636,10 +636,10 @@ def draw_icon(left, right, number):
         right.plot(np.where(given[best], x, np.nan), range(7), "s", color=shade, ms=15)
         marks.label(right, x, 7.5, f"{tag_f1.score(y, given):.2f}", shade, ha="center", va="center")
     chosen = eta[by_icon["ETU"][row] == 1]
-    count = "one tag, at" if len(chosen) == 1 else f"{len(chosen)} tags, down to"
+    count = "one tag" if len(chosen) == 1 else f"{len(chosen)} tags"
     lead, error = icon_board.loc["tuned cut", ["ETU's lead", "standard error"]]
     return (
-        f"**ETU gives the {name} {count} {chosen.min():.0%}.** A filled square is a tag given. "
+        f"For the {name}, **ETU stops at {chosen.min():.0%}** and gives {count} (filled squares). "
         f"Over all icons ETU leads the tuned cut by {lead:.3f} ± {error:.3f} (0/0 scores 0)."
     )
 
@@ -663,178 +663,6 @@ real_tags = explore(
     },
     alt="An icon with its true tags, beside the probabilities of its seven likeliest tags and the tags that "
     "three rules give it. ETU gives unlikely tags to an icon with a low top score, and refuses them to one with a high top score.",
-)
-
-# %% gather="14" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
-# Gathered from 14_masks by the build: edit it there.
-import numpy as np
-import pandas as pd
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
-from scipy.ndimage import gaussian_filter, zoom
-from sklearn.datasets import load_digits
-from sklearn.linear_model import LogisticRegression
-
-from etu_lab import etu, metrics, pu
-from etu_lab.teaching import (
-    Handle,
-    Predict,
-    Slider,
-    capstone,
-    check,
-    colors,
-    explore,
-    marks,
-    panels,
-    show,
-    steps,
-)
-
-dice = metrics.get("dice", zero_division=0)  # 0/0 scores 0
-
-
-rng = np.random.default_rng(0)
-
-
-def place(digit):
-    size = rng.integers(12, 29)
-    top, left = rng.integers(0, 41 - size, size=2)
-    return np.pad(zoom(digit, size / 8) > 9, [(top, 40 - size - top), (left, 40 - size - left)])
-
-
-ink = np.array([place(digit) for digit in load_digits().images[:600]])
-grain = rng.normal(size=ink.shape)
-
-
-FIT, TUNE, TEST = slice(0, 100), slice(100, 300), slice(300, 600)
-IMAGE = (1, 2)  # the axes that make up one batch: an image's rows and columns
-
-
-def segment(truth, noise):
-    """Each pixel's probability of being ink."""
-    images = truth + noise * grain
-    X = np.stack([gaussian_filter(images, (0, w, w), mode="constant") for w in (1.2, 3.5)], axis=-1)
-    model = LogisticRegression(solver="newton-cholesky")
-    model.fit(X[FIT].reshape(-1, 2), truth[FIT].ravel())
-    return model.predict_proba(X.reshape(-1, 2))[:, 1].reshape(truth.shape).astype(np.float32)
-
-
-noises = [0.5, 1, 2, 3]
-chances_at = {noise: segment(ink, noise) for noise in noises}
-
-
-# Figure: six test images, and the model's probabilities
-def frame(ax, x=0, y=0):
-    ax.plot(np.r_[0, 40, 40, 0, 0] + x, np.r_[0, 0, 40, 40, 0] + y, color=colors.FAINT, lw=1.5)
-
-
-def paint(ax, shade, color, x=0, y=0):
-    """White where `shade` is 0, and `color` where it is 1."""
-    pixels = 1 + np.clip(shade, 0, 1)[..., None] * (np.array(to_rgb(color)) - 1)
-    ax.pcolormesh(np.arange(41) + x, np.arange(41) + y, pixels)
-
-
-def fill(ax, mask, color, x=0, y=0):
-    squares = np.argwhere(mask.T)[:, None] + [(0, 0), (1, 0), (1, 1), (0, 1)] + (x, y)
-    ax.add_collection(PolyCollection(squares, fc=(color, 0.7), lw=0, antialiased=False))
-
-
-def outline(ax, mask, x=0, y=0):
-    """The true object's edge, as one broken line."""
-    (r, c), (s, d) = (
-        np.nonzero(np.diff(mask, axis=a, prepend=False, append=False)) for a in (0, 1)
-    )
-    xs = np.r_[np.c_[c, c + 1, c * np.nan], np.c_[d, d, d * np.nan]].ravel()
-    ys = np.r_[np.c_[r, r, r * np.nan], np.c_[s, s + 1, s * np.nan]].ravel()
-    ax.plot(xs + x, ys + y, color="#006644", lw=1.4, solid_capstyle="projecting")
-
-
-def picture_axes(ax, title, width, height):
-    ax.set(title=title, xlim=(-1, width + 1), ylim=(height, -1), aspect="equal")
-    ax.axis("off")
-
-
-def photo(i, noise):
-    return (ink[TEST][i] + noise * grain[TEST][i] + 1.5 * noise) / (1 + 4 * noise)
-
-
-figure, ax = panels(height=3.4)
-picture_axes(
-    ax, "Images at a noise of 1 (above), and the model's probabilities (black is 1)", 255, 84
-)
-for i in range(6):
-    paint(ax, photo(i, 1), colors.INK, 43 * i)
-    paint(ax, chances_at[1][TEST][i], "black", 43 * i, 43)
-    frame(ax, 43 * i, 43)
-show(
-    figure,
-    alt="Six grainy images, each with a digit of its own size in its own place. "
-    "Under each, the model's probabilities show a blurred copy of the digit.",
-)
-
-
-decided = {noise: etu.decide(eta[TEST], dice, axis=IMAGE) for noise, eta in chances_at.items()}
-
-
-def earned(masks):
-    """The Dice of each test image's mask."""
-    return dice.score_batches(ink[TEST], masks, axis=IMAGE)
-
-
-by_half = {noise: earned(eta[TEST] >= 0.5) for noise, eta in chances_at.items()}
-by_etu = {noise: earned(decided[noise].labels) for noise in noises}
-
-
-# Figure: a noisy image, and two masks
-figure, ax = panels(height=3.6)
-picture_axes(ax, "", 128, 47)
-for i, (words, color) in enumerate(
-    [("The image", colors.INK), ("Cut at 0.5", colors.GREY), ("ETU", colors.ETU)]
-):
-    marks.label(ax, 44 * i, -2, words, color, size=13)
-    frame(ax, 44 * i)
-ax.set_ylim(47, -6)
-ax.text(20, 45, "ink plus noise", color=colors.GREY, ha="center")
-
-
-def draw_faint(ax, noise, image):
-    i = image - 1
-    masks = chances_at[noise][TEST][i] >= 0.5, decided[noise].labels[i]
-    paint(ax, photo(i, noise), colors.INK)
-    looks = zip([44, 88], masks, [by_half, by_etu], [colors.GREY, colors.ETU], strict=True)
-    for x, mask, scores, color in looks:
-        fill(ax, mask, color, x)
-        outline(ax, ink[TEST][i], x)
-        marks.label(ax, x + 20, 45, f"Dice {scores[noise][i]:.2f}", color, ha="center", size=13)
-    return (
-        f"Over 300 test images, **mean Dice is {by_half[noise].mean():.2f} at 0.5 and {by_etu[noise].mean():.2f} by ETU**. "
-        f"The object (outlined) has {ink[TEST][i].sum()} pixels. The cut flags {masks[0].sum()} pixels, and ETU flags {masks[1].sum()}."
-    )
-
-
-faint = explore(
-    figure,
-    draw_faint,
-    noise=Slider("Noise", noises, 0.5, play=True),
-    image=Slider("Image", steps(1, 20), 2),
-    predict=Predict(
-        "On a clear image the two masks nearly agree. Now bury the ink in noise, and the mask at 0.5 fades away. What does **ETU's** mask do?",
-        {
-            "It fades too": "That would suit accuracy, where a doubtful pixel is best left out. But a blank mask has a Dice of 0.",
-            "It stays as large, or grows": "The probabilities fall, and ETU's cut falls with them. It cuts at about half the Dice that the image can expect.",
-            "It fills the whole frame": "That would be right if the model knew nothing. It still knows roughly where the ink is.",
-        },
-        answer="It stays as large, or grows",
-        at={"noise": 3},
-        show=True,
-    ),
-    presets={
-        "Grainy": {"noise": 1},
-        "Faint": {"noise": 3},
-        "Lost at 0.5": {"noise": 3, "image": 10},
-    },
-    alt="A noisy image of a digit, the mask at 0.5 and ETU's mask. "
-    "As the noise grows, the mask at 0.5 all but vanishes, and ETU's still covers part of the digit.",
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -908,7 +736,7 @@ meeting
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **2 minutes.** From here on, 0/0 scores 0. A model gives each flight a probability, from the timetable and the morning's delays and
-# weather. Every rule gets the same probabilities.
+# weather. We calibrate them on the summer, and every rule gets the same ones.
 #
 # The daily cut is the fairest fixed threshold, since it is tuned for the very score that we judge by. The last two rules take one line each, and their cut
 # moves with the day.
@@ -940,51 +768,43 @@ real_tags
 # It is case A and its neighbours, on real data: a doubtful tag is worth giving only when the icon has nothing better.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## ETU beats a fixed cut, and ties the best rival.
+# ## ETU beats a fixed cut, but not the best rival.
 #
 # | rule | flights | ETU's lead | icons | ETU's lead |
 # |:--|:-:|:-:|:-:|:-:|
 # | cut at 0.5 | 0.009 | +0.177 ± 0.015 | 0.300 | +0.238 ± 0.013 |
 # | tuned fixed cut | 0.172 | +0.014 ± 0.005 | 0.516 | +0.022 ± 0.006 |
-# | strongest rival | 0.186 | +0.001 ± 0.002 | 0.541 | −0.004 ± 0.005 |
+# | strongest rival | 0.186 | +0.001 ± 0.002 | 0.573 | −0.035 ± 0.006 |
 # | ETU | 0.186 | | 0.538 | |
 #
-# <small>Mean F1 of held-out days and icons, ± a paired standard error; 0/0 scores 0. The strongest rival flags the flights above the day's mean probability, and the tags near the top.</small>
+# <small>Mean F1 of held-out days and icons, ± a paired standard error; 0/0 scores 0. The strongest rival flags the flights above the day's mean probability. On the icons it boosts rare tags. With the same boost, calibrated ETU earns 0.575.</small>
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **2 minutes.** Read down the leads. Most of the gain comes from leaving 0.5. A cut that moves with the batch adds a little more. A lead within
-# two standard errors is a tie, so ETU ties the strongest one-line rule on both.
+# **3 minutes.** Read down the leads. Most of the gain comes from leaving 0.5. A cut that moves with the batch adds a little more. A lead within
+# two standard errors is a tie, so ETU ties the strongest one-line rule on the flights.
 #
-# That rule is a different one on each data set, and we picked it after seeing the results. ETU's merit is that you need not find it.
-
-# %% [markdown] slideshow={"slide_type": "slide"}
-# ## An image is a batch too (simulated).
-
-# %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
-faint
-
-# %% [markdown] slideshow={"slide_type": "notes"}
-# **2 minutes.** This one is an illustration: real handwritten digits, with noise that we added. Dice is F1 with pixels as the cases, and
-# many people cut the mask at 0.5. Take the vote.
+# On the icons it ties near the top, but loses to a rule that also boosts the rare tags, which the model underrates. ETU believes its probabilities.
+# Boost and calibrate those, and it ties again. Better probabilities mattered about as much here as a better decision rule.
 #
-# ETU keeps the faint object because it lowers its cut. But 0.5 is a weak rival. The next slide has a strong one.
+# The strongest rival is a different rule on each data set, and we picked it after seeing the results.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Where ETU does not pay
 #
 # | task | ETU's lead over the strongest rival |
 # |:--|:-:|
-# | icons by macro F1, a mean over tags | −0.010 ± 0.006 |
-# | icons by micro F1, all pooled | −0.008 ± 0.005 |
-# | the faint simulated masks | +0.001 ± 0.001 |
+# | icons by macro F1, a mean over tags | −0.003 ± 0.004 |
+# | icons by micro F1, all pooled | −0.007 ± 0.004 |
 #
-# ETU can also lose if its probabilities are wrong within a batch, or if the cases depend on each other, as in images that may be empty.
+# Even boosted and calibrated, ETU only ties a tuned cut on these large batches.
+#
+# ETU can lose if its probabilities are wrong, or if cases depend on each other, as the pixels of an image do.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **1 minute.** All three are ties. On the icons, ETU needed calibrated probabilities to get that far. Those batches are large and come back, so a threshold can be
-# tuned in advance. The rivals are a tuned cut, a tuned cut that also gives each icon its top tag, and near the top.
+# **2 minutes.** Both are ties. The rival is one tuned cut on the boosted scores. ETU needed the boost and calibration to get this far, and loses without the boost.
+# The same tags come back with every set of icons, so a threshold can be tuned in advance.
 #
-# Lessons 12 and 14 show the two kinds of loss.
+# Lesson 13 shows the loss from wrong probabilities. Lesson 14 shows the loss from dependence, on simulated masks where some images are empty.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Ask how you will be judged.

@@ -152,6 +152,7 @@ print("It leads the daily cut by", difference(daily_f1(by_etu), daily_f1(by_cut)
 
 # %% [markdown]
 # Expect a small gain. On both sets, a one-line rule about ties ETU: "near the top" flags the scores above a tuned fraction of the batch's highest. ETU's merit is that there is no such rule to choose or tune.
+# With tags, check the calibration of rare ones separately. On the icons they score too low, and [a rule that corrects this](13_tags.ipynb#A-rule-that-beats-ETU) beats ETU, until ETU gets the same correction.
 #
 # | if you have | write | against a tuned cut, we found |
 # |:--|:--|:--|
@@ -174,7 +175,7 @@ print("shift changes ETU's F1 by", difference(daily_f1(by_shift), daily_f1(by_et
 print(*(f"It warns: {warning.message}" for warning in caught))
 
 # %% [markdown]
-# On these labelled days it does harm, so we leave it out. [Lesson 12](12_days_that_differ.ipynb) calibrates by Platt scaling, so its figures differ a little.
+# On these labelled days it does harm, so we leave it out. [Lesson 12](12_days_that_differ.ipynb) calibrates by Platt scaling, and tunes its cuts on the calibrated scores, so its figures differ a little.
 #
 # ## 5 · First ask if anything is there
 #
@@ -217,7 +218,7 @@ def costs(miss):
 pd.DataFrame({f"a miss costs {miss}": costs(miss) for miss in (3, 5, 10, 20)}).T
 
 # %% [markdown]
-# The recipe ties a tuned cut, and needs no new tuning when the costs change. But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
+# After isotonic calibration, the recipe flags almost the same flights as a cut tuned for cost, and it needs no new tuning when the costs change. But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
 # So the recipe flags too many: the raw scores do as well or better, and if a miss costs 5 or less, flagging nothing ties it. Calibrate on cases like the coming ones, and keep checking.
 #
 # ## The best recall at a required precision

@@ -116,6 +116,8 @@ def test_the_calendar(lesson):
     assert storm.ETU.sum() > calm.ETU.sum()
     told = rain["daily cut"].sum(), f1_score(rain.y, rain["daily cut"]), f1_score(rain.y, rain.ETU)
     TEXT.says("flags only {} flights and earns {}. ETU lowers its cut and earns {}", *told)
+    gaps = lesson["f1_of"]["ETU"] - lesson["f1_of"]["daily cut"]
+    assert lesson["dates"][gaps.argmax()] == rain.day.iloc[0]
     alarm = prose.Prose(lessons.sentence(calendar, "A false alarm"))
     expected, earned = alarm.read("F1 of {}, and earns {}")
     assert expected > 3 * earned
@@ -139,6 +141,14 @@ def test_etu_beats_fixed_cuts_and_ties_moving_ones(lesson):
     TEXT.says("daily cut by {} ± {}, and by {} without its two best", *told)
     TEXT.says("every flight earns {}.", lesson["f1_of"]["flag every flight"].mean())
     assert lesson["flags_of"]["top share"].mean() == approx(0.5, abs=0.01)
+
+
+def test_without_calibration_etu_only_ties_the_daily_cut(lesson):
+    scores, day = lesson["stored"].scores[~lesson["is_tuning"]], lesson["test_days"].day
+    raw = lesson["daily_f1"](etu.decide(scores, lesson["f1_or_0"], by=day).labels)
+    mean, error = lesson["lead"](raw, lesson["f1_of"]["daily cut"])
+    TEXT.says("Without it, the lead is {} ± {}", mean, error)
+    assert abs(mean) < 2 * error
 
 
 def test_with_hindsight_only_the_moving_cuts_reach_etu(lesson):

@@ -163,7 +163,7 @@ def test_what_calibration_changes(lesson):
     for judge in AVERAGES:
         raw, repaired = boards[judge, "uncalibrated"], boards[judge, "calibrated"]
         told = *lead(raw, "tuned cut"), *lead(repaired, "tuned cut")
-        TEXT.says(f"| {judge} F1 | {{}} ± {{}} | {{}} ± {{}} |", *told)
+        TEXT.says(f"lead over the tuned cut … | {judge} F1" + " | {} ± {}" * 2, *told)
         verdicts = verdict(raw, "tuned cut"), verdict(repaired, "tuned cut")
         assert verdicts == (("wins", "wins") if judge == "per-item" else ("loses", "ties"))
         gains[judge] = repaired.F1["ETU"] - raw.F1["ETU"]
@@ -172,6 +172,36 @@ def test_what_calibration_changes(lesson):
     assert whole["ETU"].sum() < whole["tuned cut"].sum() < icons.y.sum()  # "too few tags"
     board = lesson["tag_board"](lesson["challengers"], 1)
     assert [verdict(board, rule) for rule in board.index[:-1]] == ["ties", "ties"]
+
+
+def test_the_model_underrates_rare_tags(lesson):
+    icons, eta = lesson["icons"], lesson["calibrated"]
+    low, high = TEXT.read("calibrated probabilities from {} to {}.")
+    rare = icons.scores.mean(axis=0) < np.median(icons.scores.mean(axis=0))
+    cells = [(eta > low) & (eta < high) & tags for tags in (~rare, rare)]
+    assert eta[cells[0]].mean() == approx(eta[cells[1]].mean(), abs=0.01)
+    TEXT.says("{} come true. For the rarer half, {} do", *(icons.y[c].mean() for c in cells))
+    assert icons.y[:, rare].mean() < icons.y[:, ~rare].mean() / 2
+
+
+def test_the_boosted_rival_wins_until_etu_is_boosted_too(lesson):
+    for judge, boards in lesson["duels"].items():
+        told = np.ravel([lead(board, "rival") for board in boards.values()])
+        TEXT.says(f"| {judge} F1" + " | {} ± {}" * 3, *told)
+        assert [verdict(board, "rival") for board in boards.values()] == ["loses", "loses", "ties"]
+    _, calibrated, repaired = lesson["duels"]["per-item"].values()
+    TEXT.says("the rival earns {}, and boosted ETU {}", *repaired.F1)
+    moving = lead(lesson["boards"]["per-item", "calibrated"], "tuned cut")[0]
+    assert repaired.F1["ETU"] - calibrated.F1["ETU"] == approx(moving, abs=0.01)  # "as much again"
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_boosted_rival_wins_on_other_splits(lesson, monkeypatch, seed):
+    family = lesson["family"]
+    half = np.random.default_rng(seed).permutation(family.max() + 1)[family] % 2 == 0
+    monkeypatch.setitem(lesson.names, "first_half", half)
+    _, uncalibrated = next(lesson["against_boost"](1))
+    assert verdict(uncalibrated, "rival") == "loses"
 
 
 def test_a_cut_for_each_tag_gives_away_the_hopeless_tags(lesson):

@@ -4,17 +4,20 @@ import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from scipy import stats
-from scipy.special import logit
 
-from etu_lab import calibration, etu, pu
 from support import lab, lessons, prose
 from tools import make_animation
 
-SCENES = ["accuracy_lies", "neighbours", "meeting", "calendar", "real_tags", "faint"]
+SCENES = ["accuracy_lies", "neighbours", "meeting", "calendar", "real_tags"]
+
+
+def verdict(_, lead, error):
+    return "ties" if abs(lead) < 2 * error else "wins" if lead > 0 else "loses"
 
 
 @pytest.mark.slow
@@ -54,47 +57,34 @@ def test_the_table_of_real_results(text):
     talk = lessons.run("talk")
     days, icons = dict(talk["f1_of"]), talk["icon_board"]
     by_etu = days.pop("ETU")
+    duels = lessons.run("13")["duels"]["per-item"]
+    icons = pd.concat([icons, duels["uncalibrated"].drop("ETU")])
     strongest = max(days, key=lambda rule: days[rule].mean()), icons.F1.drop("ETU").idxmax()
-    assert strongest == ("above the day's mean", "near the top")
-    for row, (for_days, for_icons), tie in [
-        ("cut at 0.5", ["cut at 0.5"] * 2, False),
-        ("tuned fixed cut", ["daily cut", "tuned cut"], False),
-        ("strongest rival", strongest, True),
+    assert strongest == ("above the day's mean", "rival")
+    for row, (for_days, for_icons), verdicts in [
+        ("cut at 0.5", ["cut at 0.5"] * 2, ["wins", "wins"]),
+        ("tuned fixed cut", ["daily cut", "tuned cut"], ["wins", "wins"]),
+        ("strongest rival", strongest, ["ties", "loses"]),
     ]:
         gaps = by_etu - days[for_days]
         found = [(days[for_days].mean(), gaps.mean(), stats.sem(gaps)), icons.loc[for_icons]]
         text.says(f"| {row}" + " | {} | {} ± {}" * 2, *np.ravel(found))
-        assert all(abs(lead) < 2 * error if tie else lead > 2 * error for _, lead, error in found)
+        assert [verdict(*result) for result in found] == verdicts
     text.says("| ETU | {} | | {} |", by_etu.mean(), icons.F1["ETU"])
+    repaired = duels["boosted and calibrated"]
+    text.says("same boost, calibrated ETU earns {}", repaired.F1["ETU"])
+    assert verdict(*repaired.loc["rival"]) == "ties"
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("talk")
-@pytest.mark.parametrize(("judge", "axis"), [("a mean over tags", 0), ("all pooled", None)])
-def test_where_etu_does_not_pay(judge, axis):
-    talk = lessons.run("talk")
-    icons = talk["icons"]
-    z = logit(icons.scores.clip(0.0001, 0.9999))
-    eta = talk["from_other_half"](lambda i: calibration.Platt().fit(z[i], icons.y[i]).predict(z))
-    decisions = talk["tag_rules"](axis)
-    decisions["ETU"] = etu.decide(eta, talk["tag_f1"], axis=axis).labels
-    rivals = talk["tag_board"](decisions, axis).drop("ETU")
-    assert rivals.F1.idxmax() == ("tuned cut" if axis == 0 else "cut, or else the top")
-    _, lead, error = rivals.loc[rivals.F1.idxmax()]
-    prose.of("talk").says(judge + " | {} ± {} |", lead, error)
-    assert abs(lead) < 2 * error
-
-
-@pytest.mark.slow
-@pytest.mark.xdist_group("talk")
-def test_on_faint_masks_near_the_top_ties_etu():
-    talk = lessons.run("talk")
-    eta, tune, image = talk["chances_at"][3], talk["TUNE"], talk["IMAGE"]
-    relative = eta / eta.max(axis=image, keepdims=True)
-    cut = pu.tune(talk["ink"][tune], relative[tune], talk["dice"], axis=image).threshold
-    gaps = talk["by_etu"][3] - talk["earned"](relative[talk["TEST"]] >= cut)
-    prose.of("talk").says("simulated masks | {} ± {} |", gaps.mean(), stats.sem(gaps))
-    assert abs(gaps.mean()) < 2 * stats.sem(gaps)
+@pytest.mark.parametrize(("judge", "row"), [("macro", "a mean over tags"), ("micro", "all pooled")])
+def test_where_etu_does_not_pay(judge, row):
+    lesson = lessons.run("13")
+    *unboosted, best = (board.loc["rival"] for board in lesson["duels"][judge].values())
+    assert lesson["boards"][judge, "calibrated"].F1.max() < best.F1
+    prose.of("talk").says(row + " | {} ± {} |", *best.iloc[1:])
+    assert [verdict(*result) for result in (*unboosted, best)] == ["loses", "loses", "ties"]
 
 
 @pytest.mark.slow

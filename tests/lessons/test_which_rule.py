@@ -179,6 +179,9 @@ def test_the_recipe_for_costs(page):
         ours = cost(flags, miss)
         assert ours.sum() == flags[y == 0].sum() + miss * (~flags[y == 1]).sum()
         assert page["costs"](miss)["a cut tuned for cost"] == "+0 ± 0"
+        minus_cost = metrics.Metric(lambda u, v, p, miss=miss: -(v - u) - miss * (p - u))
+        cut = pu.tune(page["y"], page["scores"], minus_cost).threshold
+        assert (flags == (page["scores_new"] >= cut)).mean() > 0.99
         assert cost(cheapest(page["scores_new"], 1, miss), miss).mean() < 1.01 * ours.mean()
         assert (errors_ahead(cost(nothing, miss), ours) < 2) == (miss <= small)
 
