@@ -55,7 +55,7 @@ def test_upload_compare_save_and_download(server, browser, tmp_path):
 
         tool.get_by_label("Rule", exact=True).select_option("cut at 0.5")
         save.dblclick()
-        shows("fitted to known.csv")
+        shows("by the rule “cut at 0.5” from known.csv")
         with page.expect_download() as download:
             link.click()
         assert download.value.path().read_bytes() == (folder / "decisions.xlsx").read_bytes()
