@@ -428,11 +428,16 @@ show(
 # ETU takes the probabilities at their word, and these are too low: they add up to 1.3 tags an icon, and the truth is 2.0.
 # Platt scaling, from [lesson 8](08_calibration.ipynb), repairs the total with one sigmoid for all tags. Like a tuned cut, it needs labels, so we fit it on the other half.
 
+
 # %%
-logits = logit(icons.scores.clip(0.0001, 0.9999))
-calibrated = from_other_half(
-    lambda rows: calibration.Platt().fit(logits[rows], icons.y[rows]).predict(logits)
-)
+def held_out_platt(scores):
+    def fit(rows):
+        return calibration.Platt().fit(scores[rows], icons.y[rows]).predict(scores)
+
+    return from_other_half(fit)
+
+
+calibrated = held_out_platt(logit(icons.scores.clip(0.0001, 0.9999)))
 print(f"Calibrated, they add up to {calibrated.sum(axis=1).mean():.1f} tags an icon.")
 
 # %% [markdown]
@@ -551,10 +556,7 @@ tag_board(challengers, axis=1).round(3)
 
 # %%
 boosted = icons.scores / np.sqrt(icons.scores.mean(axis=0))
-logs = np.log(boosted.clip(0.0001))
-recalibrated = from_other_half(
-    lambda rows: calibration.Platt().fit(logs[rows], icons.y[rows]).predict(logs)
-)
+recalibrated = held_out_platt(np.log(boosted.clip(0.0001)))
 given_to_etu = {
     "uncalibrated": icons.scores,
     "calibrated": calibrated,
