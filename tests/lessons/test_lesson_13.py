@@ -27,8 +27,7 @@ def lead(board, rule):
 
 
 def verdict(board, rule):
-    gap, error = lead(board, rule)
-    return "ties" if abs(gap) < 2 * error else "wins" if gap > 0 else "loses"
+    return prose.verdict(*lead(board, rule))
 
 
 def test_three_f1s_by_hand(lesson):

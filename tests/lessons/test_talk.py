@@ -16,10 +16,6 @@ from tools import make_animation
 SCENES = ["accuracy_lies", "neighbours", "meeting", "calendar", "real_tags"]
 
 
-def verdict(_, lead, error):
-    return "ties" if abs(lead) < 2 * error else "wins" if lead > 0 else "loses"
-
-
 @pytest.mark.slow
 @pytest.mark.xdist_group("talk")
 def test_the_notes_match_the_screen():
@@ -69,11 +65,11 @@ def test_the_table_of_real_results(text):
         gaps = by_etu - days[for_days]
         found = [(days[for_days].mean(), gaps.mean(), stats.sem(gaps)), icons.loc[for_icons]]
         text.says(f"| {row}" + " | {} | {} ± {}" * 2, *np.ravel(found))
-        assert [verdict(*result) for result in found] == verdicts
+        assert [prose.verdict(lead, error) for _, lead, error in found] == verdicts
     text.says("| ETU | {} | | {} |", by_etu.mean(), icons.F1["ETU"])
     repaired = duels["boosted and calibrated"]
     text.says("same boost, calibrated ETU earns {}", repaired.F1["ETU"])
-    assert verdict(*repaired.loc["rival"]) == "ties"
+    assert prose.verdict(*repaired.loc["rival"].iloc[1:]) == "ties"
 
 
 @pytest.mark.slow
@@ -84,7 +80,8 @@ def test_where_etu_does_not_pay(judge, row):
     *unboosted, best = (board.loc["rival"] for board in lesson["duels"][judge].values())
     assert lesson["boards"][judge, "calibrated"].F1.max() < best.F1
     prose.of("talk").says(row + " | {} ± {} |", *best.iloc[1:])
-    assert [verdict(*result) for result in (*unboosted, best)] == ["loses", "loses", "ties"]
+    verdicts = [prose.verdict(lead, error) for _, lead, error in (*unboosted, best)]
+    assert verdicts == ["loses", "loses", "ties"]
 
 
 @pytest.mark.slow

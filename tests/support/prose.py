@@ -71,6 +71,11 @@ def readme():
     return Prose((lessons.NOTEBOOKS.parent / "README.md").read_text(encoding="utf-8"))
 
 
+def verdict(lead, error):
+    """The course's word for a lead: within two standard errors, it is a tie."""
+    return "ties" if abs(lead) < 2 * error else "wins" if lead > 0 else "loses"
+
+
 def _plain(text):
     return " ".join(text.replace("**", "").replace("$", "").split())
 
