@@ -25,7 +25,7 @@ from etu_lab.teaching._notebook import replace_earlier_run
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SLOW = 0.3  # seconds for a frame, past which none is drawn ahead
 _BETWEEN_CELLS = 0.2  # seconds after a cell in which another may well be on its way
-_ASLEEP = "This is a picture. Run the cell, or choose Run ▸ Run All Cells, to wake it."
+_ASLEEP = "This is a picture. To wake it, choose Run ▸ Run All Cells."
 
 
 class Widget(anywidget.AnyWidget):

@@ -7,24 +7,25 @@ class Explorer {
   constructor(node, spec, makeSource) {
     Object.assign(this, { node, spec, state: spec.start, playing: null, active: 0 });
     node.classList.add("etu-explorer");
-    if (spec.predict) this.guess = new Guess(this);
     this.caption = element("div", "caption", node);
     this.sentence = element("div", "sentence", this.caption, { role: "status" });
     this.big = element("div", "big", this.caption, { ariaHidden: true });
     this.picture = new Picture(node, spec, (moves) => this.move(moves));
-    this.controls = element("div", "controls", node, { inert: Boolean(this.guess) });
+    this.controls = element("div", "controls", node);
     this.inputs = spec.controls.map((control, i) => this.control(control, i));
     const row = element("div", "presets", node);
     const button = (name, { text, state }) => element("button", name, row, { textContent: text, onclick: () => this.go(state) });
     this.presets = spec.presets.map((preset) => button("preset", preset));
     if (spec.controls.length) button("reset", { text: "Reset", state: spec.start });
     this.printed = element("div", "printed", node);
+    if (spec.predict) this.guess = new Guess(this);
     this.source = makeSource(this);
 
-    // The picture takes no more height than leaves its sentence and controls in view.
-    const fit = () => node.style.setProperty("--rest", `${this.caption.offsetHeight + this.controls.offsetHeight}px`);
+    // The picture takes no more height than leaves its question, sentence and controls in view.
+    const parts = [this.caption, this.controls, this.guess?.node].filter(Boolean);
+    const fit = () => node.style.setProperty("--rest", `${parts.reduce((sum, part) => sum + part.offsetHeight, 0)}px`);
     const sizes = new ResizeObserver(() => requestAnimationFrame(fit));
-    for (const part of [this.caption, this.controls]) sizes.observe(part);
+    for (const part of parts) sizes.observe(part);
     this.controls.addEventListener("focusin", ({ target }) => {
       if (!target.matches(":focus-visible") || this.pointing) return;
       const above = target.getBoundingClientRect().top - this.caption.getBoundingClientRect().top;
@@ -33,6 +34,18 @@ class Explorer {
     });
     node.addEventListener("pointerdown", () => (this.pointing = true));
     for (const type of ["keydown", "pointerleave"]) node.addEventListener(type, () => (this.pointing = false));
+    // Many clickers send arrows or Space, so on a slide a control that the mouse has used must not keep them.
+    node.addEventListener("pointerdown", () => (this.pointed = true));
+    node.addEventListener("keydown", () => (this.pointed = false));
+    for (const type of ["click", "change"]) {
+      node.addEventListener(type, ({ target }) => {
+        if (this.onStage && this.pointed && (type === "change" || !target.closest("select"))) document.activeElement.blur();
+      });
+    }
+  }
+
+  get onStage() {
+    return Boolean(this.node.closest(".slide, .jp-Deck"));
   }
 
   control({ label, texts, slider, play }, i) {
@@ -44,6 +57,7 @@ class Explorer {
     const input = slider ? element("input", "", track, { type: "range", max: texts.length - 1 }) : element("select", "", track);
     if (!slider) input.append(...texts.map((text, stop) => new Option(text, stop)));
     input.setAttribute("aria-label", label);
+    input.disabled = texts.length === 1; // there is nothing to choose, so it is drawn as text
     input.oninput = () => this.move([[i, Number(input.value)]], slider && !this.pointing ? this.state[i] : undefined);
     node.onpointerenter = input.onfocus = () => this.source.expect(i);
     // On a touch screen the track takes the pointer, since a range input jumps to any finger.
@@ -82,6 +96,7 @@ class Explorer {
     });
     this.presets.forEach((button, i) => (button.ariaPressed = String(spec.presets[i].state) === String(state)));
     for (const place of this.picture.grips) place(state);
+    this.guess?.follow();
   }
 
   painted({ state, sentence, failed, printed }) {

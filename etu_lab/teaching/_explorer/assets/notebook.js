@@ -203,7 +203,6 @@ class Host extends HTMLElement {
       explorers.push((host.explorer = explorer));
     });
     for (const host of document.querySelectorAll(`etu-explorer[key="${key}"]`)) host.connectedCallback();
-    if (model.get("spec").predict) setTimeout(() => returnToTop(explorers[0]?.node), 200);
     const sleep = () => {
       Host.widgets.delete(key);
       for (const { source, node } of explorers.splice(0)) {
@@ -221,27 +220,11 @@ class Host extends HTMLElement {
   }
 }
 
-// Run All ends on the last cell, past every answer. Take the reader back to the start.
-function returnToTop(node) {
-  const notebook = node?.closest(".jp-Notebook") ?? document.querySelector(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Notebook");
-  const cells = [...(notebook?.querySelectorAll(".jp-Cell") ?? [])];
-  if (!cells.at(-1)?.matches(".jp-mod-active") || cells.slice(-2).some((cell) => cell.contains(node))) return;
-  if (notebook.closest(".jp-Deck") || notebook.matches(".jp-mod-editMode")) return;
-  notebook.querySelector(".jp-WindowedPanel-outer").scrollTop = 0;
-  setTimeout(() => notebook.querySelector('.jp-Cell[data-windowed-list-index="0"]')?.focus(), 100);
-}
-
-// Keys pressed in an explorer stay there, except those that save, run a cell or turn a slide.
+// Keys pressed in an explorer stay there, except those that save or run a cell.
 function guardKeys(event) {
-  const turns = /^Page(Up|Down)$/.test(event.key) && document.querySelector(".jp-Deck");
-  const guess = turns && turns.querySelector(".jp-deck-mod-visible etu-explorer")?.explorer?.guess;
-  if (guess?.open && event.key === "PageDown") {
-    event.preventDefault();
-    event.stopPropagation();
-    return guess.reveal();
-  }
-  const theirs = turns || event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
+  const theirs = event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
   if (event.target.closest?.("etu-explorer")) event.target.toggleAttribute("data-lm-suppress-shortcuts", !theirs);
+  guessByKey(event, [...document.querySelectorAll("etu-explorer")].flatMap((host) => host.explorer ?? []));
 }
 
 if (!customElements.get("etu-explorer")) {

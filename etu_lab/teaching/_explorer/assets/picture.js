@@ -44,7 +44,8 @@ class Picture {
     const canvases = pieces.map((piece) => this.view("piece", piece));
     const widest = Math.max(...canvases.map((canvas) => canvas.width));
     const stacked = canvases.reduce((sum, canvas) => sum + canvas.height, 0);
-    this.node.style.cssText = `--natural: ${width / 2}px; --aspect: ${width / height}; --stacked: ${widest / stacked}`;
+    const readable = (pieces.filter((piece) => "ruler" in piece).length > 2 ? 0.8 : 0.62) * (widest / 2); // three never fit, so give them room
+    this.node.style.cssText = `--natural: ${width / 2}px; --aspect: ${width / height}; --stacked: ${widest / stacked}; --readable: ${readable}px`;
     this.copies = canvases.map((canvas, i) => {
       const { left, top, ruler = 0 } = pieces[i];
       const copy = () => {

@@ -8,6 +8,7 @@ class Film {
     const frames = reels.flatMap((reel, number) => reel.frames.map((frame, place) => ({ ...frame, reel: number, place })));
     this.frames = new Map(frames.map((frame) => [String(frame.state), frame]));
     this.reels = []; // those that are decoded: always the first so many
+    this.fewest = 1 + (this.frames.get(String(this.spec.predict?.state))?.reel ?? 0); // printing cannot wait for the answer's
     this.queue = Promise.resolve();
     // A track is the states that differ in one control alone, if they reach both of its ends.
     this.tracks = controls.map(({ texts }, i) => {
@@ -34,15 +35,15 @@ class Film {
   show(state) {
     const frame = this.frames.get(String(state));
     if (frame.reel < this.reels.length) return this.paint(frame);
-    this.keep(this.awake || frame.reel ? Infinity : 1).then(() => state === this.explorer.state && this.show(state));
+    this.keep(this.awake || frame.reel >= this.fewest ? Infinity : this.fewest).then(() => state === this.explorer.state && this.show(state));
   }
 
   expect() {}
 
-  // Decoded sheets are large, so only the explorers in sight keep more than their first.
+  // Decoded sheets are large, so only the explorers in sight keep more than their first few.
   wake(awake) {
     this.awake = awake;
-    this.keep(awake ? Infinity : 1);
+    this.keep(awake ? Infinity : this.fewest);
   }
 
   keep(count) {
@@ -86,6 +87,6 @@ function bytesOf(base64) {
 
 const explorers = [...document.querySelectorAll(".explorer")].map((node) => {
   const explorer = new Explorer(node, JSON.parse(node.querySelector("script").textContent), (one) => new Film(one));
-  explorer.go(explorer.state);
+  explorer.go(explorer.guess?.answered ? explorer.spec.predict.state : explorer.state);
   return explorer;
 });

@@ -4,6 +4,18 @@ for (const explorer of explorers) {
   new IntersectionObserver(notice, { rootMargin: "100% 0px" }).observe(explorer.node);
 }
 
+addEventListener("keydown", (event) => guessByKey(event, explorers));
+
+// A typed answer, and its verdict, are still there after Next and Back.
+document.querySelectorAll(".check").forEach((form, i) => {
+  const inputs = [...form.querySelectorAll("input")];
+  const keep = ({ type }) => memory.set(`exercise ${i}`, { texts: inputs.map((input) => input.value), checked: type === "submit" });
+  const { texts = [], checked } = memory.get(`exercise ${i}`) ?? {};
+  inputs.forEach((input, place) => (input.value = texts[place] ?? ""));
+  if (checked) form.requestSubmit();
+  for (const type of ["input", "submit"]) form.addEventListener(type, keep);
+});
+
 const showCode = document.getElementById("show-code");
 try {
   showCode.checked = localStorage.getItem("etu-lab-code") !== "hidden";

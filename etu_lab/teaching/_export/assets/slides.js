@@ -1,5 +1,6 @@
 // Turns the slides. The address holds the slide's number, so that a reload keeps the place.
 const slides = [...document.querySelectorAll(".slide")];
+const root = document.documentElement;
 let current = -1;
 let presenter = null; // the window with the notes and the clock
 
@@ -17,11 +18,19 @@ function turnTo(wanted) {
 
 const votes = () => explorers.filter(({ node, guess }) => guess && slides[current].contains(node)).map(({ guess }) => guess);
 
-// A vote is a step of its own: going on from it shows the answer.
-function advance(step) {
-  const vote = step > 0 && votes().find((guess) => guess.open);
-  if (vote) vote.reveal();
-  else turnTo(current + step);
+function advance(way) {
+  if (root.classList.contains("blank")) blank();
+  else if (!(way > 0 ? votes() : votes().reverse()).some((guess) => guess.step(way))) turnTo(current + way);
+}
+
+function blank() {
+  root.classList.toggle("blank");
+  showNotes();
+}
+
+function startAgain() {
+  for (const { guess } of explorers) guess?.ask();
+  turnTo(0);
 }
 
 // Shrink the text of a slide that has too much of it, in height or in width.
@@ -39,23 +48,26 @@ function fit(slide) {
 
 function showNotes() {
   const place = `${current + 1} / ${slides.length}`;
-  const answers = votes().map(({ predict: { options, answer } }) =>
-    `<p><b>Take a vote, then go on. The answer is ${"ABCD"[answer]}:</b> ${marked(options[answer][0])}</p>`);
+  const answers = votes().map(({ open, predict: { options, answer } }) =>
+    `<p><b>${open ? "Take a vote, then go on." : "The vote is over."} The answer is ${answer + 1}:</b> ${marked(options[answer][0])}</p>`);
   const notes = slides[current].querySelector(".notes").innerHTML;
+  const voting = votes().some((guess) => guess.open);
   document.getElementById("count").textContent = place;
-  document.getElementById("notes").innerHTML = notes; // the room can see these, so not the answer
+  // The room can see these, and notes give the answer away.
+  document.getElementById("notes").innerHTML = voting ? "<p>The notes are hidden until the vote is over.</p>" : notes;
   if (!presenter || presenter.closed) return;
   const title = (slide) => slide?.querySelector(".content > :is(h1, h2, h3)")?.innerHTML ?? "";
   const next = slides[current + 1] ? `Next: ${title(slides[current + 1])}` : "This is the last slide.";
   const parts = { "#place": place, h1: title(slides[current]), article: answers.join("") + notes, footer: next };
   for (const [part, html] of Object.entries(parts)) presenter.document.querySelector(part).innerHTML = html;
   presenter.document.querySelector("article").scrollTop = 0;
+  presenter.document.getElementById("blank").hidden = !root.classList.contains("blank");
 }
 
 function openPresenter() {
   if (presenter && !presenter.closed) return presenter.focus();
   presenter = open("", "", "popup,width=820,height=640");
-  if (!presenter) return document.documentElement.classList.add("with-notes"); // pop-ups are blocked
+  if (!presenter) return root.classList.add("with-notes"); // pop-ups are blocked
   const page = presenter.document;
   page.head.append(document.querySelector("style").cloneNode(true));
   page.body.append(document.getElementById("presenter").content.cloneNode(true));
@@ -73,32 +85,52 @@ function openPresenter() {
   showNotes();
 }
 
-function actionFor({ key, target, shiftKey }) {
-  const step = { PageDown: 1, PageUp: -1, ArrowRight: 1, ArrowLeft: -1, ArrowDown: 1, ArrowUp: -1 };
+function actionFor(event) {
+  const { key, target, shiftKey } = event;
+  const way = { PageDown: 1, PageUp: -1, ArrowRight: 1, ArrowLeft: -1, ArrowDown: 1, ArrowUp: -1, " ": shiftKey ? -1 : 1 }[key];
+  const fullScreen = () => root.requestFullscreen?.();
+  const windows = {
+    p: openPresenter,
+    f: () => (document.fullscreenElement ? document.exitFullscreen() : fullScreen()),
+    f5: fullScreen, // a clicker sends it. Left alone, it would reload the deck and close the presenter's window
+  }[key.toLowerCase()];
+  if (root.classList.contains("blank")) return windows ?? (/^(Shift|Control|Alt|Meta|F\d+)$/.test(key) ? null : blank);
   if (target.matches("select, .check input") && !/^(Page|Escape|F5)/.test(key)) return null;
   if (target.matches("input") && /^(Arrow|Home|End)/.test(key)) return null;
   if (key === " " && target.matches("button, summary")) return null;
-  const { classList } = document.documentElement;
-  if (key in step) return () => (classList.contains("blank") ? classList.remove("blank") : advance(step[key]));
-  const fullScreen = () => document.documentElement.requestFullscreen?.();
-  return {
-    " ": () => advance(shiftKey ? -1 : 1),
-    home: () => turnTo(0),
+  if (way) return () => advance(way);
+  const vote = votes().find((guess) => guess.optionFor(event) >= 0);
+  if (vote) return () => vote.reveal(vote.optionFor(event));
+  return windows ?? {
+    home: startAgain,
     end: () => turnTo(Infinity),
     escape: () => target.blur(),
-    n: () => classList.toggle("with-notes"),
-    p: openPresenter,
-    f: () => (document.fullscreenElement ? document.exitFullscreen() : fullScreen()),
-    // A clicker's other buttons. Left alone, F5 would reload the deck and close the presenter's window.
-    f5: fullScreen,
-    b: () => classList.toggle("blank"),
-    ".": () => classList.toggle("blank"),
+    n: () => root.classList.toggle("with-notes"),
+    b: blank,
+    ".": blank,
   }[key.toLowerCase()];
+}
+
+// On paper, every question has its answer and the picture that shows it.
+function answerForPrint() {
+  const before = explorers.filter(({ guess }) => guess).map((explorer) => [explorer, explorer.state, explorer.guess.choice]);
+  for (const [{ guess }] of before) guess.reveal();
+  slides.forEach(fit);
+  addEventListener("afterprint", () => {
+    for (const [explorer, state, choice] of before) {
+      if (choice === undefined) explorer.guess.ask();
+      else explorer.guess.close(choice);
+      explorer.go(state);
+    }
+    slides.forEach(fit);
+  }, { once: true });
 }
 
 function listen(page) {
   page.getElementById("back").onclick = () => advance(-1);
   page.getElementById("forward").onclick = () => advance(1);
+  // Or Space would press the button again.
+  page.addEventListener("click", ({ target, detail }) => detail && target.closest("button, summary")?.blur());
   page.addEventListener("keydown", (event) => {
     const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionFor(event);
     if (!action) return;
@@ -109,14 +141,10 @@ function listen(page) {
 
 const followAddress = () => turnTo((parseInt(location.hash.slice(1)) || 1) - 1);
 addEventListener("hashchange", followAddress);
-addEventListener("beforeprint", () => slides.forEach(fit));
+addEventListener("beforeprint", answerForPrint);
+addEventListener("etu-guess", showNotes);
+addEventListener("click", ({ target }) => target.closest("main") || (root.classList.contains("blank") && blank()));
 addEventListener("pagehide", () => presenter?.close());
 listen(document);
-// Many clickers send arrows, so a control that the mouse has used must not keep them.
-let pointed = false;
-addEventListener("pointerdown", () => (pointed = true), true);
-addEventListener("keydown", () => (pointed = false), true);
-addEventListener("pointerup", ({ target }) => target.matches("[type=range]") && target.blur());
-addEventListener("change", ({ target }) => pointed && target.matches("select") && target.blur());
 followAddress();
 document.fonts.ready.then(() => slides.forEach(fit));

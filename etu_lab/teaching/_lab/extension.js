@@ -1,0 +1,50 @@
+// A JupyterLab extension for the two things that must work before any widget has woken. It needs no build.
+(() => {
+  // The notebook in front, if it uses our explorers. Any other is left as JupyterLab has it.
+  function lesson(app) {
+    const notebook = app.shell.currentWidget?.content;
+    const cells = notebook?.model?.sharedModel?.cells ?? [];
+    return cells.some((cell) => cell.getSource().includes("etu_lab.teaching")) ? notebook : null;
+  }
+
+  // Run All has just asked to scroll to the last cell, past every answer. A later request takes its place.
+  function keepPlace(notebook) {
+    const { top } = notebook.outerNode.getBoundingClientRect();
+    const index = Math.max(0, notebook.widgets.findIndex(({ node }) => node.getBoundingClientRect().bottom > top + 40));
+    notebook.activeCellIndex = index;
+    notebook.scrollToItem(index, "start", 0).catch(() => {});
+  }
+
+  // jupyterlab-deck's own keys do nothing in a recent JupyterLab, and the notebook's would edit the talk.
+  function turnSlide(app, notebook, event) {
+    const { key, target, shiftKey } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.closest("[contenteditable=true], textarea, input:not([type=range]), dialog, [role=menu]") && !/^Page/.test(key)) return;
+    const kept = target.matches("select, input") ? /^(Arrow|Home|End)|^\w$/ : target.matches("etu-explorer button, summary") ? /^ $/ : null;
+    if (kept?.test(key)) return;
+    const step = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1, " ": shiftKey ? -1 : 1 }[key];
+    if (!step && key.length > 1 && !/^(Home|End)$/.test(key)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    const guess = notebook.node.querySelector(".jp-deck-mod-visible etu-explorer")?.explorer?.guess;
+    if (guess?.optionFor(event) >= 0) guess.reveal(guess.optionFor(event));
+    if (!step || guess?.step(step)) return;
+    app.commands.execute("deck:go", step > 0 ? { direction: "down", alternate: "forward" } : { direction: "up", alternate: "back" });
+  }
+
+  function activate(app) {
+    const presenting = () => document.body.dataset.jpDeckMode === "presenting";
+    app.commands.commandExecuted.connect((_, { id }) => id === "notebook:run-all-cells" && lesson(app) && keepPlace(lesson(app)));
+    addEventListener("keydown", (event) => presenting() && lesson(app) && turnSlide(app, lesson(app), event), true);
+    // However the rehearsal went, a deck starts with its votes to come.
+    let was = presenting();
+    new MutationObserver(() => {
+      if (presenting() && !was) for (const host of lesson(app)?.node.querySelectorAll("etu-explorer") ?? []) host.explorer?.guess?.ask();
+      was = presenting();
+    }).observe(document.body, { attributeFilter: ["data-jp-deck-mode"] });
+  }
+
+  // The form in which JupyterLab loads a prebuilt extension: a module federation container.
+  const plugin = { id: "etu-lab:plugin", autoStart: true, activate };
+  (window._JUPYTERLAB ??= {})["etu-lab"] = { init() {}, get: async () => () => ({ __esModule: true, default: plugin }) };
+})();
