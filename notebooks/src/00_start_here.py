@@ -79,7 +79,7 @@ def draw_three_ways(*axes, frauds):
         marks.label(ax, -0.4, -0.15, f"expected F1  {expected[k]:.2f}", color, size=15)
     axes[0].axhline(0.5, color=colors.GREY, lw=1.5, ls=":")
     axes[1].axhline(tuned, color=colors.PU, lw=1.5, ls="--")
-    return "Of the same ten cases, the cut at 0.5 flags **{}**, PU flags **{}** and ETU flags **{}**.".format(
+    return "Of the same ten cases, the cut at 0.5 flags {}, **PU flags {} and ETU {}**.".format(
         *counts
     )
 
@@ -216,7 +216,7 @@ def draw_f1(ax, precision):
     recall = np.linspace(0, 1, 100)
     f1 = 2 * precision * recall / (precision + recall)
     ax.plot(recall, f1)
-    return f"At this precision, F1 can reach **{f1.max():.2f}** at most."
+    return f"At this precision, **F1 can reach {f1.max():.2f}** at most."
 
 
 explore(

@@ -295,7 +295,7 @@ def draw_models(*axes, amount, distance):
         ax.plot(amount, distance, "*", ms=15, color=colors.OTHER, mec="white", mew=0.8)
         marks.label(ax, x, 10.6, f"{score:.2f}", colors.OTHER, size=14)
     return (
-        f"The same case scores **from {four.min():.2f} to {four.max():.2f}**. "
+        f"The same case **scores from {four.min():.2f} to {four.max():.2f}**. "
         f"A threshold of 0.5 flags it under {(four >= 0.5).sum()} of the 4 models."
     )
 
@@ -491,7 +491,7 @@ def draw_views(*axes, reviews, worth):
         ax.plot(across[now], up[now], "o", ms=12, c=colors.OTHER, mec="white", clip_on=False)
     return (
         f"{reviews} reviews mean a threshold of {scores[order[now]]:.3f}. They catch "
-        f"**{tp[now]} of the {y.sum()}** eights, at a precision of {precision[now]:.2f} and a lift "
+        f"**{tp[now]} of the {y.sum()} eights**, at a precision of {precision[now]:.2f} and a lift "
         f"of {lift[now]:.1f}. Profit peaks (▼) at {k[profit.argmax()]} reviews."
     )
 

@@ -314,7 +314,7 @@ def draw_maps(left, right, p, metric):
 metric_maps = explore(
     figure,
     draw_maps,
-    p=Slider("Prevalence, p", steps(0.2, 0.5, 0.05), 0.45, drag=Handle(left, "y", at=1)),
+    p=Slider("Prevalence, p", steps(0.2, 0.5, 0.05), 0.45, drag=Handle(left, "y", at=0.75)),
     metric=Choice("Metric on the right", mapped),
     predict=Predict(
         "For these two days, mean and pooled agree under accuracy and differ under F1. Which of **precision** and **recall** will show a gap?",

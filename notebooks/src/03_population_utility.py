@@ -174,7 +174,7 @@ def draw_threshold(left, right, threshold, p):
     right.plot(threshold, value, "o", color=colors.INK, ms=9, clip_on=False)
     return (
         f"The cut at {threshold:.2f} earns an F1 of {value:.3f}. "
-        f"The best cut, at {peak.threshold:.3f}, earns **{peak.utility:.3f}**."
+        f"The best cut, at {peak.threshold:.3f}, earns **an F1 of {peak.utility:.3f}**."
     )
 
 
@@ -280,7 +280,7 @@ def draw_peaks(left, right, separation, metric):
     marks.line(right, cuts, ridges[metric][separation], marks.PU, now=best.threshold, ms=12)
     right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
     return (
-        f"At best this model earns {best.utility:.3f}, at a threshold of **{best.threshold:.3f}**."
+        f"At best this model earns {best.utility:.3f}, at **a threshold of {best.threshold:.3f}**."
     )
 
 

@@ -144,7 +144,7 @@ def draw_neighbours(left, right, a, others, z):
     best = etu.optimum(eta, metrics.get("f1", zero_division=z))
     left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
     for case in np.flatnonzero(best.labels):
-        marks.label(left, case, eta[case] + 0.05, "flag", marks.ETU, ha="center")
+        marks.label(left, case, 0.02, "flag", "white", ha="center")
     right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
     marks.line(right, grid, hurdle[z], marks.ETU)
     high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
@@ -154,7 +154,7 @@ def draw_neighbours(left, right, a, others, z):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, case A at **{a:.2f} is "
+        f"Beside four cases at {others:.2f}, **case A at {a:.2f} is "
         f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )
@@ -255,7 +255,7 @@ def draw_decisions(left, right, e, metric):
             right, k, curve[k] + 0.085, ranking[:k], marks.ETU, ha="center", weight="normal"
         )
     return (
-        f"The best of the 32 decisions is to flag **{', '.join(ranking[: best.k])}**, the "
+        f"The best of the 32 decisions is to **flag {', '.join(ranking[: best.k])}**, the "
         f"{best.k} likeliest. It expects {best.utility:.3f}."
     )
 
@@ -382,8 +382,8 @@ def draw_daily(left, right, n, z):
         marks.line(right, day_sizes, by_etu - earned, style, now=n, clip_on=False)
     by_pu, by_cut, by_etu = daily[z][day_sizes.index(n)].round(3)  # so that they add up as shown
     return (
-        f"In batches of {n}, ETU averages {by_etu:.3f} a day and PU {by_pu:.3f}, a regret "
-        f"of **{by_etu - by_pu:.3f}**. The daily cut's is {by_etu - by_cut:.3f}."
+        f"In batches of {n}, ETU averages {by_etu:.3f} a day and PU {by_pu:.3f}, "
+        f"**a regret of {by_etu - by_pu:.3f}**. The daily cut's is {by_etu - by_cut:.3f}."
     )
 
 
@@ -520,8 +520,8 @@ def draw_real(left, right, n, day, model, z):
     marks.line(right, real_sizes, by_etu - by_pu, marks.ETU, now=n)
     today_pu, today_etu = real[model, z][now, :2, day - 1]
     return (
-        f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
-        f"**{by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
+        f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, "
+        f"**a difference of {by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
         + f"On day {day}, ETU scores {today_etu:.2f} and PU {today_pu:.2f}."
     )
 

@@ -135,7 +135,7 @@ def draw_trap(left, right, n, day):
         marks.line(right, trap_sizes, trap_means[:, side], line, now=n, name=name, **place)
     by_pu, by_etu = trap_means[trap_sizes.index(n)]
     return (
-        f"In batches of {n:,}, PU and ETU average **{by_pu:.2f} and {by_etu:.2f}**. "
+        f"In batches of {n:,}, **PU averages {by_pu:.2f} and ETU {by_etu:.2f}**. "
         f"PU flags nothing on {(1 - trap.population.mass[0]) ** n:.1%} of days."
     )
 
@@ -287,7 +287,7 @@ def draw_chance(left, right, alpha, n, epsilon):
     right.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
     right.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
     return (
-        f"ETU leads by the margin with probability **{exact[alpha]:.3f}**. "
+        f"ETU leads by the margin with **probability {exact[alpha]:.3f}**. "
         f"In the simulation it did so on {wins.sum()} of 400 days."
     )
 
@@ -381,8 +381,8 @@ def draw_map(left, right, alpha, epsilon):
         ax.plot(*point, "o", ms=12, mfc="white", mec=colors.INK, mew=2)
     waits = counterexample(epsilon, alpha).rule.threshold > 1 - epsilon
     return (
-        f"The sure cases score {sure_only:.3f}, against {with_likely:.3f}. So PU "
-        f"**{'waits' if waits else 'does not wait'}**, and ETU leads by "
+        f"The sure cases score {sure_only:.3f}, against {with_likely:.3f}. So "
+        f"**PU {'waits' if waits else 'does not wait'}**, and ETU leads by "
         f"{abs(mean_lead(epsilon, alpha)):.2f}."
     )
 

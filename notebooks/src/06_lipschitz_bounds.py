@@ -132,9 +132,7 @@ def draw_meeting(left, right, n, z):
     marks.label(right, 5.6, by_pu.min() - 0.09, "PU", marks.PU, size=14)
     regret = by_etu[now] - by_pu[now]
     digits = max(2, int(np.ceil(-np.log10(regret) - 0.03)))
-    return (
-        f"In batches of {n:,}, the PU threshold trails ETU by **{regret:.{digits}f}** of F1 a day."
-    )
+    return f"In batches of {n:,}, **PU trails ETU by {regret:.{digits}f}** of F1 a day."
 
 
 meeting = explore(
@@ -227,8 +225,8 @@ def draw_cone(left, right, v, slope, alpha):
         marks.label(ax, 0.2, 1.09, *verdict, ha="right")
         needs.append(slope_needed(metric, v))
     return (
-        f"At this tip F1 needs a slope of {needs[0]:.1f}, and {'adjusted ' * (alpha > 0)}precision "
-        f"needs **{needs[1]:.1f}**. The grey cone allows {slope}."
+        f"At this tip F1 needs a slope of {needs[0]:.1f}, and {'adjusted ' * (alpha > 0)}**precision "
+        f"needs {needs[1]:.1f}**. The grey cone allows {slope}."
     )
 
 
@@ -529,7 +527,7 @@ bounds_and_facts
 
 # %% [markdown] tags=["slide"]
 # > **The misconception: "the bound tells me how many cases I need."** It tells you only that enough cases exist.
-# > For the number, run `daily_regret` on true probabilities, or lesson 11's tool on labels.
+# > The number comes from `daily_regret` on true probabilities, or from lesson 11's tool on labels.
 
 # %% [markdown] notes="Ask which of the three will have the largest regret before you show the output." tags=["slide"]
 # ## The small print

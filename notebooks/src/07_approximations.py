@@ -118,7 +118,7 @@ def draw_step(left, right, k):
     marks.label(right, 10.3, 0.715, "▲ zeroth order", ha="right")
     marks.label(right, 10.3, 0.675, "○ its best so far", ha="right", weight="normal")
     return (
-        f"Step {k}: 2 × {caught:.2f} / ({k} + {frauds:.2f}) = **{ten_rough[k]:.3f}**, where the "
+        f"**Step {k} gives {ten_rough[k]:.3f}** = 2 × {caught:.2f} / ({k} + {frauds:.2f}), where the "
         f"exact value is {ten_exact[k]:.3f}. The best so far is k = {best}."
     )
 
@@ -295,9 +295,7 @@ def draw_figure_1(left, right, n, version):
         marks.label(right, 1250, values[-1] * lift, words, ink[method], va="center")
     if "½" in version:
         worse = second[0][now] / zeroth[0][now]
-        return (
-            f"Without the ½, the second order's error is **{worse:.1f} times** the zeroth order's."
-        )
+        return f"Without the ½, the second order has **{worse:.1f} times the error** of the zeroth order."
     smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
     return (
         f"The zeroth order misses k in {zeroth[2][now]:.0%} of batches, yet its regret is "
@@ -417,7 +415,7 @@ def draw_rare(left, right, frauds, n):
         marks.line(right, shown, lemma(n, k=shown), ink[method], ls=":")
         worst[method] = np.format_float_positional(error.max(), 2, fractional=False)
     return (
-        f"At its worst k, the zeroth order is off by **{worst['zeroth']}**, and the second order "
+        f"At its worst k, the zeroth order is **off by {worst['zeroth']}**, and the second order "
         f"by {worst['second']}."
     )
 

@@ -147,7 +147,7 @@ def draw_reliability(left, right, a, n):
     marks.label(right, 0.97, 0.08, f"AUC {auc:.3f}", ha="right", size=15)
     model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
     return (
-        f"On {n:,} cases this {model} model shows a calibration error of **{table.ece:.2f}**, "
+        f"On {n:,} cases this {model} model shows a **calibration error of {table.ece:.2f}**, "
         f"and a Brier score of {np.mean((scores - labels[:n]) ** 2):.3f}."
     )
 
@@ -296,13 +296,13 @@ def draw_pooling(ax, step):
         middle = edges[i : i + 2].mean()
         marks.label(ax, middle, shares[i] + 0.06, names[i], colors.OTHER, ha="center")
     if step == len(stages) - 1:
-        return f"No block is higher than the next, so we are **done**. The {len(places)} scores now share {len(set(shares))} probabilities."
+        return f"No block is higher than the next, so **we are done**. The {len(places)} scores now share {len(set(shares))} probabilities."
     i = np.flatnonzero(np.diff(shares) < 0)[0]
     ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
     pair = blocks[i] + blocks[i + 1]
     return (
         f"In the shaded pair, {names[i]} is followed by the lower {names[i + 1]}. "
-        f"Next we pool them into **{sum(pair)}/{len(pair)}**."
+        f"Next we **pool them into {sum(pair)}/{len(pair)}**."
     )
 
 
@@ -471,6 +471,8 @@ def tested(model, X, y):
 
 
 names = [n for n in ("adult", "digits", "breast_cancer_diagnostic") if datasets.available(n)]
+
+# %% tags=["notebook-only"]
 if "adult" not in names:
     print("To add Adult, run `etu-lab data` in a terminal, then run this lesson again.")
 

@@ -161,7 +161,7 @@ def draw_believer(left, right, shift, repaired):
     )
     marks.label(right, 2.85, 0.24 if repaired else 0.15, "ETU earns", marks.ETU, ha="right")
     return (
-        f"ETU promises an F1 of {promised[now]:.2f} and earns **{by_etu[now]:.2f}**. "
+        f"ETU promises an F1 of {promised[now]:.2f} and **earns {by_etu[now]:.2f}**. "
         f"A threshold retuned on labels earns {by_pu[now]:.2f}."
     )
 
@@ -291,7 +291,7 @@ def draw_regret(left, right, n, shift, tuned):
     nudge = np.copysign(max(0.011 - abs(lead), 0) / 2, lead)  # keep the two names apart
     marks.label(right, 6400, lost[0][-1] - nudge, "PU", marks.PU, va="center")
     marks.label(right, 6400, lost[1][-1] + nudge, "ETU", marks.ETU, va="center")
-    return f"With {n:,} cases, ETU's regret is **{lost[1][now]:.3f}**. PU's, {how}, is {lost[0][now]:.3f}."
+    return f"With {n:,} cases, **ETU's regret is {lost[1][now]:.3f}**. PU's, {how}, is {lost[0][now]:.3f}."
 
 
 noise_and_bias = explore(
@@ -460,7 +460,7 @@ def draw_consistency(left, right, count, flaw):
     marks.label(left, 2.6, 2.3, "best to flag", colors.POSITIVE, ha="right", backgroundcolor="w")
     by_half, by_pu, by_etu = mean_regrets[flaw][:, now]
     return (
-        f"Trained on {count:,} cases, ETU's regret is **{by_etu:.3f}** and PU's **{by_pu:.3f}**. "
+        f"Trained on {count:,} cases, **ETU's regret is {by_etu:.3f}** and PU's {by_pu:.3f}. "
         f"The cut at 0.5 has {by_half:.3f}."
     )
 
@@ -579,7 +579,7 @@ def draw_isotron(left, right, step):
     right.plot(along, link.predict(along * (X @ w).std()), color=colors.OTHER)
     error = np.abs(link.predict(X_new @ w) - eta_new).mean()
     verdict = (
-        f"On new cases its probabilities are off by **{error:.3f}** on average, "
+        f"On new cases its probabilities are **off by {error:.3f}** on average, "
         f"and logistic regression's by {sigmoid_error:.3f}."
     )
     if step == 0:

@@ -189,8 +189,8 @@ def draw_strength(left, right, C, name):
         marks.line(right, strengths, means[method], style, now=C, marker=marker)
     plain, better = means["logistic"][now], means["recalibrated"][now]
     return (
-        f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, a change of "
-        f"**{better - plain:+.3f}**. PU earns {means['pu'][now]:.3f}."
+        f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, "
+        f"**a change of {better - plain:+.3f}**. PU earns {means['pu'][now]:.3f}."
     ).replace("-", "−")
 
 
@@ -251,8 +251,8 @@ regularisation
 # In the first three, each class is played against the rest, and the metric is averaged over the classes.
 # Of scene's photographs the experiment uses the 2,230 that have exactly one label, which matches the paper's sizes.
 #
-# The seven take minutes to run, so these results are **stored**: ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$. To
-# regenerate them, run `etu-lab data` and then `python -m etu_lab.experiments`. The full tables unfold below, if you want a number.
+# The seven take minutes to run, so these results are **stored**: ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$.
+# The full tables unfold below, if you want a number.
 
 # %%
 stored = experiments.stored()
@@ -285,15 +285,16 @@ tables = HTML(
 )
 tables
 
-# %% [markdown]
-# If you have the data, this recomputes one cell. A download's row order can move the last digit.
+# %% [markdown] tags=["notebook-only"]
+# To regenerate them, run `etu-lab data` and then `python -m etu_lab.experiments`. If you have the data, the next cell recomputes one entry.
+# A download's row order can move the last digit.
 
-# %%
+# %% tags=["notebook-only"]
 if datasets.available("spambase"):
     again = by_split(experiments.run("spambase", progress=False)).xs("f1", level="metric")
     print(f"spambase, logistic, recomputed now: {again.logistic.mean():.3f}")
 else:
-    print("To recompute a cell here, run `etu-lab data` in a terminal first.")
+    print("To recompute an entry here, run `etu-lab data` in a terminal first.")
 
 # %% [markdown]
 # The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned
@@ -359,7 +360,7 @@ def draw_levels(left, right, method, C, metric):
     gaps = np.abs(printed - mean)
     return (
         f"The paper is within our error bar on **{inside_our_bar(method, C, metric)} of "
-        f"{len(sets)}** sets. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
+        f"{len(sets)} sets**. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
     )
 
 
@@ -444,9 +445,7 @@ def draw_claim(left, right, claim, metric):
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
         ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
-    return (
-        f"{spoken[claim[0]]} minus {claim[1]}: **{ranges[0]}** at C = 1, {ranges[1]} at C = 0.001."
-    )
+    return f"{spoken[claim[0]]} minus {claim[1]}: **a gain of {ranges[0]}** at C = 1, {ranges[1]} at C = 0.001."
 
 
 verdicts = explore(

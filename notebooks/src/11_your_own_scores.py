@@ -87,7 +87,7 @@ workbench()
 #
 # In step 2, the left chart is lesson 8's reliability graph. This model's low scores were calibrated already, so the two curves
 # start alike. A hollow point stands for fewer than ten rows. On the right is the advised rule's lead over each other rule. A lead is *detectable* if its
-# interval stays clear of zero. In batches of 5 the advice is ETU. Type 100 for the batch size, and it is tuned PU.
+# interval stays clear of zero. In batches of 5 the advice is ETU. In batches of 100 it is tuned PU.
 
 # %% [markdown] notes="Before the last row, ask whether four wins out of four settles it." tags=["slide"]
 # ## Four days, by hand
@@ -217,14 +217,14 @@ def draw_rules(left, right, n, z):
         text = f"{lead:+z.3f}".replace("-", "−")
         marks.label(right, i + 0.14, max(lead, 0.025), text, style, va="center")
         beaten += [name if name == "tuned PU" else f"the {name}"] * int(low > 0)
-    verdict = "all three" if len(beaten) == 3 else " and ".join(beaten) or "none of them"
-    return f"In batches of {n}, with an empty day worth {z}, ETU detectably beats **{verdict}**."
+    which = f": {' and '.join(beaten)}" if 0 < len(beaten) < 3 else ""
+    return f"In batches of {n}, with an empty day worth {z}, ETU detectably **beats {len(beaten)} of 3 rivals**{which}."
 
 
 three_rules = explore(
     figure,
     draw_rules,
-    n=Slider("Cases in a batch, n", batch_sizes, 5, drag=Handle(left, "x", at=(-0.11, 0.28))),
+    n=Slider("Cases in a batch, n", batch_sizes, 5, drag=Handle(left)),
     z=Choice("An empty day (0/0)", {"scores 0": 0, "scores 1": 1}),
     predict=Predict(
         "At five a day, the cut at 0.5 is far the worst rule. Now the manager gives an empty day a 1. Which rival does ETU beat by most?",
@@ -312,7 +312,7 @@ print(*autumn.cautions)
 # The scores hinted at the change. Only new labels showed its size.
 
 # %% [markdown]
-# In a terminal, the same job is `etu-lab compare summer.csv --by day --forward --save rule.json`, and then
+# With ETU Lab installed, the same job in a terminal is `etu-lab compare summer.csv --by day --forward --save rule.json`, and then
 # `etu-lab decide rule.json today.csv --to flags.csv`.
 #
 # ## How many rows does it take?
@@ -384,7 +384,7 @@ def draw_teams(ax, rows, reuse):
     ax.plot(team[wrong], np.full(wrong.sum(), -0.088), "x", color=colors.INK, mew=2)
     how = "reshuffled into 1,000 days" if reuse else f"dealt once into {rows // 5:,} days"
     return (
-        f"With {rows:,} rows {how}, **{found.sum()} of the 20** teams detect the gain. "
+        f"With {rows:,} rows {how}, **{found.sum()} of the 20 teams** detect the gain. "
         f"The interval misses the truth for {wrong.sum() or 'none'} of them."
     )
 

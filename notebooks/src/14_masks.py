@@ -174,26 +174,24 @@ by_etu = {noise: earned(decided[noise].labels) for noise in noises}
 
 # %% jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
-figure, ax = panels(height=3.6)
-picture_axes(ax, "", 128, 47)
-for i, (words, color) in enumerate(
-    [("The image", colors.INK), ("Cut at 0.5", colors.GREY), ("ETU", colors.ETU)]
-):
-    marks.label(ax, 44 * i, -2, words, color, size=13)
-    frame(ax, 44 * i)
-ax.set_ylim(47, -6)
-ax.text(20, 45, "ink plus noise", color=colors.GREY, ha="center")
+figure, axes = panels(3, height=3.6)
+titles = {"The image": colors.INK, "Cut at 0.5": colors.GREY, "ETU": colors.ETU}
+for ax, (words, color) in zip(axes, titles.items(), strict=True):
+    picture_axes(ax, "", 40, 47)
+    ax.set_title(words, color=color)
+    frame(ax)
+axes[0].text(20, 45, "ink plus noise", color=colors.GREY, ha="center")
 
 
-def draw_faint(ax, noise, image):
+def draw_faint(left, middle, right, noise, image):
     i = image - 1
     masks = chances_at[noise][TEST][i] >= 0.5, decided[noise].labels[i]
-    paint(ax, photo(i, noise), colors.INK)
-    looks = zip([44, 88], masks, [by_half, by_etu], [colors.GREY, colors.ETU], strict=True)
-    for x, mask, scores, color in looks:
-        fill(ax, mask, color, x)
-        outline(ax, ink[TEST][i], x)
-        marks.label(ax, x + 20, 45, f"Dice {scores[noise][i]:.2f}", color, ha="center", size=13)
+    paint(left, photo(i, noise), colors.INK)
+    looks = zip([middle, right], masks, [by_half, by_etu], [colors.GREY, colors.ETU], strict=True)
+    for ax, mask, scores, color in looks:
+        fill(ax, mask, color)
+        outline(ax, ink[TEST][i])
+        marks.label(ax, 20, 45, f"Dice {scores[noise][i]:.2f}", color, ha="center", size=13)
     return (
         f"Over 300 test images, **ETU earns {by_etu[noise].mean():.2f}** and the cut {by_half[noise].mean():.2f}. "
         f"This object (outlined) has {ink[TEST][i].sum()} pixels. The cut flags {masks[0].sum()}, and ETU {masks[1].sum()}."
@@ -412,7 +410,7 @@ def draw_gate(left, right, level):
     marks.line(right, levels, gated_dice, marks.ETU, now=level, name="ETU", at=0.2, side="right")
     blank = ((plain.k == 0) | (peak < level))[TEST]
     return (
-        f"The mask is blank on **{blank[empty[TEST]].sum()} of 60 empty images**, and on {blank[~empty[TEST]].sum()} of 240 with a digit. "
+        f"The mask is **blank on {blank[empty[TEST]].sum()} of 60 empty images**, and on {blank[~empty[TEST]].sum()} of 240 with a digit. "
         f"ETU earns {gated_dice[levels.index(level)]:.2f} {'with this' if level else 'with no'} gate, and the tuned cut {cut_dice[TEST].mean():.2f}."
     )
 

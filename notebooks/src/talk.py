@@ -184,7 +184,7 @@ def draw_neighbours(left, right, a, others, z):
     best = etu.optimum(eta, metrics.get("f1", zero_division=z))
     left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
     for case in np.flatnonzero(best.labels):
-        marks.label(left, case, eta[case] + 0.05, "flag", marks.ETU, ha="center")
+        marks.label(left, case, 0.02, "flag", "white", ha="center")
     right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
     marks.line(right, grid, hurdle[z], marks.ETU)
     high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
@@ -194,7 +194,7 @@ def draw_neighbours(left, right, a, others, z):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, case A at **{a:.2f} is "
+        f"Beside four cases at {others:.2f}, **case A at {a:.2f} is "
         f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )
@@ -314,9 +314,7 @@ def draw_meeting(left, right, n, z):
     marks.label(right, 5.6, by_pu.min() - 0.09, "PU", marks.PU, size=14)
     regret = by_etu[now] - by_pu[now]
     digits = max(2, int(np.ceil(-np.log10(regret) - 0.03)))
-    return (
-        f"In batches of {n:,}, the PU threshold trails ETU by **{regret:.{digits}f}** of F1 a day."
-    )
+    return f"In batches of {n:,}, **PU trails ETU by {regret:.{digits}f}** of F1 a day."
 
 
 meeting = explore(

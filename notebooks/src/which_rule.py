@@ -329,7 +329,7 @@ print(f"{flagged.rule} flags {flagged.labels.sum()} of {len(tomorrow)} flights")
 # %% [markdown]
 # Keep labelling some days. The rule earned 0.30 in the summer, and only 0.19 on the later days, which were calmer.
 #
-# For files, use the tool in [lesson 11](11_your_own_scores.ipynb), or a terminal:
+# For files, use the tool in [lesson 11](11_your_own_scores.ipynb) or, with ETU Lab installed, a terminal:
 #
 # ```sh
 # etu-lab compare labelled.csv --by day --forward --save rule.json

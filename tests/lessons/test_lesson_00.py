@@ -23,7 +23,7 @@ def test_the_three_rules_differ_at_the_opening(lesson):
     curve = etu.curve(eta, method="enumeration")
     assert eta.max() < 0.5 and curve.argmax() == 3 and curve[3] > 2 * curve[0]
     assert curve[0] < curve[1] < curve[3]
-    assert re.findall(r"\*\*(\d+)", lessons.sentence(lesson["three_ways"])) == ["0", "1", "3"]
+    assert "flags 0, **PU flags 1 and ETU 3**" in lessons.sentence(lesson["three_ways"])
 
 
 def test_etu_has_no_fixed_line(lesson):

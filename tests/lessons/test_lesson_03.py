@@ -60,7 +60,7 @@ def test_the_cut_at_one_half_gives_away_half(lesson):
     TEXT.says("best threshold was {} and the best F1 {}", cut, f1(peak))
     for phrase in "earn more than {} here", "Less than {}:", "About {}:", "More than {}:":
         TEXT.says(phrase, f1(peak))
-    assert f"{cut:.3f}, earns **{f1(peak):.3f}**" in lessons.sentence(lesson["best_cut"])
+    assert f"{cut:.3f}, earns **an F1 of {f1(peak):.3f}**" in lessons.sentence(lesson["best_cut"])
 
 
 def test_the_best_rule_need_not_be_a_threshold():

@@ -43,7 +43,8 @@ def test_pu_fails_on_nine_days_in_ten(lesson):
     TEXT.says("a mean of {} against {}", *means[20][::-1])
     TEXT.says("scores 0 on {} days in ten", 10 * 0.995**20)
     said = lessons.sentence(lesson["counterexample_batch"])
-    assert "**{:.2f} and {:.2f}**".format(*means[20]) in said and f"{0.995**20:.1%} of days" in said
+    assert "PU averages {:.2f} and ETU {:.2f}".format(*means[20]) in said
+    assert f"{0.995**20:.1%} of days" in said
 
 
 def test_the_one_sure_case_arrives_on_day_5(lesson):
@@ -82,7 +83,9 @@ def test_the_chance_falls_off_a_cliff(lesson):
     assert printed == approx(0.1**2)
     TEXT.says("fee it is {}, where the claim is {}", chances[printed], 1 - 0.1**2 - 0.1**20)
     for fee in 0.0005, step, printed:
-        assert f"**{chances[fee]:.3f}**" in lessons.sentence(lesson["chance_of_lead"], alpha=fee)
+        assert f"probability {chances[fee]:.3f}**" in lessons.sentence(
+            lesson["chance_of_lead"], alpha=fee
+        )
 
 
 def test_a_larger_batch_lowers_the_cliff_and_does_not_move_it(lesson):
@@ -103,7 +106,7 @@ def test_the_printed_fee_stays_in_the_white(lesson):
         example = Counterexample(epsilon, epsilon**2)
         TEXT.says("= {}, whatever the doubt", pu.utility(example.population, 1, example.metric))
     said = lessons.sentence(lesson["effect_map"], alpha=0.01)
-    assert "0.333" in said and "**does not wait**" in said
+    assert "0.333" in said and "PU does not wait" in said
 
 
 def test_the_lead_approaches_1():

@@ -33,9 +33,9 @@ def test_the_day_worked_by_hand(lesson):
 def test_twenty_cases_a_day_are_enough(lesson):
     losses = TEXT.read("regret is {} at five cases a day, {} at twenty and {} at a hundred")
     for n, loss in zip([5, 20, 100], losses, strict=True):
-        assert f"**{loss}**" in lessons.sentence(lesson["meeting"], n=n)
+        assert f" {loss}**" in lessons.sentence(lesson["meeting"], n=n)
     loss, without = TEXT.read("Most of the {} is … and it is {}.")
-    assert loss == losses[0] and f"**{without}**" in lessons.sentence(lesson["meeting"], z=0)
+    assert loss == losses[0] and f" {without}**" in lessons.sentence(lesson["meeting"], z=0)
 
 
 def test_a_threshold_tuned_for_the_day_comes_close_to_etu(lesson):
@@ -99,7 +99,7 @@ def test_the_slopes_of_one_false_alarm():
 def test_precision_needs_a_slope_of_one_over_v(lesson):
     cone = lesson["cone"]
     for v in cone.scene.controls["v"].values:
-        assert f"**{1 / v:.1f}**" in lessons.sentence(cone, v=v)
+        assert f"needs {1 / v:.1f}**" in lessons.sentence(cone, v=v)
     assert 1 / cone.scene.controls["v"].values[0] > cone.scene.controls["slope"].values[-1]
     TEXT.says(r"U = 1/\alpha = {}", metrics.adjusted_precision(0.0005).lipschitz(0.9)[0])
 

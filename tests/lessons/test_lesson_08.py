@@ -48,7 +48,7 @@ def test_boldness_spoils_calibration_and_keeps_the_auc(lesson):
     says, right = TEXT.read("when it says {} it is right about {} times in ten")
     assert table.observed[int(10 * says)] == approx(right / 10, abs=0.03)
     shown = [
-        float(lessons.sentence(lesson["reliability_graph"], preset).split("**")[1])
+        float(lessons.sentence(lesson["reliability_graph"], preset).split("**")[1].split()[-1])
         for preset in ("Perfect", None, "Timid")
     ]
     TEXT.says("calibration error goes from {} to {}", *shown[:2])

@@ -67,7 +67,7 @@ def test_etu_believes_and_pu_does_not(lesson):
     assert lesson["promises"][True] == approx(by_etu[true], abs=0.005)
     flagged = etu.curves(lesson["shifted"](lesson["fraud_days"], 3)).argmax(axis=1)
     assert flagged.mean() == approx(25 * TEXT.read("flags about {} cases in four"), abs=2)
-    assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [f"{by_etu[-1]:.2f}"]
+    assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [f"earns {by_etu[-1]:.2f}"]
 
 
 def test_scores_far_too_low_make_etu_flag_nothing(lesson):

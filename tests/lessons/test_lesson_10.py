@@ -94,9 +94,9 @@ def test_the_description_of_each_set(name):
 
 
 def test_our_levels_against_the_papers(lesson):
-    assert "**0 of 7**" in lessons.sentence(lesson["beside_the_paper"])
+    assert "**0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
     C, inside = TEXT.read("Set our C to {}"), TEXT.read("penalty {} sets come inside")
-    assert f"**{inside} of 7**" in lessons.sentence(lesson["beside_the_paper"], C=C)
+    assert f"**{inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
     mean, sd, printed = lesson["ours_and_printed"]["logistic", 1, "f1"]
     assert sum(abs(printed - mean) < 2.2 * sd) == 2
     before, after = ((m - PRINTED.loc["f1"]).logistic.abs() for m in (DEFAULT, HEAVY))
@@ -134,7 +134,7 @@ def test_verdict_on_the_isotron():
 def test_verdict_on_recalibration(lesson):
     best = [round((means.recalibrated - means.logistic).max(), 3) for means in (DEFAULT, HEAVY)]
     TEXT.says("at most {} at C = 1, and up to {} at", *best)
-    assert "**−0.005 to +0.009**" in lessons.sentence(lesson["verdicts"])
+    assert " −0.005 to +0.009**" in lessons.sentence(lesson["verdicts"])
 
 
 def test_verdict_on_pu():

@@ -32,7 +32,7 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
     tool, history = workbench(), lesson["history"]
     assert tool.settings.labelled.data.scores == approx(history.scores, abs=1e-4)
     assert tool.settings.labelled.data.labels.tolist() == history.labels.tolist()
-    small, large = TEXT.read("In batches of {} the advice is ETU. Type {} … it is tuned PU")
+    small, large = TEXT.read("In batches of {} the advice is ETU. In batches of {} it is tuned PU")
     assert (tool.size.value, tool.result.best, lesson["report"].best) == (str(small), ETU, ETU)
     assert f"{TEXT.read('the rows into {} folds')} folds" in tool.result.method
     TEXT.says("a simpler one within {} of it", rules._report.MARGIN)
@@ -88,10 +88,9 @@ def test_a_daily_cut_need_not_earn_most_of_the_gain():
 def test_the_sentence_names_the_rivals_whose_interval_is_above_zero(lesson):
     for z, leads in lesson["leads"].items():
         for n, lows in zip(lesson["batch_sizes"], leads[:, :, 1], strict=True):
-            wins = lessons.sentence(lesson["three_rules"], n=n, z=z).split("**")[1]
-            assert [name in wins or wins == "all three" for name in rules.NAMES[:3]] == list(
-                lows > 0
-            )
+            wins = lessons.sentence(lesson["three_rules"], n=n, z=z)
+            assert f"beats {sum(lows > 0)} of 3" in wins
+            assert [name in wins or "3 of 3" in wins for name in rules.NAMES[:3]] == list(lows > 0)
 
 
 def test_the_figures_hold_every_interval(lesson):

@@ -79,6 +79,13 @@ def test_links_lead_somewhere(name):
     assert {link.removesuffix(".ipynb") for link in local} <= set(lessons.NAMES)
 
 
+def reads_alone(phrase):
+    """Whether it says what its number is, and does not stop in the middle."""
+    words = re.findall(r"[A-Za-z]\w+", phrase)
+    small = {"of", "by", "to", "the", "than", "and", "from", "at", "is"}
+    return set(words) - small and phrase.split()[-1] not in small
+
+
 @every_run
 def test_explorers_draw_cleanly_everywhere(name):
     faults = []
@@ -87,6 +94,7 @@ def test_explorers_draw_cleanly_everywhere(name):
         for values in lessons.states(explorer):
             said = lessons.sentence(explorer, **values)
             assert "**" in said and not re.search(r"\b(nan|inf)\b", said), (values, said)
+            assert reads_alone(said.split("**")[1]), f"a slide shows the bold part alone: {said}"
             assert len(said.replace("**", "")) <= 200, f"too long for two lines: {said}"
             faults += [f"{values}: {fault}" for fault in lessons.layout_faults(explorer, values)]
     assert not faults, "\n".join(faults)

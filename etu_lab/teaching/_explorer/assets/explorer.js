@@ -149,7 +149,7 @@ class Explorer {
 function bigNumber(sentence) {
   const bold = /<b>(.*?)<\/b>/.exec(marked(sentence))?.[1] ?? "";
   if (!/(^|[ +−-])\d/.test(bold)) return bold;
-  return bold.replace(/(^| )([A-Za-z]{2,}( |$))+/g, "<small>$&</small>");
+  return bold.replace(/(^| )([A-Za-z]\S*( |$))+/g, "<small>$&</small>");
 }
 
 // Read by hand: a Response would wait its turn behind the page's other work, several times over.
