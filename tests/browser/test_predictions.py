@@ -71,19 +71,21 @@ def test_in_a_notebook_a_letter_guesses_and_a_second_run_does_not_ask_again(serv
 
 @pytest.mark.parametrize("ours", [True, False])
 def test_run_all_keeps_the_readers_place_in_a_lesson_and_in_no_other(server, browser, ours):
-    code = "import time; time.sleep(1)" + " # etu_lab.teaching" * ours
-    cells = FILLER, "# Here", code, FILLER, "# Summary"
+    code = "print('Here' + 40 * '\\n.')" + " # etu_lab.teaching" * ours
+    cells = FILLER, code, FILLER, "# Summary"
     lab.write_notebook(server.folder / f"place{ours}.ipynb", *cells)
     with server.open(browser, f"place{ours}.ipynb") as page:
+        assert not lab.run_all(page)
         page.evaluate(f"{lab.PANEL}.content.scrollToItem(1, 'start', 0)")
-        expect(here := page.locator("h1", has_text="Here")).to_be_in_viewport()
+        page.locator(".jp-WindowedPanel-outer").evaluate("node => node.scrollBy(0, 150)")
+        expect(here := page.locator(".jp-OutputArea pre")).to_be_in_viewport()
         page.evaluate("""() => {
             const last = [...document.querySelectorAll(".jp-Cell")].at(-1);
             const note = entries => window.spoiled ||= entries.some(one => one.isIntersecting);
             new IntersectionObserver(note).observe(last);
         }""")
         assert not lab.run_all(page)
-        assert page.evaluate("window.spoiled") != ours
+        assert bool(page.evaluate("window.spoiled")) != ours
         if ours:
             expect(here).to_be_in_viewport()
 

@@ -7,12 +7,18 @@
     return cells.some((cell) => cell.getSource().includes("etu_lab.teaching")) ? notebook : null;
   }
 
+  // The cell at the top of each notebook's window. It is noted on the way, since Run All first clears every output.
+  const places = new WeakMap();
+
+  function notePlace(notebook) {
+    const { top } = notebook.outerNode.getBoundingClientRect();
+    places.set(notebook, notebook.widgets.find(({ node }) => node.getBoundingClientRect().bottom > top + 100));
+  }
+
   // Run All has just asked to scroll to the last cell, past every answer. A later request takes its place.
   function keepPlace(notebook) {
-    const { top } = notebook.outerNode.getBoundingClientRect();
-    const index = Math.max(0, notebook.widgets.findIndex(({ node }) => node.getBoundingClientRect().bottom > top + 40));
-    notebook.activeCellIndex = index;
-    notebook.scrollToItem(index, "start", 0).catch(() => {});
+    notebook.activeCellIndex = Math.max(0, notebook.widgets.indexOf(places.get(notebook)));
+    notebook.scrollToItem(notebook.activeCellIndex, "start", 0).catch(() => {});
   }
 
   // jupyterlab-deck's own keys do nothing in a recent JupyterLab, and the notebook's would edit the talk.
@@ -35,6 +41,7 @@
   function activate(app) {
     const presenting = () => document.body.dataset.jpDeckMode === "presenting";
     app.commands.commandExecuted.connect((_, { id }) => id === "notebook:run-all-cells" && lesson(app) && keepPlace(lesson(app)));
+    addEventListener("scroll", ({ target }) => target === lesson(app)?.outerNode && notePlace(lesson(app)), true);
     addEventListener("keydown", (event) => presenting() && lesson(app) && turnSlide(app, lesson(app), event), true);
     // However the rehearsal went, a deck starts with its votes to come.
     let was = presenting();

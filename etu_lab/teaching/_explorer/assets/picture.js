@@ -65,6 +65,7 @@ class Picture {
     const { width, height, handles, alt, predict } = this.spec;
     const node = element("div", name, this.node);
     const canvas = element("canvas", "", node, { width: right - left + ruler, height: bottom - top });
+    node.style.setProperty("--wide", canvas.width / 2); // so that a grip grows and shrinks with the picture
     canvas.setAttribute(...(left ? ["aria-hidden", true] : ["role", "img"]));
     canvas.setAttribute("aria-label", alt);
     const here = { x: (share) => (share * width - left + ruler) / canvas.width, y: (share) => (share * height - top) / canvas.height };
