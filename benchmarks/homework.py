@@ -1,4 +1,4 @@
-"""A class of 200: how long homework takes to make and to mark, and what four students earn."""
+"""A class of 200: how long homework takes to make and to mark, and what five students earn."""
 
 import contextlib
 import io
@@ -19,23 +19,24 @@ IDS = [f"{number:05}" for number in range(200)]
 WAYS = {
     "the course's method": lambda i: student.by_the_course(Path("class", IDS[i])),
     "the same, with isotonic": lambda i: student.by_the_course(Path("class", IDS[i]), True),
+    "a well-guessed top k": lambda i: student.top_k(Path("class", IDS[i])),
     "a cut at 0.5": lambda i: student.at_one_half(Path("class", IDS[i])),
     "a friend's decisions": lambda i: student.by_the_course(Path("class", IDS[i - 1])),
 }
 
 
 def timed(*arguments):
-    start = time.perf_counter()
+    start = time.process_time()
     with contextlib.redirect_stdout(io.StringIO()):
         main(["homework", *arguments])
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
     Path("roster.csv").write_text("\n".join(["Student ID", *IDS]))
-    print(f"make: {timed('make', 'roster.csv', '--to', 'class'):.0f} s\n")
+    print(f"make: {timed('make', 'roster.csv', '--to', 'class'):.0f} s of CPU\n")
     print(
-        "| every student hands in | lowest | mean | highest | marking, s |\n|---|--:|--:|--:|--:|"
+        "| every student hands in | lowest | mean | highest | marking, CPU s |\n|---|--:|--:|--:|--:|"
     )
     for way, (name, answers) in enumerate(WAYS.items()):
         for i, who in enumerate(IDS):

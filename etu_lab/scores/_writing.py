@@ -20,7 +20,7 @@ _INNER_FORMULA = re.compile(r"[,;\t]\s*[-=+@]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e-\d+)?")
 
 
-def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
+def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",", quoted: bool = False) -> bytes:
     """Return rows of text as a CSV in which a spreadsheet finds no formula."""
     # Most lines need no care: a minus inside a word or before a plain number is harmless.
     needs_care = re.compile(rf'["\r\n=@+-](?<!\w-)(?!(?<=-)[\d.]+(,\d+)?({separator}|$))').search
@@ -33,7 +33,7 @@ def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
 
     def careful(row: Sequence[str]) -> str:
         # Under another separator, quotes count only if the line itself opens with one.
-        always = any(map(_INNER_FORMULA.search, row))
+        always = quoted or any(map(_INNER_FORMULA.search, row))
         return separator.join([cell(text, always) for text in row])
 
     file, rows = io.BytesIO(), iter(rows)
@@ -41,7 +41,7 @@ def csv_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
     while chunk := list(islice(rows, 50)):
         lines = list(map(separator.join, chunk))
         text = separator.join(lines)
-        if text.count(separator) >= sum(map(len, chunk)) or needs_care(text):
+        if quoted or text.count(separator) >= sum(map(len, chunk)) or needs_care(text):
             lines = list(map(careful, chunk))
         file.write("\r\n".join([*lines, ""]).encode())
     return file.getvalue()

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from etu_lab._cli import main
 from etu_lab.teaching import Explorer
-from support import lessons
+from support import lessons, student
 
 FOLDER = Path(__file__).parent / "release_1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
@@ -56,13 +56,16 @@ def test_a_class_keeps_its_data_and_its_marks(tmp_path, monkeypatch):
         archive.extractall(filter="data")
     main(["homework", "mark", "class", "hand_ins", "--to", "again.csv"])
     before, now = (pd.read_csv(name, dtype=str) for name in ("marks.csv", "again.csv"))
-    assert now[before.columns].equals(before) and before.total[0] == "79"
+    assert now.equals(before) and before.total[0] == "79"
+    upload = Path("again_upload.csv").read_text("utf-8-sig")
+    assert upload == "Student ID,ETU Lab homework\n0071,79\n0072,-\n"
 
     Path("class/0071").rename("given")  # a student loses their folder, and gets the same again
     main(["homework", "make", "roster.csv", "--to", "class"])
     given = {path.name: path.read_bytes() for path in Path("given").glob("*.csv")}
     assert len(given) == 7
     assert given == {path.name: path.read_bytes() for path in Path("class/0071").glob("*.csv")}
+    assert student.token(Path("given")) == student.token(Path("class/0071"))
 
 
 def test_an_editable_install_still_finds_its_command():

@@ -1,77 +1,65 @@
-"""Mark a class: a row for each student and each stray file, and a page of feedback each."""
+"""Mark a class: a gradebook, the same totals to upload, and a page of feedback for each student."""
 
+import tempfile
 from collections import defaultdict
-from importlib.resources import files
+from itertools import count
 from pathlib import Path
 
-import jinja2
-import numpy as np
 from tqdm import tqdm
 
 from etu_lab._shared.saving import check_new, save
 from etu_lab.scores._writing import csv_bytes
-from etu_lab.teaching._homework import hand_ins, marking
-from etu_lab.teaching._homework.hand_ins import HandIn
+from etu_lab.teaching._homework import hand_ins
 from etu_lab.teaching._homework.register import Register
+from etu_lab.teaching._homework.result import NO_MARKS, Result
 from etu_lab.teaching._homework.tasks import TASKS
+from etu_lab.teaching._homework.upload import for_platform
+from etu_lab.teaching._homework.words import render
 
 
 def mark_class(folder: Path, handed_in: Path, to: Path) -> str:
-    """Write the gradebook `to` and a folder of feedback beside it, and say what was done."""
-    register, feedback = Register.load(folder), to.with_name(f"{to.stem}_feedback")
+    """Write the gradebook `to`, with the upload and the feedback beside it, and report."""
+    register = Register.load(folder)
     if to.suffix.lower() != ".csv" or not to.parent.is_dir():
         raise ValueError(f"--to must name a .csv file in a folder that exists, not {to}.")
     check_new(to)
-    check_new(feedback)
 
     owners = {register.token(student): student for student in register.students}
-    found: dict[str | None, list[HandIn]] = defaultdict(list)
+    found, strays = defaultdict(list), defaultdict(list)
     for file in hand_ins.find(handed_in):
-        found[owners.get(file.token)].append(file)
+        if file.token in owners:
+            found[owners[file.token]].append(file)
+        else:
+            fault = file.fault or "was made for another class, or its token was changed"
+            strays[fault].append(file.where)
 
-    template = files(str(__package__)).joinpath("feedback.html").read_text(encoding="utf-8")
-    page, pages, names = jinja2.Template(template, autoescape=True), {}, register.folders()
-    no_marks = [""] * (1 + len(TASKS))
     rows = [["id", "name", "total", *(task.name for task in TASKS), "status", "details"]]
+    results, pages, names = [], {}, register.folders()
     for student, name in tqdm(register.students.items(), unit="student", leave=False, disable=None):
-        chosen, status, details = _choose(found[student])
-        marks = [
-            marking.mark(task, task.data(register.key, student), chosen.flags.get(task.name))
-            for task in TASKS
-            if chosen
-        ]
-        details += [f"{m.task.name}: {m.comment}" for m in marks if m.earned is None]
-        percents = [mark.percent for mark in marks]
-        cells = [f"{x:.0f}" for x in (np.mean(percents), *percents)] if marks else no_marks
-        rows.append([student, name, *cells, status, " ".join(details)])
-        pages[f"{names[student]}.html"] = page.render(
-            student=student, name=name, total=cells[0], status=status, marks=marks
+        results.append(result := Result(register.key, student, found[student]))
+        rows.append([student, name, *result.cells, result.status, result.details()])
+        pages[f"{names[student]}.html"] = render("feedback.html", name=name, result=result)
+    for fault, files in strays.items():
+        rows.append(
+            ["", "", *NO_MARKS, "owner unknown", render("strays.jinja", files=files, fault=fault)]
         )
-    for file in found[None]:
-        fault = file.fault or "was made for another class, or its token was changed"
-        rows.append(["", "", *no_marks, "owner unknown", f"{_printable(file.where)} {fault}."])
+    platform, totals = for_platform(register, [result.cells[0] for result in results])
 
-    feedback.mkdir()
-    for name, text in pages.items():
-        save(feedback / name, text.encode())
-    save(to, csv_bytes(rows))
-    marked = sum(row[-2] == "marked" for row in rows)
-    return (
-        f"Marked {marked} of {len(names)} students. {len(found[None])} files have no known owner.\n"
-        f"The gradebook is {to}, and the feedback is in {feedback}."
-    )
-
-
-def _choose(theirs: list[HandIn]) -> tuple[HandIn | None, str, list[str]]:
-    """Return the sound hand-in that was saved last, a status, and what became of the others."""
-    chosen = max((file for file in theirs if not file.fault), key=lambda f: f.saved, default=None)
-    details = []
-    for file in theirs:
-        passed_over = "is a copy" if chosen and file.flags == chosen.flags else "is an earlier one"
-        fate = "was marked" if file is chosen else file.fault or passed_over
-        details.append(f"{_printable(file.where)} {fate}.")
-    return chosen, "marked" if chosen else "unreadable" if theirs else "no hand-in", details
+    feedback, upload = (to.with_name(to.stem + end) for end in ("_feedback", "_upload.csv"))
+    with tempfile.TemporaryDirectory(prefix=".", dir=to.parent) as draft:
+        Path(draft, feedback.name).mkdir()
+        for name, text in pages.items():
+            Path(draft, feedback.name, name).write_bytes(text.encode())
+        Path(draft, upload.name).write_bytes(totals)
+        check_new(to)  # another run may have finished meanwhile
+        moved = [_set_aside(path) for path in (feedback, upload) if path.exists()]
+        for path in feedback, upload:
+            Path(draft, path.name).rename(path)
+        save(to, csv_bytes(rows))  # last, so that a gradebook is the sign of a finished run
+    written = {"to": to, "feedback": feedback, "upload": upload, "moved": moved}
+    return render("marked.jinja", results=results, strays=strays, platform=platform, **written)
 
 
-def _printable(where: str) -> str:
-    return where.encode(errors="replace").decode()  # a file's name need not be text
+def _set_aside(path: Path) -> Path:
+    names = (path.with_name(f"old_{n}_{path.name}") for n in count(1))
+    return path.rename(next(name for name in names if not name.exists()))

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from etu_lab._shared.inputs import Ints
-from etu_lab.teaching._homework.tasks import Draw, Task
+from etu_lab.teaching._homework.tasks import MISTAKES, Draw, Task
+from etu_lab.teaching._homework.words import WORDS
+
+_BEYOND_CHANCE = 6  # standard errors
+_SAY = WORDS["flags"]
 
 
 @dataclass(frozen=True)
@@ -25,37 +30,64 @@ def mark(task: Task, draw: Draw, digits: Any) -> Mark:
     """Mark one task, from the string of 0s and 1s that was handed in."""
     if digits is None:
         return Mark(task, 0, "Not answered.")
-    if not isinstance(digits, str) or not re.fullmatch(f"[01]{{{draw.truth.size}}}", digits):
+    if (flags := _flags(task, digits)) is None:
         return Mark(task, 0, f"Damaged: it should be {draw.truth.size:,} flags, each 0 or 1.")
-    flags = (np.frombuffer(digits.encode(), np.uint8) == ord("1")).astype(int).reshape(task.shape)
     half, everything, ours = 1 * (draw.scores >= 0.5), np.ones_like(flags), task.method(draw)
-    naive, theirs, best = (
-        max(draw.earned(half), draw.earned(everything)),
-        *map(draw.earned, (flags, ours)),
-    )
+    naive = max(draw.earned(half), draw.earned(everything))
+    theirs, best = draw.earned(flags), draw.earned(ours)
     percent = 100 * float(np.clip((theirs - naive) / (best - naive), 0, 1))
     solved = percent >= 97  # sound methods differ by this much
-    comment = "As good as the course's method." if solved else _diagnosis(task, draw, flags, ours)
+    comment = _SAY["solved"] if solved else _description(task, draw, flags, ours)
     return Mark(task, percent, comment, (naive, theirs, best), solved)
 
 
-def _diagnosis(task: Task, draw: Draw, flags: Ints, ours: Ints) -> str:
-    """Name the known mistake that the flags are closest to, if they are close to one."""
+def fits(task: Task, draw: Draw, digits: Any) -> bool:
+    """Say whether the flags were made from these scores, however well or badly."""
+    flags = _flags(task, digits)
+    return flags is not None and abs(_agreement(task, draw, flags)) > _BEYOND_CHANCE
+
+
+def _flags(task: Task, digits: Any) -> Ints | None:
+    if not isinstance(digits, str) or not re.fullmatch(f"[01]{{{np.prod(task.shape)}}}", digits):
+        return None
+    return (np.frombuffer(digits.encode(), np.uint8) == ord("1")).astype(int).reshape(task.shape)
+
+
+def _agreement(task: Task, draw: Draw, flags: Ints) -> float:
+    """Return the correlation of the flags with the scores, in standard errors."""
+    x, y = logit(draw.scores), flags.astype(float)
+    for axis in (0, 1) if task.is_matrix else (1,):  # two students may share a busy week or tag
+        x, y = x - x.mean(axis, keepdims=True), y - y.mean(axis, keepdims=True)
+    return float((x * y).sum() / (x.std() * np.sqrt((y**2).sum()) + 1e-9))
+
+
+def _description(task: Task, draw: Draw, flags: Ints, ours: Ints) -> str:
+    """Say what is certain of the flags, and name a known mistake only if they all but equal it."""
     if flags.all() or not flags.any():
-        return f"You flagged {'everything' if flags.all() else 'nothing'}."
-    if np.corrcoef(flags.ravel(), draw.scores.ravel())[0, 1] < 0.1:
-        return (
-            "Your flags do not follow your scores. They may be in another order than the file's, "
-            "or turned over, or made from somebody else's data."
-        )
-    known = [
-        (ours, "Most of your flags match the course's method. The others cost you the marks."),
-        (1 * (draw.scores >= 0.5), "You cut at 0.5, which is the best cut for accuracy at most."),
-        *((decide(draw), comment) for decide, comment in task.mistakes),
-    ]
-    overlaps = [(flags & other).sum() / (flags | other).sum() for other, _ in known]
-    if max(overlaps) > 0.85:
-        return known[int(np.argmax(overlaps))][1]
-    if draw.scores[flags == 1].min() >= draw.scores[flags == 0].max() and len(flags) > 1:
-        return "You used one threshold, but each batch is scored on its own."
-    return f"You flagged {flags.sum():,} cases, where the course's method flags {ours.sum():,}."
+        return _SAY["everything" if flags.all() else "nothing"]
+    counts, agreement = flags.sum(axis=1), _agreement(task, draw, flags)
+    lowest = np.where(flags, draw.scores, 1).min(axis=1)  # of each batch's flagged cases
+    highest = np.where(flags, 0, draw.scores).max(axis=1)  # of those that it passed
+    is_cut, skipped = lowest.min() >= highest.max(), (lowest < highest).sum()
+    if is_cut and highest.max() <= 0.5 <= lowest.min():
+        return _SAY["half"]
+    if agreement < -_BEYOND_CHANCE:
+        return _SAY["reversed"]
+    mixed = np.minimum(counts, flags.shape[1] - counts).sum()  # if few, agreement shows nothing
+    if skipped and mixed > 100 and agreement < _BEYOND_CHANCE / 2:
+        return _SAY["unrelated"]
+    looks = {
+        "one_cut" if len(flags) > 1 else "cut": is_cut,
+        "same_number": len(flags) > 1 and np.ptp(counts) == 0,
+        "skipped": skipped > len(flags) / 10,
+        "by_week" if task.batch == "week" else "counts": True,
+    }
+    facts = " ".join(_SAY[look] for look, holds in looks.items() if holds).format(
+        cut=lowest.min(), yours=counts, ours=ours.sum(axis=1), totals=(flags.sum(), ours.sum())
+    )
+    # Any cut is close to many other decisions, so it has to match exactly.
+    allowed = 0 if is_cut else 0.03 * min((flags != ours).sum(), flags.sum())
+    for name, mistake in WORDS["mistakes"][task.name].items():
+        if (apart := (flags != MISTAKES[name](draw)).sum()) <= allowed:
+            return f"{facts} {_SAY['near' if apart else 'match']} {mistake}"
+    return facts

@@ -5,8 +5,11 @@ import hmac
 import json
 import re
 import secrets
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from etu_lab._shared.saving import save
 
@@ -15,35 +18,73 @@ FILE = "secret-key.json"
 
 @dataclass
 class Register:
-    """`students` holds each one's name, by id. `column` is where the roster had the ids."""
+    """A class. Both dictionaries are by id, and `column` is where the roster had the ids."""
 
     key: bytes
-    students: dict[str, str]
+    students: dict[str, str]  # their names
     column: str = ""
-
-    @classmethod
-    def new(cls) -> "Register":
-        return cls(secrets.token_bytes(32), {})
+    identities: dict[str, dict[str, str]] = field(default_factory=dict)  # cells, by heading
 
     @classmethod
     def load(cls, folder: Path) -> "Register":
         path = folder / FILE
         if not path.exists():
             raise ValueError(f"{folder} has no {FILE}. Name the folder that `homework make` wrote.")
-        try:
+        with suppress(ValueError, KeyError, TypeError):
             stored = json.loads(path.read_bytes())
             register = cls(bytes.fromhex(stored["key"]), dict(stored["students"]), stored["column"])
+            register.identities = dict(stored.get("identities", {}))
             if stored["format"] == 1 and stored["check"] == register.token(""):
                 return register
-        except (ValueError, KeyError, TypeError):
-            pass
         raise ValueError(
             f"{path} is damaged. Restore your copy: the data cannot be marked without."
         )
 
+    @classmethod
+    def load_or_new(cls, folder: Path) -> "Register":
+        if any(folder.glob("*/homework.ipynb")) and not (folder / FILE).exists():
+            raise ValueError(
+                f"{folder} holds homework, but no {FILE}. Restore it, or name a new folder."
+            )
+        return cls.load(folder) if (folder / FILE).exists() else cls(secrets.token_bytes(32), {})
+
+    @classmethod
+    @contextmanager
+    def editing(cls, folder: Path) -> Iterator["Register"]:
+        """Load and store under a lock, so that no run replaces another's key or students."""
+        try:
+            (lock := folder / ".lock").mkdir(parents=True)
+        except FileExistsError:
+            raise ValueError(
+                f"Another `make` is at work in {folder}. Run this again. If none is, remove {lock}."
+            ) from None
+        try:
+            yield (register := cls.load_or_new(folder))
+            register.store(folder)
+        finally:
+            lock.rmdir()
+
+    def enrol(self, names: dict[str, str], cells: dict[str, Any], column: str) -> list[str]:
+        """Add a roster's students, and return the new ones. Nobody may get a second id."""
+        late = [student for student in names if student not in self.students]
+        gone = {_loosely(old): old for old in self.students if old not in names}
+        if column != self.column:  # then all the ids may be new, and only the names can tell
+            gone |= {_loosely(self.students[old]): old for old in gone.values()}
+        for student in late:
+            for sign in filter(None, (student, cells[student].get(self.column), names[student])):
+                if old := gone.get(_loosely(sign)):
+                    raise ValueError(
+                        f"The roster has the id {student!r}, which was {old!r} before. Restore it."
+                    )
+        self.column = column
+        for student, name in names.items():
+            self.students[student] = self.students.get(student) or name
+            self.identities[student] = self.identities.get(student, {}) | cells[student]
+        return late
+
     def store(self, folder: Path) -> None:
         stored = {"format": 1, "key": self.key.hex(), "check": self.token("")}
-        stored |= {"column": self.column, "students": self.students}
+        stored |= {"column": self.column, "students": self.students, "identities": self.identities}
         save(folder / FILE, json.dumps(stored, indent=1).encode(), replace=True)
         (folder / FILE).chmod(0o600)
 
@@ -64,3 +105,7 @@ class Register:
             taken.add(name.lower())
             names[student] = name
         return names
+
+
+def _loosely(text: str) -> str:
+    return re.sub(r"^[#0]+(?=.)", "", text.casefold())

@@ -1,34 +1,34 @@
 """Read a class list, as a learning platform or a spreadsheet saves it."""
 
 import re
+from dataclasses import dataclass, field
+from math import isqrt
 from pathlib import Path
 
 from etu_lab.scores._header import Layout
-from etu_lab.scores._table import Table, load
+from etu_lab.scores._table import load
 from etu_lab.scores._text import Row
+from etu_lab.teaching._homework.register import Register
+from etu_lab.teaching._homework.words import PLATFORMS
 
 MOST_STUDENTS = 2000
-
-# Headers without their spaces and punctuation, the best first.
-_IDS = (
-    *("studentid", "studentnumber", "studentno", "idnumber", "sisuserid", "orgdefinedid"),
-    *("matrikelnummer", "matrikelnr", "matriculationnumber", "id", "userid", "username"),
-    *("sisloginid", "login", "netid", "email", "emailaddress", "emailadresse"),
-)
-_NAMES = (
-    *("name", "fullname", "studentname", "student", "firstname", "givenname", "vorname"),
-    *("lastname", "surname", "familyname", "nachname"),
-)
-# Rows that Canvas adds, and that are no students.
-_NOBODY = {"pointspossible", "studenttest", "teststudent"}
+_USUAL = PLATFORMS["roster"]
 
 
-def read(path: Path, column: str | None, before: str = "") -> tuple[dict[str, str], str]:
-    """Return each student's name by id, and the header of the column of ids.
+@dataclass(frozen=True)
+class Roster:
+    """By id, each student's name and the cells that say who they are. The ids are in `column`."""
 
-    That is `column` if it is given, or else the one used `before`, or else one with a usual name.
-    """
-    wanted = (_plain(column),) if column else (*filter(None, [_plain(before)]), *_IDS)
+    column: str
+    skipped: list[int]  # the lines that a platform added
+    names: dict[str, str] = field(default_factory=dict)
+    identities: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def read(path: Path, column: str | None, known: Register) -> Roster:
+    """Take the ids from `column`, or else from where the class's ids are, or a usual heading."""
+    before = _plain(known.column)
+    wanted = [_plain(column)] if column else [*filter(None, [before]), *_USUAL["ids"]]
 
     def find_header(top: list[Row], _: str) -> Layout:
         for at, (_line, cells) in enumerate(top):
@@ -50,25 +50,37 @@ def read(path: Path, column: str | None, before: str = "") -> tuple[dict[str, st
         raise ValueError(f"{path} {problem}. Name one with --id: {', '.join(widest)[:200]}.")
 
     table = load(path, find_header)
-    headers = table.header or ["id"]
+    headers = [header.strip() for header in table.header or [known.column or "id"]]
     plain = list(map(_plain, headers))
-    parts = [plain.index(name) for name in _NAMES if name in plain]
-    rows = [
-        (int(line), row, " ".join(word for at in parts for word in row[at].split()))
-        for line, row in zip(table.lines, table.cells.tolist(), strict=True)
-    ]
-    rows = [(line, row, name) for line, row, name in rows if _plain(name) not in _NOBODY]
+    headers = list(map(_USUAL["spelling"].get, plain, headers))
+    every = {
+        line: [re.sub(r"""^="(.*)"$|^'(\d+)$|^#$""", r"\1\2", cell.strip()) for cell in row]
+        for line, row in zip(table.lines.tolist(), table.cells.tolist(), strict=True)
+    }
+    rows = {line: row for line, row in every.items() if _is_student(row, plain)}
     if not 0 < len(rows) <= MOST_STUDENTS:
         raise ValueError(
             f"{path} lists {len(rows):,} students. It must list 1 to {MOST_STUDENTS:,}."
         )
+    columns = list(zip(*rows.values(), strict=True))
     offered = [plain.index(name) for name in wanted if name in plain]
-    at = next((at for at in offered if all(row[at].strip() for _, row, _ in rows)), offered[0])
+    found = {i: sum(c.removeprefix("#") in known.students for c in columns[i]) for i in offered}
+    half = len(known.students) / 2
+    at = max(offered, key=lambda i: (found[i] > half, plain[i] == before, all(columns[i])))
+    parts = _name_columns(plain, columns, at)
+    kept = [
+        i
+        for i, cells in enumerate(columns)
+        if i in (at, *parts)
+        or plain[i] in _USUAL["ids"]
+        or re.fullmatch(_USUAL["also_kept"], plain[i])
+        or all("@" in cell for cell in cells)
+    ]
 
-    widths, students = _zero_padding(path, table, at), dict[str, str]()
-    for line, row, name in rows:
-        student = re.sub(r"""^="(.*)"$|^'(\d+)$""", r"\1\2", row[at].strip())  # kept as text
-        student = student.zfill(widths.get(line, 0)) if student.isdigit() else student
+    roster = Roster(headers[at], [line for line in every if line not in rows])
+    for line, row in rows.items():
+        # Brightspace puts # before an id. A class that was made with the # keeps it.
+        student = row[at] if row[at] in known.students else row[at].removeprefix("#")
         if not _plain(student) or not student.isprintable() or len(student) > 200:
             raise ValueError(f"Line {line} of {path} has no usable id under {headers[at]!r}.")
         if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", student):
@@ -76,21 +88,31 @@ def read(path: Path, column: str | None, before: str = "") -> tuple[dict[str, st
                 f"Line {line} of {path} has the id {student}: a spreadsheet has rounded it. "
                 "Export the list again, and do not save it from the spreadsheet."
             )
-        if students.setdefault(student, name) != name:
+        name = " ".join(word for i in parts for word in row[i].split())
+        if roster.names.setdefault(student, name) != name:
             raise ValueError(f"Line {line} of {path} gives the id {student!r} to a second person.")
-    return students, headers[at].strip()
+        roster.identities[student] = {headers[i]: row[i] for i in kept}
+    return roster
+
+
+def _is_student(row: list[str], header: list[str]) -> bool:
+    cells = list(map(_plain, row))
+    return cells != header and not re.search(_USUAL["nobody"], "|".join(filter(None, cells)))
+
+
+def _name_columns(plain: list[str], columns: list[tuple[str, ...]], ids: int) -> list[int]:
+    """Find names by their headings. In another language, take the first columns of varied words."""
+    usual = [plain.index(name) for name in _USUAL["names"] + _USUAL["name_parts"] if name in plain]
+    if len(usual) > 1 or set(plain) & set(_USUAL["names"]):
+        return usual
+    worded = [
+        i
+        for i, cells in enumerate(columns[:4])
+        if i != ids and plain[i] not in _USUAL["ids"] and len(set(cells)) >= isqrt(len(cells))
+        if all(_plain(cell).isalpha() and "@" not in cell for cell in cells)
+    ]
+    return sorted(list(dict.fromkeys(usual + worded))[:2])
 
 
 def _plain(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
-
-
-def _zero_padding(path: Path, table: Table, column: int) -> dict[int, int]:
-    """A workbook may hold 123 and show 00123. Return the width shown, by line."""
-    if table.sheet is None or path.suffix.lower() != ".xlsx":
-        return {}
-    import openpyxl
-
-    sheet = next(s for s in openpyxl.load_workbook(path) if s.sheet_state == "visible")
-    formats = {int(line): sheet.cell(int(line), column + 1).number_format for line in table.lines}
-    return {line: len(form) for line, form in formats.items() if re.fullmatch("0+", form)}

@@ -51,18 +51,13 @@ class Draw:
 
 @dataclass(frozen=True)
 class Task:
-    """A task. Each of its `mistakes` is a decision, and what to tell a student who made it."""
+    """A task. Its text stands under its name in words.toml."""
 
     name: str
-    title: str
     shape: tuple[int, int]  # batches, and cases in each
-    batch: str  # the name of the batch column, or "" if there is none
-    brief: str
-    lessons: str
     draw: Callable[[Dice, tuple[int, int]], Draw]
     method: Callable[[Draw], Ints]
-    solution: str
-    mistakes: tuple[tuple[Callable[[Draw], Ints], str], ...]
+    batch: str = ""  # the name of the batch column, if there is one
 
     @property
     def is_matrix(self) -> bool:
@@ -120,10 +115,6 @@ def _trusting(draw: Draw) -> Ints:
     return _by_etu(draw.scores)
 
 
-def _one_batch(draw: Draw) -> Ints:
-    return _by_etu(draw.scores, (0, 1))
-
-
 def _tuned(draw: Draw, metric: str | metrics.Metric = F1) -> Ints:
     return 1 * (draw.scores >= pu.tune(draw.past[1], draw.past[0], metric).threshold)
 
@@ -138,98 +129,24 @@ def _repaired(draw: Draw, by_week: bool = True) -> Floats:
     return calibration.shift(draw.scores, _TRAINED_AT, by=weeks).probabilities
 
 
-_EMPTY = "That is the best decision if 0/0 scores 1. Here it scores 0, so pass the notebook's f1."
-_POOLED = "You used one cut for all the batches, but each batch is scored on its own."
-
 TASKS = (
-    Task(
-        "pooled",
-        "One verdict",
-        (1, 3000),
-        "",
-        "You are judged once, by the F1 of all the new cases together. The scores rank the cases "
-        "well, but they are not true probabilities. The past cases have labels.",
-        "lesson 3",
-        _distorted(-3.2, -2.8),
-        _tuned,
-        "Tune a threshold on the past cases, with pu.tune.",
-        (
-            (_trusting, "You took the scores for true probabilities. They were too low."),
-            (lambda draw: _tuned(draw, "accuracy"), "You tuned for accuracy, not for F1."),
-        ),
-    ),
-    Task(
-        "small_days",
-        "Small days",
-        (300, 6),
-        "day",
-        "Each day is scored on its own. Here the scores are the true probabilities.",
-        "lesson 4",
-        _small_days,
-        _trusting,
-        "Take the best decision for each day, with etu.optimum, one day at a time.",
-        ((_one_batch, _POOLED), (lambda draw: etu.decide(draw.scores, axis=1).labels, _EMPTY)),
-    ),
-    Task(
-        "miscalibrated",
-        "A model that cannot be trusted",
-        (200, 10),
-        "day",
-        "Each day is scored on its own. The model was trained on thinned data. The past cases "
-        "were not thinned, and have labels.",
-        "lessons 8 and 9",
-        _distorted(4, 5),
-        lambda draw: _by_etu(_calibrated(draw)),
-        "Calibrate on the past cases, then take the best decision for each day.",
-        (
-            (_trusting, "You gave ETU the raw scores, which were far too high. Calibrate first."),
-            (_tuned, f"The labels saved you from the wrong scores. {_POOLED}"),
-            (lambda draw: etu.decide(_calibrated(draw), axis=1).labels, _EMPTY),
-            (
-                lambda draw: _by_etu(_calibrated(draw, np.asarray)),
-                "You gave Platt scaling the probabilities. It needs their logits.",
-            ),
-        ),
-    ),
-    Task(
-        "shifted",
-        "The rate has moved",
-        (4, 4000),
-        "week",
-        "Each week is scored on its own. The scores were true probabilities when 10% of cases were "
-        "fraud. Since then, only the fraud rate has changed, from week to week.",
-        "lesson 12",
-        _shifted,
-        lambda draw: _by_etu(_repaired(draw)),
-        "Estimate each week's rate with calibration.shift, then decide each week.",
-        (
-            (_trusting, "You trusted probabilities that were right only at the old rate."),
-            (
-                lambda draw: _by_etu(_repaired(draw, by_week=False)),
-                "You estimated one rate, but the weeks differ.",
-            ),
-            (
-                lambda draw: _by_etu(_repaired(draw), (0, 1)),
-                f"Your rates are right. {_POOLED}",
-            ),
-            (_one_batch, _POOLED),
-        ),
-    ),
-    Task(
-        "tags",
-        "Tags",
-        (300, 8),
-        "",
-        "A row is a photo, a column is a tag, and the numbers are true probabilities. You are "
-        "judged by per-item F1. Hand in a table of the same shape.",
-        "lesson 13",
-        _tags,
-        _trusting,
-        "Make each row a batch, with etu.decide and axis=1.",
-        (
-            (lambda draw: _by_etu(draw.scores, 0), "You decided by column: that is macro F1."),
-            (_one_batch, "You decided the whole table at once: that is micro F1."),
-            (lambda draw: etu.decide(draw.scores, axis=1).labels, _EMPTY),
-        ),
-    ),
+    Task("pooled", (1, 3000), _distorted(-3.2, -2.8), _tuned),
+    Task("small_days", (300, 6), _small_days, _trusting, "day"),
+    Task("miscalibrated", (200, 10), _distorted(4, 5), lambda d: _by_etu(_calibrated(d)), "day"),
+    Task("shifted", (4, 4000), _shifted, lambda d: _by_etu(_repaired(d)), "week"),
+    Task("tags", (300, 8), _tags, _trusting),
 )
+
+# Wrong ways to decide. words.toml says which are looked for in each task.
+MISTAKES: dict[str, Callable[[Draw], Ints]] = {
+    "trusting": _trusting,
+    "tuned": _tuned,
+    "tuned_for_accuracy": lambda draw: _tuned(draw, "accuracy"),
+    "one_batch": lambda draw: _by_etu(draw.scores, (0, 1)),
+    "by_column": lambda draw: _by_etu(draw.scores, 0),
+    "empty_scores_one": lambda draw: etu.decide(draw.scores, axis=1).labels,
+    "calibrated_empty_scores_one": lambda draw: etu.decide(_calibrated(draw), axis=1).labels,
+    "no_logits": lambda draw: _by_etu(_calibrated(draw, np.asarray)),
+    "one_rate": lambda draw: _by_etu(_repaired(draw, by_week=False)),
+    "repaired_one_batch": lambda draw: _by_etu(_repaired(draw), (0, 1)),
+}
