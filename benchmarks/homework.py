@@ -35,9 +35,8 @@ def timed(*arguments):
 with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
     Path("roster.csv").write_text("\n".join(["Student ID", *IDS]))
     print(f"make: {timed('make', 'roster.csv', '--to', 'class'):.0f} s of CPU\n")
-    print(
-        "| every student hands in | lowest | mean | highest | marking, CPU s |\n|---|--:|--:|--:|--:|"
-    )
+    print("| every student hands in | lowest | mean | highest | marking, s of CPU |")
+    print("|---|--:|--:|--:|--:|")
     for way, (name, answers) in enumerate(WAYS.items()):
         for i, who in enumerate(IDS):
             flags, token = answers(i), student.token(Path("class", who))

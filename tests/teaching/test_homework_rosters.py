@@ -31,6 +31,7 @@ ROSTERS = {
     "A;Student;007\r\n;;\r\nB;Student;012\r\n",
     "canvas's own rows": "Student,ID,Quiz\n,,Manual Posting\n    Points Possible,,10\n"
     "Student A,007,9\nStudent B,012,\n",
+    "canvas, reordered": "Quiz,ID,Student\n10,,Points Possible\n9,007,Student A\n,012,Student B\n",
     "canvas, muted": "Student,ID,Quiz,Exam\n,,Muted,\nStudent A,007,9,1\nStudent B,012,,\n",
     "blackboard": '"First Name","Last Name","Username","Student ID"\n"Student","A","a","007"\n'
     '"Lecturer","L_PreviewUser","l_previewuser",""\n"Student","B","b","012"\n',

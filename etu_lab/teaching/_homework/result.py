@@ -34,9 +34,8 @@ class Result:
 
     def details(self) -> str:
         """Tell the lecturer what became of each file, and of each task that got no mark."""
-        files = [f"{file.where} {self._fate(file)}." for file in self.files]
         tasks = [f"{mark.task.name}: {mark.comment}" for mark in self.marks if not mark.earned]
-        return " ".join(files + tasks)
+        return " ".join([f"{file.where} {self._fate(file)}." for file in self.files] + tasks)
 
     def _fate(self, file: HandIn) -> str:
         misfit = "does not fit this student's data" if file in self.misfits else ""

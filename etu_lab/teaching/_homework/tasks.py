@@ -1,8 +1,9 @@
 """The five tasks: what a student is given, what is hidden, and how a decision is judged."""
 
 import hashlib
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
@@ -41,12 +42,14 @@ class Draw:
     truth: Floats
     scores: Floats
     past: tuple[Floats, Ints] = (np.empty(0), np.empty(0, np.int64))  # scores and labels
+    _curves: dict[bytes, Floats] = field(default_factory=dict, init=False)
 
     def earned(self, flags: Ints) -> float:
         """Return the exact expected F1 of any decision, averaged over the batches."""
-        flagged_first = np.take_along_axis(self.truth, np.argsort(flags == 0, axis=1), axis=1)
-        curves = etu._curves(flagged_first, F1, "exact")
-        return float(curves[np.arange(len(flags)), flags.sum(axis=1)].mean())
+        order = np.lexsort((-self.scores, flags == 0))  # the flagged first, then by score
+        if (key := order.tobytes()) not in self._curves:  # most decisions share one order
+            self._curves[key] = etu._curves(np.take_along_axis(self.truth, order, 1), F1, "exact")
+        return float(self._curves[key][np.arange(len(flags)), flags.sum(axis=1)].mean())
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,8 @@ def _calibrated(draw: Draw, given: Callable[[Floats], Floats] = logit) -> Floats
 
 def _repaired(draw: Draw, by_week: bool = True) -> Floats:
     weeks = range(len(draw.scores)) if by_week else None
-    return calibration.shift(draw.scores, _TRAINED_AT, by=weeks).probabilities
+    with warnings.catch_warnings(action="ignore"):  # it doubts an assumption that holds here
+        return calibration.shift(draw.scores, _TRAINED_AT, by=weeks).probabilities
 
 
 TASKS = (
