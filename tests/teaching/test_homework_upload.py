@@ -17,7 +17,7 @@ TRIPS = {
         '"A, Student",51,007,a,S1,20\n"B, Student",52,012,b,S2,\n',
     ),
     "Canvas, cut down": (
-        "STUDENT,ID,SIS_USER_ID\nStudent A,51,007\nStudent B,52,012",
+        "STUDENT,Id,SIS_USER_ID\nStudent A,51,007\nStudent B,52,012",
         "Student,ID,SIS User ID,SIS Login ID,Section,ETU Lab homework\n"
         "Student A,51,007,,,20\nStudent B,52,012,,,\n",
     ),
