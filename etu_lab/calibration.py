@@ -117,8 +117,9 @@ def _fit_sigmoid(x: Floats, targets: Floats, shares: Floats) -> tuple[float, flo
     a, b = 0.0, float(logit(shares @ targets))
     if np.ptp(x) == 0 or np.ptp(targets) == 0:
         return a, b
+    z = np.full(len(x), b)
+    before = loss(z)
     for _ in range(100):
-        z = a * x + b
         fitted = expit(z)
         error, weight = shares * (targets - fitted), shares * fitted * (1 - fitted)
         # About the weighted mean of x, the steps in slope and in height are independent.
@@ -128,10 +129,10 @@ def _fit_sigmoid(x: Floats, targets: Floats, shares: Floats) -> tuple[float, flo
         dz = da * x + db
         if error @ dz < 1e-13:  # The gain is now too small for the loss to show.
             return a + da, b + db
-        step, before = 1.0, loss(z)
-        while loss(z + step * dz) > before:
+        step = 1.0
+        while (after := loss(z + step * dz)) > before:
             step /= 2
-        a, b = a + step * da, b + step * db
+        a, b, z, before = a + step * da, b + step * db, z + step * dz, after
     return a, b
 
 

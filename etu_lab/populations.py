@@ -141,9 +141,13 @@ class Binormal:
 
     def sample(self, size: _Size, *, rng: _Seed) -> Floats:
         """Draw the η of `size` members."""
-        # The mixture has no inverse in closed form, so read it off a fine table.
+        return self.eta(np.interp(_uniform(size, rng), *self._quantiles))
+
+    @cached_property
+    def _quantiles(self) -> tuple[Floats, Floats]:
+        """The mixture has no inverse in closed form, so it is read off this fine table."""
         scores = np.linspace(-7, self.separation + 7, 4096)
-        return self.eta(np.interp(_uniform(size, rng), 1 - self._above(scores)[1], scores))
+        return 1 - self._above(scores)[1], scores
 
     def _above(self, score: Floats) -> tuple[Floats, Floats]:
         u = self.prevalence * ndtr(self.separation - score)

@@ -51,7 +51,7 @@ def as_probabilities(values: ArrayLike, name: str, ndim: int | None = 1) -> Floa
 def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
     """Return 0/1 labels from 0/1, -1/+1, True/False, yes/no and the like."""
     array = _shaped(values, name, ndim)
-    if array.dtype.kind in "biuf" and ((array == 0) | (array == 1)).all():
+    if array.dtype == bool or array.dtype.kind in "iuf" and ((array == 0) | (array == 1)).all():
         return array.astype(np.int64)
     if array.dtype.kind not in "biuf":
         array = np.array([str(value) for value in array.flat]).reshape(array.shape)

@@ -20,7 +20,7 @@ from etu_lab.metrics import Metric, _Known
 
 # Items are taken this many at a time, so that all the nodes' values stay in the processor's cache.
 BLOCK = 1024
-# From this many short rows on, it is quicker to take one item at a time, of all the rows at once.
+# From this many rows for each block, it is quicker to take one item at a time, of all the rows.
 MANY = 16
 
 
@@ -112,14 +112,16 @@ def _hits_over(eta: Floats, a: float, b: float, last: int) -> Floats:
     t, w = _nodes(eta, b)
     w = (w * _product(eta, t * b))[..., 0]
     result = np.zeros((len(eta), n + 1))
+    if _by_item(*eta.shape):
+        kept = np.exp(-b * t[:, 0]).repeat(len(eta), axis=1)
+        r_selected, r, above = np.zeros(w.shape), np.empty(w.shape), kept * w
+        falls = np.exp(-a * t.ravel() * np.arange(1, last + 1)[:, None])
+        for i, odds in enumerate(_odds_against(eta.T[:last].copy())):
+            r_selected += np.divide(above, np.add(kept, odds, out=r), out=r)
+            result[:, i + 1] = falls[i] @ r_selected
+        return result
     # exp(-tak) falls by the same factors across every block, so they are computed once.
     fall = np.exp(-a * t[:, 0] * np.arange(min(n, BLOCK) + 1))
-    if _by_item(*eta.shape):
-        r_selected, s = np.zeros(w.shape), b * t[:, 0]
-        for i, items in enumerate(eta.T[:last].copy(), 1):
-            r_selected += _r(items, s, times=w)
-            result[:, i] = fall[:, i] @ r_selected
-        return result
     for k, sums in _running(_r, eta[:, :last], t * b):
         sums *= fall[:, None, : len(k)]
         at_start = w * np.exp(-a * t[:, 0] * k[0])
@@ -169,15 +171,19 @@ def _log_g(eta: Floats, s: Floats) -> Floats:
     return np.log1p(eta * np.expm1(-s))
 
 
-def _r(eta: Floats, s: Floats, times: Floats | float = 1) -> Floats:
+def _r(eta: Floats, s: Floats) -> Floats:
     kept = np.exp(-s)
+    below = kept + _odds_against(eta)
+    return np.divide(kept, below, out=below)
+
+
+def _odds_against(eta: Floats) -> Floats:
     with np.errstate(divide="ignore", over="ignore"):
-        below = kept + (1 - eta) / eta
-    return np.divide(kept * times, below, out=below)
+        return (1 - eta) / eta
 
 
 def _by_item(rows: int, n: int) -> bool:
-    return rows >= MANY and n <= BLOCK
+    return rows >= MANY * max(n / BLOCK, 1) and n <= 4 * BLOCK
 
 
 def _product(eta: Floats, s: Floats) -> Floats:

@@ -12,8 +12,6 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
 
-from etu_lab.teaching import colors
-
 WIDTH = 9.6  # inches; a page shows 100 CSS pixels to the inch
 DPI = 200  # twice that, to be sharp on a high-density screen
 
@@ -63,26 +61,14 @@ def compact_png(picture: Image.Image) -> bytes:
 
 def with_palette(picture: Image.Image) -> Image.Image:
     """Reduce a picture to 256 colours, keeping the paper white."""
-    picture = picture.convert("RGB")
-    reduced = picture.quantize(256, method=Image.Quantize.FASTOCTREE)
+    reduced = picture.convert("RGB").quantize(256, method=Image.Quantize.FASTOCTREE)
     # The octree averages white with its near neighbours, which would tint the whole page.
-    palette, paper = np.reshape(reduced.getpalette() or [], (-1, 3)), np.asarray(reduced)[0, 0]
-    palette[paper] = np.asarray(picture)[0, 0]
+    palette, corner = np.reshape(reduced.getpalette() or [], (-1, 3)), (0, 0, 1, 1)
+    palette[np.asarray(reduced.crop(corner))] = np.asarray(picture.crop(corner).convert("RGB"))
     reduced.putpalette(palette.ravel().tolist())
     return reduced
 
 
 @functools.cache
 def _use_style() -> None:
-    import seaborn  # slow to import, and the command line has no use for it
-
-    seaborn.set_theme(
-        style="ticks",
-        palette=[colors.INK, colors.POSITIVE, colors.OTHER, colors.GREY],
-        font="DejaVu Sans",  # ships with matplotlib, so labels fit on every machine
-        rc=dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], colors.GREY)
-        | dict.fromkeys(["text.color", "axes.labelcolor"], colors.INK)
-        | dict.fromkeys(["xtick.labelcolor", "ytick.labelcolor"], colors.INK)
-        | {"grid.color": colors.FAINT},
-    )
     matplotlib.style.use(Path(__file__).with_name("course.mplstyle"))

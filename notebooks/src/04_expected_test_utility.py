@@ -24,6 +24,7 @@
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
 # %% tags=["talk"]
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -346,10 +347,12 @@ def mean_daily_f1(n, metric):
 
 
 day_sizes = log_steps(1, 500)
-daily = {
-    z: np.array([mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
-    for z in (0, 1)
-}
+
+
+@cache  # worked out when the figure first needs it, and then kept
+def daily(z):
+    return np.array([mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: mean daily F1 against the size of the batch
@@ -365,7 +368,7 @@ marks.label(right, 550, 0.068, "◆ the daily cut", marks.CUT, ha="right")
 
 
 def draw_daily(left, right, n, z):
-    by_pu, by_cut, by_etu = daily[z].T
+    by_pu, by_cut, by_etu = daily(z).T
     marks.line(left, day_sizes, by_pu, marks.PU, now=n, name="PU", at=20 if z else 10, side="below")
     marks.line(
         left,
@@ -380,7 +383,7 @@ def draw_daily(left, right, n, z):
     for earned, style in (by_pu, marks.PU), (by_cut, marks.CUT):
         right.fill_between(day_sizes, by_etu - earned, color=style["color"], alpha=0.12, lw=0)
         marks.line(right, day_sizes, by_etu - earned, style, now=n, clip_on=False)
-    by_pu, by_cut, by_etu = daily[z][day_sizes.index(n)].round(3)  # so that they add up as shown
+    by_pu, by_cut, by_etu = daily(z)[day_sizes.index(n)].round(3)  # so that they add up as shown
     return (
         f"In batches of {n}, ETU averages {by_etu:.3f} a day and PU {by_pu:.3f}, a regret "
         f"of **{by_etu - by_pu:.3f}**. The daily cut's is {by_etu - by_cut:.3f}."
@@ -474,12 +477,13 @@ def real_daily_f1(model, n, metric):
 
 
 real_sizes = [2, 3, 5, 7, 10, 20, 50, 100]
-real = {
-    (model, z): np.array(
-        [real_daily_f1(model, n, metrics.get("f1", zero_division=z)) for n in real_sizes]
-    )
-    for model, z in product(scores, (0, 1))
-}
+
+
+@cache
+def real(model, z):
+    metric = metrics.get("f1", zero_division=z)
+    return np.array([real_daily_f1(model, n, metric) for n in real_sizes])
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: one day of digits, and the mean of 2,000 days
@@ -514,11 +518,11 @@ def draw_real(left, right, n, day, model, z):
     left.axhline(cut, color=colors.PU, ls="--", lw=2)
     marks.label(left, 1, cut + 0.06, f"PU flags {k_pu}", marks.PU, ha="right")
     marks.label(left, 0.02, 1.06, f"ETU flags {k_etu}", marks.ETU)
-    now, (by_pu, by_etu, by_half) = real_sizes.index(n), real[model, z].mean(axis=2).T.round(3)
+    now, (by_pu, by_etu, by_half) = real_sizes.index(n), real(model, z).mean(axis=2).T.round(3)
     right.fill_between(real_sizes, by_etu - by_pu, color=colors.ETU, alpha=0.12, lw=0)
     marks.line(right, real_sizes, by_half - by_pu, marks.HALF, now=n)
     marks.line(right, real_sizes, by_etu - by_pu, marks.ETU, now=n)
-    today_pu, today_etu = real[model, z][now, :2, day - 1]
+    today_pu, today_etu = real(model, z)[now, :2, day - 1]
     return (
         f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, a difference of "
         f"**{by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")

@@ -24,6 +24,8 @@
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
 # %% tags=["talk"]
+from functools import cache
+
 import numpy as np
 
 from etu_lab import bounds, etu, metrics, populations, pu
@@ -77,7 +79,10 @@ def pu_and_etu(n, metric):
     return curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()
 
 
-meeting_means = {z: [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes] for z in (0, 1)}
+@cache  # worked out when the figure first needs it, and then kept
+def meeting_means(z):
+    return [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes]
+
 
 # %% [markdown]
 # To see why they differ, try every threshold. Over the year that traces lesson 3's curve, and PU takes its peak.
@@ -124,7 +129,7 @@ def draw_meeting(left, right, n, z):
     choice = "ETU" if etu_cut <= day.max() else "ETU flags nothing"
     marks.label(left, etu_cut, above, choice, marks.ETU, ha="center", size=14)
 
-    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means[z])
+    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means(z))
     right.fill_between(meeting_sizes, by_pu, by_etu, color=colors.ETU, alpha=0.15, lw=0)
     marks.line(right, meeting_sizes, by_pu, marks.PU, now=n, ms=14)
     marks.line(right, meeting_sizes, by_etu, marks.ETU, now=n, lw=3, ms=12)
@@ -429,15 +434,14 @@ crowds = {
     "Beta(1, 9): 10% fraud": populations.Beta(1, 9),
 }
 bound_sizes = [10, 30, 100, 300, 1000, 3000, 10_000]
-observed = {}
-for name, crowd in crowds.items():
-    runs = [
-        distance_and_regrets(crowd, crowd.sample((max(50_000 // n, 60), n), rng=0))
-        for n in bound_sizes
-    ]
-    observed[name] = np.array([[np.quantile(d, 0.95), a.mean(), b.mean()] for d, a, b in runs]).T
-
 cut_grid = np.linspace(0, 1, 201)
+
+
+@cache
+def observed(name):
+    samples = (crowds[name].sample((max(50_000 // n, 60), n), rng=0) for n in bound_sizes)
+    runs = [distance_and_regrets(crowds[name], days) for days in samples]
+    return np.array([[np.quantile(d, 0.95), a.mean(), b.mean()] for d, a, b in runs]).T
 
 
 def staircases(days):
@@ -446,11 +450,10 @@ def staircases(days):
     return np.take_along_axis(etu.curves(days, f1), np.array(flagged), axis=1)
 
 
-ten_days = {
-    (name, n): staircases(crowd.sample((10, n), rng=0))
-    for name, crowd in crowds.items()
-    for n in bound_sizes
-}
+@cache
+def ten_days(name, n):
+    return staircases(crowds[name].sample((10, n), rng=0))
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: the bounds, the real distance and the two regrets
@@ -470,13 +473,13 @@ right.text(8000, 60, "vacuous", color=colors.GREY, ha="right", style="italic")
 
 
 def draw_bounds(left, right, n, crowd):
-    (distance, on_day, on_year), p = observed[crowd], crowds[crowd].prevalence
+    (distance, on_day, on_year), p = observed(crowd), crowds[crowd].prevalence
     lemma, dkw = bounds.lemma_1(bound_sizes, p=p), bounds.dkw(bound_sizes, p=p)
     now, year = bound_sizes.index(n), pu.utility(crowds[crowd], cut_grid, f1)
     for room, alpha in (lemma[now], 0.1), (dkw[now], 0.2):
         band = np.clip([year - room, year + room], 0, 1)
         left.fill_between(cut_grid, *band, color=colors.OTHER, alpha=alpha, lw=0)
-    left.plot(cut_grid, ten_days[crowd, n].T, color=colors.ETU, lw=1, ds="steps-mid")
+    left.plot(cut_grid, ten_days(crowd, n).T, color=colors.ETU, lw=1, ds="steps-mid")
     left.plot(cut_grid, year, color=colors.PU, ls="--")
     for values, style, label, height, changes in [
         (lemma, colors.OTHER, "Lemma 1", lemma[-1] * 1.3, {"ls": ":", "marker": "v"}),

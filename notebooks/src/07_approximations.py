@@ -25,7 +25,7 @@
 
 # %%
 from functools import cache, partial
-from timeit import repeat
+from timeit import repeat, timeit
 
 import numpy as np
 
@@ -246,15 +246,20 @@ def three_curves(batches, version):
     return exact, zeroth, second_order_f1(batches, half=1) if "½" in version else second
 
 
-figure_1, a_miss = {}, {}
-for version in "F1", "Jaccard", "F1, without the last ½":
-    rows = []
+versions = ["F1", "Jaccard", "F1, without the last ½"]
+
+
+@cache  # worked out when the figure first needs it, and then kept
+def figure_1(version):
+    """The errors and regrets at each size, and for each size a batch in which k is missed."""
+    rows, a_miss = [], {}
     for n, batches in trials.items():
         exact, *both = three_curves(batches, version)
         rows.append([error_and_regret(exact, rough) for rough in both])
         first = np.argmax(exact.argmax(axis=1) != both[0].argmax(axis=1))
-        a_miss[version, n] = np.array([curves[first] for curves in (exact, *both)])
-    figure_1[version] = np.transpose(rows, (1, 2, 0))
+        a_miss[n] = np.array([curves[first] for curves in (exact, *both)])
+    return np.transpose(rows, (1, 2, 0)), a_miss
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: one peak from close up, and the paper's Figure 1
@@ -275,8 +280,8 @@ marks.label(right, 400, 0.03, "◆ second", ink["second"])
 
 
 def draw_figure_1(left, right, n, version):
-    now, (zeroth, second) = trial_sizes.index(n), figure_1[version]
-    curves, best = a_miss[version, n], a_miss[version, n][0].argmax()
+    (zeroth, second), a_miss = figure_1(version)
+    now, curves, best = trial_sizes.index(n), a_miss[n], a_miss[n][0].argmax()
     across, heights = (np.arange(n + 1) - best) / n**0.5, n * (curves - curves[0].max())
     left.plot(across, heights[0], color=colors.ETU, lw=8, alpha=0.45)
     for i, (method, height) in enumerate(zip(methods, heights, strict=True)):
@@ -309,7 +314,7 @@ convergence = explore(
     figure,
     draw_figure_1,
     n=Slider("Cases in a batch, n", trial_sizes, 100, drag=Handle(right), play=True),
-    version=Choice("Metric and formula", list(figure_1)),
+    version=Choice("Metric and formula", versions),
     predict=Predict(
         "**Drop the last ½**, which doubles one term of the correction. What becomes of the second order's error?",
         {
@@ -321,7 +326,7 @@ convergence = explore(
         at={"version": "F1, without the last ½"},
         show=True,
     ),
-    presets={"Jaccard": {"version": "Jaccard"}, "Drop the ½": {"version": list(figure_1)[2]}},
+    presets={"Jaccard": {"version": "Jaccard"}, "Drop the ½": {"version": versions[2]}},
     alt="Near one batch's peak, the zeroth order's curve lies above the exact one and peaks beside it. On log axes, its error "
     "falls with slope −1 and the second order's with slope −2. Its regret is far below its error.",
 )
@@ -517,7 +522,8 @@ np.allclose(exact_f1(ten), etu.curve(ten, f1, method="enumeration")[1:], rtol=0,
 # %%
 def milliseconds(method, n):
     call = partial(etu.curve, np.random.default_rng(0).random(n), f1, method=method)
-    return 1000 * min(repeat(call, number=1, repeat=3))
+    once = timeit(call, number=1)  # a short time is noisy, so it gets two more tries
+    return 1000 * (once if once > 0.02 else min(once, *repeat(call, number=1, repeat=2)))
 
 
 timed_sizes = {"enumeration": [4, 8, 12, 14, 16, 18], "convolution": [4, 16, 64, 250, 1000, 2000]}

@@ -24,6 +24,8 @@
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
 # %%
+from functools import cache
+
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.metrics import roc_curve
@@ -107,6 +109,7 @@ def boldly(eta, a):
     return expit(a * logit(eta))
 
 
+@cache  # worked out when the figure first needs it, and then kept
 def roc(n, a):
     """The ROC curve of the first n cases, thinned for drawing, and the area under it."""
     false_rate, true_rate, _ = roc_curve(labels[:n], boldly(eta[:n], a), drop_intermediate=False)
@@ -125,7 +128,6 @@ def reliability_axes(ax, title):
 
 
 boldness = [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4]
-rocs = {(n, a): roc(n, a) for n in case_counts for a in boldness}
 
 figure, (left, right) = panels(2, widths=[3, 2])
 reliability_axes(left, "Reliability, with 95% intervals")
@@ -142,7 +144,7 @@ def draw_reliability(left, right, a, n):
     left.vlines(middles, 0, table.counts / n, color=colors.GREY, alpha=0.22, lw=28)
     left.vlines(table.predicted, table.low, table.high, color=colors.GREY, lw=1.2)
     left.plot(table.predicted, table.observed, "o-", color=colors.INK)
-    false_rate, true_rate, auc = rocs[n, a]
+    false_rate, true_rate, auc = roc(n, a)
     right.plot(false_rate, true_rate, color=colors.INK)
     marks.label(right, 0.97, 0.08, f"AUC {auc:.3f}", ha="right", size=15)
     model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
@@ -366,15 +368,17 @@ def both_fits(truth, n, seed):
 
 
 race_sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000]
-fits = {
-    truth: np.array([[both_fits(truth, n, seed) for seed in range(100)] for n in race_sizes])
-    for truth in truths
-}
-errors, typical = {}, {}
-for truth, true_map in truths.items():
-    squares = ((fits[truth] - true_map(score_range)) ** 2).mean(axis=3)  # size, try, repair
-    errors[truth] = np.sqrt(squares.mean(axis=1)).T
-    typical[truth] = np.abs(np.sqrt(squares) - errors[truth].T[:, None]).sum(axis=(0, 2)).argmin()
+
+
+@cache
+def hundred_tries(truth):
+    """At each size: the two repairs' errors, and their maps in one typical try."""
+    fits = np.array([[both_fits(truth, n, seed) for seed in range(100)] for n in race_sizes])
+    squares = ((fits - truths[truth](score_range)) ** 2).mean(axis=3)  # size, try, repair
+    errors = np.sqrt(squares.mean(axis=1))
+    typical = np.abs(np.sqrt(squares) - errors[:, None]).sum(axis=(0, 2)).argmin()
+    return errors.T, fits[:, typical]
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: Platt against isotonic, as the labelled cases grow
@@ -389,9 +393,9 @@ marks.log_axis(right, "Labelled cases", [20, 200, 1000, 5000])
 
 
 def draw_race(left, right, n, truth):
-    now, (by_platt, by_isotonic) = race_sizes.index(n), errors[truth]
+    now, ((by_platt, by_isotonic), maps) = race_sizes.index(n), hundred_tries(truth)
     left.plot(score_range, truths[truth](score_range), color=colors.POSITIVE, alpha=0.3, lw=8)
-    by_platt_here, by_isotonic_here = fits[truth][now, typical[truth]]
+    by_platt_here, by_isotonic_here = maps[now]
     marks.line(left, score_range, by_platt_here, colors.GREY, ls="--")
     marks.line(left, score_range, by_isotonic_here, colors.OTHER)
     marks.line(right, race_sizes, by_platt, colors.GREY, now=n, ls="--", marker="D")
@@ -478,16 +482,27 @@ if "adult" not in names:
 # A tree's score is the share of positives among the training rows in a leaf, so we try leaves of several sizes. In the
 # figure, a bar joins each point to the diagonal, where it should be.
 
+
 # %%
-leaf_sizes, bayes, trees = [1, 5, 10, 20, 50], {}, {}
-for name in names:
+@cache
+def standardised(name):
     data = datasets.load(name)
-    X = StandardScaler(copy=False).fit_transform(data.X)
+    return StandardScaler(copy=False).fit_transform(data.X), data.y
+
+
+@cache
+def bayes(name):
     # Unsmoothed, features that are nearly constant push almost every score to exactly 0 or 1.
-    bayes[name] = tested(GaussianNB(var_smoothing=0.1), X, data.y)
-    for leaf in leaf_sizes:
-        tree = DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0)
-        trees[name, leaf] = tested(tree, X, data.y)
+    return tested(GaussianNB(var_smoothing=0.1), *standardised(name))
+
+
+@cache
+def trees(name, leaf):
+    tree = DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0)
+    return tested(tree, *standardised(name))
+
+
+leaf_sizes = [1, 5, 10, 20, 50]
 
 # %% jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration
@@ -500,7 +515,7 @@ for ax in left, right:
 
 
 def draw_models(left, right, leaf, repair, name):
-    for ax, tables in (left, bayes[name]), (right, trees[name, leaf]):
+    for ax, tables in (left, bayes(name)), (right, trees(name, leaf)):
         table, color = tables[repair], colors.OTHER if repair else colors.INK
         shown = table.counts >= 15
         x, y = table.predicted[shown], table.observed[shown]

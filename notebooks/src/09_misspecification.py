@@ -24,6 +24,8 @@
 # Choose **Run ▸ Run All Cells** to wake the sliders.
 
 # %%
+from functools import cache
+
 import numpy as np
 from scipy.special import expit, logit, ndtri
 from sklearn.linear_model import LogisticRegression
@@ -117,10 +119,12 @@ def promise_and_earnings(shift, recalibrate):
 
 
 logit_shifts = steps(-1, 3, 0.2)
-promises = {
-    repaired: np.array([promise_and_earnings(shift, repaired) for shift in logit_shifts]).T
-    for repaired in (False, True)
-}
+
+
+@cache  # worked out when the figure first needs it, and then kept
+def promises(repaired):
+    return np.array([promise_and_earnings(shift, repaired) for shift in logit_shifts]).T
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: what ETU promises, and what it earns
@@ -150,7 +154,7 @@ def draw_believer(left, right, shift, repaired):
     left.plot([0, k], [-0.11, -0.11], color=colors.ETU, lw=14, solid_capstyle="butt")
     x, color, side = (k - 2, "white", "right") if k > 60 else (k + 2, colors.ETU, "left")
     marks.label(left, x, -0.115, f"ETU flags {k}", color, ha=side, va="center")
-    promised, by_etu, by_pu = promises[repaired]
+    promised, by_etu, by_pu = promises(repaired)
     now = logit_shifts.index(shift)
     right.fill_between(logit_shifts, by_etu, promised, color=colors.ETU, alpha=0.1, lw=0)
     marks.line(right, logit_shifts, by_pu, marks.PU, now=shift, ms=14, lw=4)
@@ -253,8 +257,17 @@ def etu_trials(n, shift):
 
 best_f1 = pu.optimum(fraud_cases).utility
 sizes, coarse_shifts = [50, 100, 200, 500, 1000, 2000, 5000], steps(0, 3, 0.5)
-pu_runs = {shift: [pu_trials(n, shift) for n in sizes] for shift in [None, *coarse_shifts]}
-etu_runs = {shift: [etu_trials(n, shift) for n in sizes] for shift in coarse_shifts}
+
+
+@cache
+def pu_runs(shift):
+    return [pu_trials(n, shift) for n in sizes]
+
+
+@cache
+def etu_runs(shift):
+    return [etu_trials(n, shift) for n in sizes]
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: where each rule's choices land, and its regret against n
@@ -276,8 +289,8 @@ right.set_xlim(right=12_000)
 def draw_regret(left, right, n, shift, tuned):
     now, lost = sizes.index(n), []
     for runs, style, size in (
-        (pu_runs[None if tuned else shift], marks.PU, 10),
-        (etu_runs[shift], marks.ETU, 7),
+        (pu_runs(None if tuned else shift), marks.PU, 10),
+        (etu_runs(shift), marks.ETU, 7),
     ):
         shares, regrets = runs[now][0][:20], [regret.mean() for _, regret in runs]
         span = np.linspace(shares.min(), shares.max(), 60)
@@ -421,17 +434,19 @@ flaws = {
     "weighted as if thinned": "thinned",
     "blind to a feature": "blind",
 }
-learnt = {
-    flaw: [[learn(count, flaw, seed) for seed in range(10)] for count in training_sizes]
-    for flaw in flaws.values()
-}
+
+
+@cache
+def learnt(flaw):
+    return [[learn(count, flaw, seed) for seed in range(10)] for count in training_sizes]
+
+
+def mean_regrets(flaw):
+    return np.array([[regret for *_, regret in tries] for tries in learnt(flaw)]).mean(axis=1).T
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: the learned rules, and their regret as the training data grow
-mean_regrets = {
-    flaw: np.array([[regret for *_, regret in tries] for tries in runs]).mean(axis=1).T
-    for flaw, runs in learnt.items()
-}
 three_rules = {"▲ cut at 0.5": marks.HALF, "■ PU": marks.PU, "● ETU": marks.ETU}
 
 figure, (left, right) = panels(2, widths=[4, 5])
@@ -453,12 +468,12 @@ def draw_consistency(left, right, count, flaw):
     for i, style in enumerate(three_rules.values()):
         lines = [
             w * cuts[i] / (w @ w) + np.outer([-6, 6, np.nan], [-w[1], w[0]]) / np.hypot(*w)
-            for w, cuts, _ in learnt[flaw][now]
+            for w, cuts, _ in learnt(flaw)[now]
         ]
         marks.line(left, *np.vstack(lines).T, style, lw=1.2, alpha=0.8)
-        marks.line(right, training_sizes, mean_regrets[flaw][i], style, now=count)
+        marks.line(right, training_sizes, mean_regrets(flaw)[i], style, now=count)
     marks.label(left, 2.6, 2.3, "best to flag", colors.POSITIVE, ha="right", backgroundcolor="w")
-    by_half, by_pu, by_etu = mean_regrets[flaw][:, now]
+    by_half, by_pu, by_etu = mean_regrets(flaw)[:, now]
     return (
         f"Trained on {count:,} cases, ETU's regret is **{by_etu:.3f}** and PU's **{by_pu:.3f}**. "
         f"The cut at 0.5 has {by_half:.3f}."

@@ -31,7 +31,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 from etu_lab import calibration, datasets, etu, experiments, pu
 from etu_lab.estimators import Isotron
@@ -54,7 +53,6 @@ def split(name):
     return scaler.transform(X), scaler.transform(X_test), y, y_test
 
 
-threadpool_limits(1)  # these fits are small, and more threads only slow them
 X, X_test, y, y_test = split("digits")
 
 # %% [markdown]

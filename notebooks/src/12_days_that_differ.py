@@ -24,10 +24,11 @@
 
 # %% tags=["talk"]
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import expit, logit
 
 from etu_lab import calibration, datasets, etu, metrics, pu
@@ -69,6 +70,7 @@ def simulate(quiet, n, seed, knows_the_day=True):
     return y, expit(logit(believed) + 1.5 * (score - 0.75))
 
 
+@cache  # worked out when the figure first needs it, and then kept
 def contest(quiet, n, knows_the_day=True):
     """What PU, the daily cut and ETU earn on new days, and where each of them cuts."""
     y, eta = simulate(quiet, n, 0, knows_the_day)  # past days, to tune on
@@ -80,7 +82,6 @@ def contest(quiet, n, knows_the_day=True):
 
 
 quiet_percents, cases_a_day = [2, 5, 10, 40], [20, 300, 5000]
-contests = {(q, n): contest(q / 100, n) for q in quiet_percents for n in cases_a_day}
 
 # %% jupyter={"source_hidden": true}
 # Figure: where each rule cuts, and what it earns
@@ -97,8 +98,8 @@ marks.log_axis(right, "Cases in a day, n", cases_a_day)
 
 
 def draw_apart(left, right, quiet, n):
-    means, cuts, etu_cuts = contests[quiet, n]
-    by_pu, by_cut, by_etu = np.array([contests[quiet, size][0] for size in cases_a_day]).T
+    means, cuts, etu_cuts = contest(quiet / 100, n)
+    by_pu, by_cut, by_etu = np.array([contest(quiet / 100, size)[0] for size in cases_a_day]).T
     marks.line(left, [0.4, 21], [cuts[0]] * 2, marks.PU, now=21, clip_on=False)
     marks.line(left, [0.4, 21], [cuts[1]] * 2, marks.CUT, now=21, ms=8, clip_on=False)
     left.plot(range(1, 21), etu_cuts, "o", color=colors.ETU, ms=9, mec="white")
@@ -258,7 +259,7 @@ lanes |= {"near the top": colors.GREY, "ETU": colors.ETU}
 lane_levels, chance_bins = -0.36 - 0.2 * np.arange(5), np.linspace(0, 0.7, 36)
 
 figure, (left, right) = panels(2, widths=[1, 1])
-shades = sns.light_palette(colors.POSITIVE, as_cmap=True)
+shades = LinearSegmentedColormap.from_list("greens", ["#eaf3ee", colors.POSITIVE])
 weeks = np.append(day_rates, [np.nan] * 4).reshape(18, 7).T  # 1 September was a Sunday
 left.pcolormesh(np.arange(19) + 0.5, np.arange(8) + 0.5, weeks, cmap=shades, ec="white", vmin=0)
 for place, date in enumerate(dates):
@@ -470,8 +471,8 @@ by_day["expected"], by_day["earned"] = etu_choice.utility, f1_of["ETU"]
 # %% jupyter={"source_hidden": true} tags=["slide"]
 # Figure: forecasts against outcomes, with a dot for each test day
 figure, (left, right) = panels(2)
-sns.scatterplot(by_day, x="expected", y="earned", color=colors.ETU, alpha=0.75, ax=left)
-sns.scatterplot(by_day, x="predicted", y="disrupted", color=colors.POSITIVE, alpha=0.75, ax=right)
+left.scatter(by_day.expected, by_day.earned, c=colors.ETU, alpha=0.75, ec="white", lw=0.6)
+right.scatter(by_day.predicted, by_day.disrupted, c=colors.POSITIVE, alpha=0.75, ec="white", lw=0.6)
 left.set(title=f"ETU expects {by_day.expected.mean():.2f}, and earns {by_day.earned.mean():.2f}")
 left.set(xlabel="F1 that ETU expects on a day", ylabel="F1 that it earns (0/0 = 0)")
 right.set(title="The model misjudges most days", xlabel="The day's mean probability")
@@ -630,8 +631,9 @@ for ax, label, title, color in (
 ):
     for level, dash, place in ("low", "-", (0.17, 7)), ("high", "--", (0.36, 3.6)):
         chances = tuning_days.chance[(tuning_days.y == label) & (third == level)]
-        look = {"color": color, "alpha": 0.2, "ls": dash, "lw": 2, "edgecolor": color}
-        sns.histplot(x=chances, bins=chance_bins, stat="density", element="poly", ax=ax, **look)
+        density, _ = np.histogram(chances, chance_bins, density=True)
+        middles = (chance_bins[:-1] + chance_bins[1:]) / 2
+        ax.fill_between(middles, density, fc=(color, 0.2), ec=color, ls=dash, lw=2)
         marks.label(ax, *place, f"{level}-scoring days\nmean {chances.mean():.2f}", color)
     ax.set(
         title=title, xlabel="Probability of disruption", xlim=(0, 0.7), ylim=(0, 11.5), yticks=[]

@@ -444,12 +444,13 @@ print(f"Calibrated, they add up to {calibrated.sum(axis=1).mean():.1f} tags an i
 # For each kind of F1, we tune the rivals for it, and let ETU decide for it from either set of probabilities.
 
 # %%
-boards = {}
+plain, repaired, boards = {}, {}, {}  # ETU's tags before and after calibration, and the results
 for judge, axis in judges.items():
     decisions = by_icon if axis == 1 else tag_rules(axis)
-    repaired = {"ETU": etu.decide(calibrated, tag_f1, axis=axis).labels}
+    repaired[judge] = etu.decide(calibrated, tag_f1, axis=axis).labels
+    plain[judge] = decisions["ETU"]
     boards[judge, "uncalibrated"] = icon_board if axis == 1 else tag_board(decisions, axis)
-    boards[judge, "calibrated"] = tag_board(decisions | repaired, axis)
+    boards[judge, "calibrated"] = tag_board(decisions | {"ETU": repaired[judge]}, axis)
 
 # %% jupyter={"source_hidden": true}
 # Figure: each rule's F1 on held-out icons, and ETU's lead over it
@@ -525,7 +526,7 @@ scoreboard
 challengers = {
     "near the top, calibrated": held_out_cut(calibrated / calibrated.max(axis=1, keepdims=True), 1),
     "score / √(top score)": held_out_cut(icons.scores / np.sqrt(top_score), 1),
-    "ETU": etu.decide(calibrated, tag_f1, axis=1).labels,
+    "ETU": repaired["per-item"],
 }
 tag_board(challengers, axis=1).round(3)
 
@@ -557,22 +558,20 @@ tag_board(challengers, axis=1).round(3)
 # %%
 boosted = icons.scores / np.sqrt(icons.scores.mean(axis=0))
 recalibrated = held_out_platt(np.log(boosted.clip(0.0001)))
-given_to_etu = {
-    "uncalibrated": icons.scores,
-    "calibrated": calibrated,
-    "boosted and calibrated": recalibrated,
-}
 
 
-def against_boost(axis):
+def against_boost(judge, axis):
     scale = np.sqrt(boosted.max(axis=1, keepdims=True)) if axis == 1 else 1
     rival = held_out_cut(boosted / scale, axis)
-    for name, eta in given_to_etu.items():
-        ours = etu.decide(eta, tag_f1, axis=axis).labels
-        yield name, tag_board({"rival": rival, "ETU": ours}, axis)
+    by_etu = {
+        "uncalibrated": plain[judge],
+        "calibrated": repaired[judge],
+        "boosted and calibrated": etu.decide(recalibrated, tag_f1, axis=axis).labels,
+    }
+    return {name: tag_board({"rival": rival, "ETU": ours}, axis) for name, ours in by_etu.items()}
 
 
-duels = {judge: dict(against_boost(axis)) for judge, axis in judges.items()}
+duels = {judge: against_boost(judge, axis) for judge, axis in judges.items()}
 
 # %% [markdown] tags=["slide"]
 # | ETU's lead | uncalibrated | calibrated | boosted and calibrated |

@@ -23,6 +23,8 @@
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms from earlier lessons.
 
 # %%
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from matplotlib.collections import PolyCollection
@@ -267,7 +269,12 @@ by_cut = {noise: tuned(eta) for noise, eta in chances_at.items()}
 by_top = {n: tuned(eta / eta.max(axis=IMAGE, keepdims=True)) for n, eta in chances_at.items()}
 
 cuts = steps(0.02, 0.7, 0.02)
-curves = {n: [earned(eta[TEST] >= cut).mean() for cut in cuts] for n, eta in chances_at.items()}
+
+
+@cache  # worked out when the figure first needs it, and then kept
+def curves(noise):
+    return [earned(chances_at[noise][TEST] >= cut).mean() for cut in cuts]
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: mean Dice at every threshold, beside ETU's
@@ -289,9 +296,9 @@ def draw_threshold(left, right, cut, noise):
     right.hlines(by_etu[noise].mean(), 0, 0.7, color=colors.ETU)
     marks.label(right, 0.71, by_etu[noise].mean(), "ETU", marks.ETU, va="center")
     right.vlines(cut, 0, 1, color=colors.OTHER, lw=1)
-    marks.line(right, cuts, curves[noise], marks.CUT, now=cut)
+    marks.line(right, cuts, curves(noise), marks.CUT, now=cut)
     return (
-        f"At {cut:.2f}, **your cut earns {curves[noise][cuts.index(cut)]:.3f}**, and ETU {by_etu[noise].mean():.3f}. "
+        f"At {cut:.2f}, **your cut earns {curves(noise)[cuts.index(cut)]:.3f}**, and ETU {by_etu[noise].mean():.3f}. "
         f"The cut at 0.5 earns {by_half[noise].mean():.3f}, and the constant mask {constant.mean():.3f}."
     )
 

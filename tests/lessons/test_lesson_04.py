@@ -54,7 +54,7 @@ def test_without_the_empty_day_the_hurdle_rises_like_half_the_expected_f1(lesson
 
 def test_daily_scores_of_the_threshold(lesson):
     by_pu = {
-        z: dict(zip(lesson["day_sizes"], lesson["daily"][z][:, 0], strict=True)) for z in (0, 1)
+        z: dict(zip(lesson["day_sizes"], lesson["daily"](z)[:, 0], strict=True)) for z in (0, 1)
     }
     p, n = TEXT.read("now with {} fraud"), TEXT.read("At n = {}, … of days have no fraud")
     TEXT.says("{} of days have no fraud", (1 - p) ** n)
@@ -88,7 +88,7 @@ def test_the_top_k_rule_needs_independent_cases():
 
 def test_the_daily_cuts_share_of_the_gain_falls_as_batches_grow(lesson):
     at = lesson["day_sizes"].index
-    regrets = {z: daily[:, 2:] - daily[:, :2] for z, daily in lesson["daily"].items()}
+    regrets = {z: lesson["daily"](z)[:, 2:] - lesson["daily"](z)[:, :2] for z in (0, 1)}
     assert regrets[0][at(5), 0] > regrets[1][at(5), 0] + 0.01  # the prediction
     assert all(regret.min() >= 0 and regret[-1].max() < 0.001 for regret in regrets.values())
     sizes = TEXT.read("of the gain at {} cases a day, but only … at {}.")
@@ -115,7 +115,7 @@ def test_the_sentences_add_up_as_printed(lesson):
 
 def real(lesson, model, z, n):
     """Each day's F1 under PU, ETU and the cut at 0.5."""
-    return lesson["real"][model, z][lesson["real_sizes"].index(n)]
+    return lesson["real"](model, z)[lesson["real_sizes"].index(n)]
 
 
 def test_gains_on_real_digits(lesson):
@@ -143,7 +143,7 @@ def test_gains_on_real_digits(lesson):
 
 
 def test_the_real_gains_do_not_hang_on_a_split(lesson):
-    for model, z in lesson["real"]:
+    for model, z in [(model, z) for model in lesson["scores"] for z in (0, 1)]:
         by_pu, by_etu, _ = real(lesson, model, z, 5)
         by_split = (by_etu - by_pu).reshape(len(lesson["splits"]), -1).mean(axis=1)
         errors = by_split.mean() / by_split.std() * len(by_split) ** 0.5

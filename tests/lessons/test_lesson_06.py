@@ -122,10 +122,10 @@ def test_distance_and_regrets_against_a_fine_grid_of_thresholds(lesson):
 
 def test_the_distance_falls_as_a_root_and_both_gaps_of_theorem_1_as_1_over_n(lesson):
     sizes = lesson["bound_sizes"]
-    for rows in lesson["observed"].values():
+    for rows in map(lesson["observed"], lesson["crowds"]):
         slopes = np.polyfit(np.log(sizes[1:]), np.log(rows[:, 1:].T), 1)[0]
         assert slopes == approx([-0.5, -1, -1], abs=0.17)
-    distance = lesson["observed"]["uniform: 50% fraud"][0]
+    distance = lesson["observed"]("uniform: 50% fraud")[0]
     assert distance[::2] == approx([0.59, 0.19, 0.062, 0.019], rel=0.08)
     assert np.median(bounds.lemma_1(sizes, p=0.5) / distance) == approx(
         TEXT.read("some {} times too high"), abs=4
@@ -133,7 +133,7 @@ def test_the_distance_falls_as_a_root_and_both_gaps_of_theorem_1_as_1_over_n(les
 
 
 def test_rarer_fraud_raises_the_regrets_and_not_the_distance(lesson):
-    common, rare = lesson["observed"].values()
+    common, rare = map(lesson["observed"], lesson["crowds"])
     distance, *regrets = np.median(rare / common, axis=1)
     assert distance == approx(1, abs=0.15) and regrets == approx([10, 10], rel=0.4)
     for bound in bounds.lemma_1, bounds.dkw:

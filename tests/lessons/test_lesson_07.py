@@ -73,7 +73,8 @@ def test_ten_cases_peak_in_the_right_place(lesson):
 
 def test_figure_1_and_the_missing_half(lesson):
     logs = np.log(lesson["trial_sizes"])
-    for version, (zeroth, second) in lesson["figure_1"].items():
+    for version in lesson["versions"]:
+        (zeroth, second), _ = lesson["figure_1"](version)
         slopes = [np.polyfit(logs, np.log(order[0]), 1)[0] for order in (zeroth, second)]
         stated = TEXT.read("the slopes are {} and {}")
         assert slopes == approx([-1, -1] if "½" in version else stated, abs=0.05)
@@ -82,7 +83,7 @@ def test_figure_1_and_the_missing_half(lesson):
 
 def test_the_zeroth_order_often_misses_and_hardly_loses(lesson):
     for version in "F1", "Jaccard":
-        errors, regrets, misses = lesson["figure_1"][version][0]
+        errors, regrets, misses = lesson["figure_1"](version)[0][0]
         assert (misses > 0.05).all() and (regrets < errors / 10).all()
     assert etu.optimum(lesson["uniform"], method="zeroth").k != lesson["truth"].argmax()
 

@@ -37,7 +37,7 @@ def test_boldness_spoils_calibration_and_keeps_the_auc(lesson):
     boldly, eta, y = lesson["boldly"], lesson["eta"], lesson["labels"]
     a, high, low = TEXT.read("At a = {}, a true {} is … and a true {} as")
     TEXT.says("is reported as {}, and a true … as {}.", *boldly(np.array([high, low]), a))
-    aucs = [lesson["rocs"][len(y), a][2] for a in lesson["boldness"]]
+    aucs = [lesson["roc"](len(y), a)[2] for a in lesson["boldness"]]
     assert aucs == approx([roc_auc_score(y, eta)] * len(aucs), abs=1e-6)
     TEXT.says("the AUC stays at {}", 5 / 6)
     TEXT.says("the AUC stays at {}", aucs[0])
@@ -93,9 +93,9 @@ def test_isotonic_draws_level_near_200_cases(lesson):
     sizes = TEXT.read("With {} labelled"), 100, TEXT.read("draws level at about {}"), 500, 5000
     said = [lessons.sentence(lesson["race"], n=n).split("**")[1] for n in sizes]
     assert said == ["Platt wins"] * 2 + ["a tie"] + ["isotonic wins"] * 2
-    by_platt, _ = lesson["errors"]["floor and ceiling"]
+    by_platt, _ = lesson["hundred_tries"]("floor and ceiling")[0]
     assert by_platt[-1] > 0.9 * by_platt[-4]
-    by_platt, by_isotonic = lesson["errors"]["a sigmoid"]
+    by_platt, by_isotonic = lesson["hundred_tries"]("a sigmoid")[0]
     assert (by_platt < by_isotonic).all()
 
 
@@ -104,12 +104,12 @@ def test_isotonic_draws_level_near_200_cases(lesson):
 def test_real_models(lesson, name):
     if name not in lesson["names"]:
         pytest.skip("Adult is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
-    grown, pruned = (lesson["trees"][name, leaf][0] for leaf in (1, 50))
+    grown, pruned = (lesson["trees"](name, leaf)[0] for leaf in (1, 50))
     assert grown.counts[[0, -1]].sum() > 0.999 * grown.counts.sum()
     assert 10 * grown.observed[-1] == approx(TEXT.read("comes true about {} times in ten"), abs=0.5)
     assert pruned.ece < min(0.03, grown.ece / 2)
 
-    raw, _, isotonic = lesson["bayes"][name]
+    raw, _, isotonic = lesson["bayes"](name)
     assert (raw.high[2:] < raw.predicted[2:]).all()
     assert raw.ece > 0.25 and isotonic.ece < TEXT.read("the error under {}")
     high, few = TEXT.read("raw scores are above {}, and under {} of")

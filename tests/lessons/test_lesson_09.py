@@ -58,13 +58,13 @@ def test_a_shift_keeps_the_auc(lesson):
 
 
 def test_etu_believes_and_pu_does_not(lesson):
-    promised, by_etu, by_pu = lesson["promises"][False]
+    promised, by_etu, by_pu = lesson["promises"](False)
     true = lesson["logit_shifts"].index(0)
     for value in promised[true], by_etu[true]:
         TEXT.says("meet at a shift of 0, at {}", value)
     TEXT.says("in four, promises {} and earns {}", promised[-1], by_etu[-1])
     assert by_pu == approx(by_etu[true], abs=0.005)
-    assert lesson["promises"][True] == approx(by_etu[true], abs=0.005)
+    assert lesson["promises"](True) == approx(by_etu[true], abs=0.005)
     flagged = etu.curves(lesson["shifted"](lesson["fraud_days"], 3)).argmax(axis=1)
     assert flagged.mean() == approx(25 * TEXT.read("flags about {} cases in four"), abs=2)
     assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [f"{by_etu[-1]:.2f}"]
@@ -78,11 +78,11 @@ def test_scores_far_too_low_make_etu_flag_nothing(lesson):
 
 
 def test_noise_shrinks_and_bias_stays(lesson):
-    by_pu = [regret.mean() for _, regret in lesson["pu_runs"][None]]
+    by_pu = [regret.mean() for _, regret in lesson["pu_runs"](None)]
     assert (np.diff(by_pu) < 0).all() and by_pu[-1] < 0.005
-    for runs in lesson["pu_runs"][None], lesson["etu_runs"][2]:
+    for runs in lesson["pu_runs"](None), lesson["etu_runs"](2):
         assert runs[-1][0].std() < runs[0][0].std() / 2
-    assert all((regret == 0).all() for _, regret in lesson["etu_runs"][0])
+    assert all((regret == 0).all() for _, regret in lesson["etu_runs"](0))
 
     # The limit, by quadrature: ETU takes the cut that would be best if the model were right.
     def f1(cut, shift):
@@ -97,10 +97,10 @@ def test_noise_shrinks_and_bias_stays(lesson):
     )
     limit = f1(best, 0) - f1(chosen, 0)
     TEXT.says("its regret settles at about {}", limit)
-    assert lesson["etu_runs"][2][-1][1].mean() == approx(limit, abs=0.002)
+    assert lesson["etu_runs"](2)[-1][1].mean() == approx(limit, abs=0.002)
 
     # A threshold that trusts the model has the same bias at every n, and none if the model is true.
-    trusting = {s: [regret.mean() for _, regret in lesson["pu_runs"][s]] for s in (0, 2)}
+    trusting = {s: [regret.mean() for _, regret in lesson["pu_runs"](s)] for s in (0, 2)}
     assert trusting[2] == approx([limit] * len(by_pu), abs=0.003)
     assert (np.array(trusting[0]) < np.array(by_pu) / 10).all()
 
@@ -153,12 +153,12 @@ def test_the_bound_is_only_against_the_models_own_ranking():
 
 
 def test_which_rules_are_consistent(lesson):
-    by_half, by_pu, by_etu = lesson["mean_regrets"][None]
+    by_half, by_pu, by_etu = lesson["mean_regrets"](None)
     assert max(by_pu[-1], by_etu[-1]) < 0.003 < 0.02 < min(by_pu[0], by_etu[0])
     assert by_half[-1] > 0.05
-    _, by_pu, by_etu = lesson["mean_regrets"]["thinned"]
+    _, by_pu, by_etu = lesson["mean_regrets"]("thinned")
     assert by_pu[-1] < 0.003 and by_etu[-1] > 0.1
-    for regrets in lesson["mean_regrets"]["blind"][1:]:
+    for regrets in lesson["mean_regrets"]("blind")[1:]:
         TEXT.says("stall at a regret of about {}", regrets[-1])
     eta = lesson["eta_batch"]
     assert lesson["ideal"].utility == approx(pu.optimum(eta).utility, abs=0.001)

@@ -41,13 +41,13 @@ def on(lesson, date):
 
 def test_in_large_batches_a_threshold_does_not_do_as_well(lesson):
     quiet, busy, n = TEXT.read("fall to {} on quiet days, and stay at {} on … PU at {} cases")
-    by_pu, by_cut, by_etu = lesson["contests"][round(100 * quiet), n][0]
+    by_pu, by_cut, by_etu = lesson["contest"](quiet, n)[0]
     TEXT.says("a day ETU earns {}, the daily cut {} and PU {}.", by_etu, by_cut, by_pu)
     assert by_etu == approx((best_f1(quiet) + best_f1(busy)) / 2, abs=0.01)
     assert by_etu - by_pu > TEXT.read("Over {}: Quiet")
-    assert np.ptp(lesson["contests"][round(100 * busy), n][0]) < 0.003
+    assert np.ptp(lesson["contest"](busy, n)[0]) < 0.003
     mild, within = TEXT.read("With {} fraud on quiet days, the daily cut comes within {} of")
-    _, by_cut, by_etu = lesson["contests"][round(100 * mild), n][0]
+    _, by_cut, by_etu = lesson["contest"](mild, n)[0]
     assert 0 < by_etu - by_cut < within
 
 
@@ -56,7 +56,7 @@ def test_the_simulation_is_easy_in_two_ways(lesson):
     (past_y, past), (y, eta) = (lesson["simulate"](0.02, 5000, seed) for seed in (0, 1))
     cuts = [pu.tune(past_y[i::2], past[i::2], f1, axis=1).threshold for i in (0, 1)]
     by_kind = f1.score_batches(y, eta >= np.resize(cuts, (len(y), 1)), axis=1).mean()
-    by_etu = lesson["contests"][2, 5000][0][2]
+    by_etu = lesson["contest"](0.02, 5000)[0][2]
     assert by_kind == approx(by_etu, abs=0.007)
     *thresholds, blind = lesson["blind"]
     assert blind < min(thresholds) - 0.01

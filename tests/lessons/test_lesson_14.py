@@ -61,7 +61,7 @@ def test_a_faint_object(lesson):
 def test_one_threshold_makes_up_most_of_the_lead(lesson):
     half, ours = lesson["by_half"][3].mean(), lesson["by_etu"][3].mean()
     assert 0.85 < (lesson["by_cut"][3].mean() - half) / (ours - half) < 1
-    peaks = {noise: lesson["cuts"][np.argmax(curve)] for noise, curve in lesson["curves"].items()}
+    peaks = {n: lesson["cuts"][np.argmax(lesson["curves"](n))] for n in lesson["noises"]}
     assert list(peaks.values()) == sorted(peaks.values(), reverse=True)
     scene = lesson["one_for_all"].scene
     for state in scene.settled, *scene.presets.values():

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -43,7 +44,9 @@ class Canvas:
             for artist in moving:
                 artist.set_in_layout(artist in figure.texts)
             figure.draw_without_rendering()
-            figure.set_layout_engine("none")
+            # Unlike "none", this leaves no stand-in engine, for which savefig would draw twice.
+            with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+                figure.set_layout_engine(None)
             places = [ax.get_position(original=True) for ax in self.all_axes]
         for ax, place in zip(self.all_axes, places, strict=True):
             ax.set(position=place, autoscale_on=False)

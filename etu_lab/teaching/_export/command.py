@@ -1,10 +1,10 @@
 """The export from end to end: choose the notebooks, run them, lay them out, write them."""
 
-import os
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+import joblib
 from tqdm import tqdm
 
 from etu_lab.teaching import _course
@@ -13,7 +13,9 @@ from etu_lab.teaching._export.documents import Document, render
 from etu_lab.teaching._export.run import Run, read
 
 _TALK = "talk.ipynb"
-_MOST_KERNELS = 4  # each may take half a gigabyte
+_MOST_KERNELS = 4
+_KERNEL_BYTES = 500_000_000  # and as much again is left for the export itself
+_CGROUP = Path("/sys/fs/cgroup")
 
 
 def export(
@@ -70,11 +72,10 @@ def _execute(documents: list[Document], frames: int) -> None:
     """Run the notebooks side by side. The first failure, or Ctrl-C, stops them all."""
     runs = [Run(document.path, document.notebook) for document in documents]
     cells = sum(cell.cell_type == "code" for run in runs for cell in run.notebook.cells)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # Progress comes in bursts, so the time left is judged from the whole run so far.
     with (
         tqdm(total=cells, desc="Drawing frames", unit="cell", smoothing=0, leave=False) as bar,
-        ThreadPoolExecutor(min(cores or 1, _MOST_KERNELS)) as pool,
+        ThreadPoolExecutor(_kernels_at_once()) as pool,
     ):
         try:
             jobs = [
@@ -87,6 +88,14 @@ def _execute(documents: list[Document], frames: int) -> None:
             for run in runs:
                 run.stop()
             raise
+
+
+def _kernels_at_once() -> int:
+    """Count by a container's quota, and not by the cores and memory that its host shows."""
+    files = _CGROUP / "memory.max", _CGROUP / "memory/memory.limit_in_bytes"  # version 2, then 1
+    limits = [file.read_text().strip() for file in files if file.exists()]
+    room = [int(limit) // _KERNEL_BYTES - 1 for limit in limits if limit != "max"]
+    return max(min(joblib.cpu_count(), _MOST_KERNELS, *room), 1)
 
 
 def _summary(document: Document) -> str:

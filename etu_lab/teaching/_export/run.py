@@ -68,7 +68,8 @@ class Run:
             store_widget_state=False,
             coalesce_streams=True,
         )
-        env = {"OMP_NUM_THREADS": "1", **os.environ}  # the cores go to other notebooks
+        # The cores go to other notebooks, whatever the shell allows a single one.
+        env = os.environ | {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
         env.pop("MPLBACKEND", None)  # or pyplot's figures would not reach the page
         with contextlib.ExitStack() as stack:
             # On Windows, ZeroMQ needs a selector loop. nbclient would leave this thread's open.

@@ -18,6 +18,7 @@ TILE = 32  # pixels
 TOLERANCE = 10  # of 255: how far the colour of an anti-aliased edge may move
 _ACROSS = 32  # tiles in a row of a sheet
 _WHITE = 0xFFFFFFFF
+_BLANK = np.full((TILE, TILE), _WHITE, np.uint32)
 
 
 class Packer:
@@ -26,11 +27,12 @@ class Packer:
     def __init__(self, width: int, height: int) -> None:
         self._shape = -(-height // TILE), TILE, -(-width // TILE), TILE
         self._last = np.full((self._shape[0] * TILE, self._shape[2] * TILE), _WHITE, np.uint32)
+        self._changed = np.zeros(self._last.shape, bool)
         self.inked = np.zeros(self._last.shape[1], bool)  # columns that some frame draws on
         self._numbers: dict[bytes, int] = {}
         self._tiles: list[np.ndarray] = []
         self._maps: list[np.ndarray] = []
-        self._map = np.full(self._shape[::2], self._number(self._last[:TILE, :TILE]), "<u4")
+        self._map = np.full(self._shape[::2], self._number(_BLANK), "<u4")
         self._opening: np.ndarray | None = None
 
     @property
@@ -40,14 +42,14 @@ class Packer:
 
     def add(self, picture: np.ndarray) -> None:
         """Take a picture with one number for each RGBA pixel."""
-        pixels = np.full_like(self._last, _WHITE)
-        pixels[: picture.shape[0], : picture.shape[1]] = picture
-        changed = (pixels != self._last).reshape(self._shape).any(axis=1)
+        last = self._last[: picture.shape[0], : picture.shape[1]]
+        np.not_equal(picture, last, out=self._changed[: last.shape[0], : last.shape[1]])
+        changed = self._changed.reshape(self._shape).any(axis=1)
         self.inked |= changed.any(axis=0).ravel()
-        tiles = pixels.reshape(self._shape)
-        for row, column in np.argwhere(changed.any(axis=2)):
-            self._map[row, column] = self._number(tiles[row, :, column])
-        self._last = pixels
+        last[:] = picture
+        rows, columns = changed.any(axis=2).nonzero()
+        tiles = self._last.reshape(self._shape)[rows, :, columns]
+        self._map[rows, columns] = [self._number(tile) for tile in tiles]
         if self._opening is None:
             self._opening = self._map.copy()
             self._maps.append(self._opening)
@@ -66,17 +68,15 @@ class Packer:
         return reel
 
     def _number(self, tile: np.ndarray) -> int:
-        tile = tile.copy()
         digest = hashlib.sha256(tile.data).digest()
         if digest not in self._numbers:
             self._numbers[digest] = len(self._numbers) + 1
-            self._tiles.append(tile)
+            self._tiles.append(tile.copy())
         return self._numbers[digest]
 
 
 def _sheet(tiles: list[np.ndarray]) -> bytes:
-    blank = np.full((TILE, TILE), _WHITE, np.uint32)
-    grid = np.array(tiles + [blank] * (_ACROSS - len(tiles) % _ACROSS))
+    grid = np.array(tiles + [_BLANK] * (_ACROSS - len(tiles) % _ACROSS))
     pixels = grid.reshape(-1, _ACROSS, TILE, TILE).swapaxes(1, 2).reshape(-1, _ACROSS * TILE)
     size = pixels.shape[::-1]
     picture = Image.frombytes("RGB", size, _fewer_colours(pixels).tobytes(), "raw", "RGBX")
@@ -90,12 +90,14 @@ def _fewer_colours(pixels: np.ndarray) -> np.ndarray:
 
     The colours of lines and fills stay exact, or seams would show between tiles of two sheets.
     """
-    inked = pixels != _WHITE
-    colours, places, counts = np.unique(pixels[inked], return_inverse=True, return_counts=True)
+    runs, lengths = _runs(pixels.ravel())
+    colours = np.unique(runs)
     if len(colours) > 50_000:  # a photograph, not a plot
         return pixels
+    places = np.searchsorted(colours, runs)
+    counts = np.bincount(places, lengths)
     a, b, c, d = (pixels[i::2, j::2] for i in (0, 1) for j in (0, 1))
-    solid = np.isin(colours, np.unique(a[(a == b) & (a == c) & (a == d) & (a != _WHITE)]))
+    solid = np.isin(colours, _runs(a[(a == b) & (a == c) & (a == d)])[0])
     channels = colours.view(np.uint8).reshape(-1, 4).T[:3].astype(np.int16, order="C")
     merged, error = np.full_like(colours, _WHITE), (255 - channels).max(axis=0)
     for i in np.lexsort((-counts, ~solid)):
@@ -103,6 +105,10 @@ def _fewer_colours(pixels: np.ndarray) -> np.ndarray:
             distance = np.abs(channels - channels[:, i, None]).max(axis=0)
             merged[distance < error] = colours[i]
             error = np.minimum(error, distance)
-    result = pixels.copy()
-    result[inked] = merged[places]
-    return result
+    return merged[places].repeat(lengths).reshape(pixels.shape)
+
+
+def _runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the value and the length of each run of equal values. A plot is mostly long runs."""
+    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
+    return values[starts], np.diff(starts, append=len(values))
