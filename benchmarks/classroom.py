@@ -82,24 +82,37 @@ def press_together(widgets, count):
     return [lap for widget in widgets for lap in widget.page.evaluate("window.laps")]
 
 
+def report(who, laps):
+    median, p95 = statistics.median(laps), statistics.quantiles(laps, n=20)[-1]
+    print(f"{who} moving a slider: median {median:.0f} ms, 95% within {p95:.0f} ms", flush=True)
+
+
 def main():
     password = secrets.token_hex(16)
     with hub(password) as (url, process), lab.chromium() as browser:
         empty = megabytes(process)
-        pages = [log_in(browser, url, f"learner{i + 1}", password) for i in range(LEARNERS)]
+        pages = []
+        for number in range(1, LEARNERS + 1):
+            pages.append(log_in(browser, url, f"learner{number}", password))
+            print(f"learner {number} has logged in", flush=True)
         start = time.perf_counter()
         for page in pages:
             page.evaluate("void window.jupyterapp.commands.execute('notebook:run-all-cells')")
-        for page in pages:
-            page.wait_for_function("document.querySelectorAll('.etu-explorer').length == 4")
+        for page in pages:  # asking at every screen refresh would take the kernels' time
+            awake = "document.querySelectorAll('.etu-explorer').length == 4"
+            page.wait_for_function(awake, polling=500)
             lab.wait_until_idle(page)
-        print(f"Run All, {LEARNERS} at once: {time.perf_counter() - start:.0f} s")
+        print(f"Run All, {LEARNERS} at once: {time.perf_counter() - start:.0f} s", flush=True)
         widgets = [next(lab.explorers(page)) for page in pages]
-        for who, laps in ("one", step(widgets[0], 30)), ("all", press_together(widgets, 30)):
-            median, p95 = statistics.median(laps), statistics.quantiles(laps, n=20)[-1]
-            print(f"{who} moving a slider: median {median:.0f} ms, 95th percentile {p95:.0f} ms")
+        report("one", step(widgets[0], 30))
+        report("all", press_together(widgets, 30))
         each = (megabytes(process) - empty) / LEARNERS
         print(f"memory: {empty:.0f} MB for the hub, {each:.0f} MB for each learner")
+        theirs = sum(p.cpu_times()[0] for p in process.children(recursive=True))
+        everyone = sum(p.cpu_times()[0] for p in psutil.Process().children(recursive=True))
+        print(
+            f"CPU: {theirs:.0f} s for servers and kernels, {everyone - theirs:.0f} s for browsers"
+        )
 
 
 if __name__ == "__main__":

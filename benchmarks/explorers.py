@@ -246,35 +246,41 @@ def compare_run_all(server, browser):
 
 
 def long_drag(server, browser, minutes):
-    """Drag a point about among 1,881 states, which is more than the cache holds."""
+    """Drag a point about among 1,881 states, which is more than the cache holds.
 
-    def megabytes():
+    Garbage is collected before each reading, so what goes on growing is a leak.
+    """
+
+    def report(moves):
+        page.request_gc()
+        page.wait_for_timeout(2000)
         family = psutil.Process().children(recursive=True)
         chromium = [one for one in family if "chrom" in one.name().lower()]
-        return sum(
-            one.memory_full_info().uss for one in chromium
-        ) / 1e6, process.memory_info().rss / 1e6
+        heap, dom = tools.send("Runtime.getHeapUsage"), tools.send("Memory.getDOMCounters")
+        sizes = [heap["usedSize"], heap["backingStorageSize"]]
+        sizes += [sum(one.memory_full_info().uss for one in chromium), process.memory_info().rss]
+        row = moves, dom["nodes"], dom["jsEventListeners"], *(f"{n / 1e6:.1f}" for n in sizes)
+        print("|", " | ".join(map(str, row)), "|", flush=True)
 
     with server.open(browser, "04_expected_test_utility.ipynb", scale=2) as page:
         lab.run_all(page)
         explorer, process, rng = next(lab.explorers(page)), kernel(server), np.random.default_rng(0)
         lab.skip_guess(explorer)
-        picture = explorer.locator(".etu-whole")
-        print("| minutes of dragging | browser, MB | kernel, MB |\n|--:|--:|--:|")
-        print("| 0 | {:.0f} | {:.0f} |".format(*megabytes()))
-        for part in range(1, 6):
+        picture, tools = explorer.locator(".etu-whole"), page.context.new_cdp_session(page)
+        print("| moves | DOM nodes | listeners | heap, MB | buffers | whole browser | kernel |")
+        print("|--:" * 7 + "|")
+        report(moves := 0)
+        for _ in range(5):
             end = time.perf_counter() + 12 * minutes
             while time.perf_counter() < end:
                 line = np.linspace(*rng.uniform([0.55, 0.1], [1, 0.85], (2, 2)), 40)
                 drag(picture, picture.locator("[data-axis=xy]"), line, 1)
-            print(f"| {part * minutes / 5:g} |", "{:.0f} | {:.0f} |".format(*megabytes()))
+                moves += len(line)
+            report(moves)
         drag(picture, picture.locator("[data-axis=xy]"), line[::-1], 1)
         stopped = busy = time.perf_counter()
         while time.perf_counter() < stopped + 5:
             busy = time.perf_counter() if process.cpu_percent(0.1) > 15 else busy
-        page.request_gc()
-        page.wait_for_timeout(2000)
-        print("| then collecting garbage | {:.0f} | {:.0f} |".format(*megabytes()))
         print(f"\nThe kernel is idle {busy - stopped:.1f} s after the hand stops.")
 
 

@@ -36,7 +36,7 @@ def ignores_padding(metric: Metric) -> bool:
 
 def rows_at_once(rows: int, n: int) -> int:
     """Return how many rows to pass to `curves`, so that its arrays stay in the cache."""
-    return 512 if _by_item(rows, n) else max(BLOCK // n, 1)
+    return min(512, 256 * BLOCK // n) if _by_item(rows, n) else max(BLOCK // n, 1)
 
 
 def curves(eta: Floats, metric: Metric, most: int | None = None) -> Floats:
@@ -116,9 +116,10 @@ def _hits_over(eta: Floats, a: float, b: float, last: int) -> Floats:
         kept = np.exp(-b * t[:, 0]).repeat(len(eta), axis=1)
         r_selected, r, above = np.zeros(w.shape), np.empty(w.shape), kept * w
         falls = np.exp(-a * t.ravel() * np.arange(1, last + 1)[:, None])
-        for i, odds in enumerate(_odds_against(eta.T[:last].copy())):
-            r_selected += np.divide(above, np.add(kept, odds, out=r), out=r)
-            result[:, i + 1] = falls[i] @ r_selected
+        with np.errstate(divide="ignore", over="ignore"):
+            for i, items in enumerate(eta.T[:last].copy()):  # this adds w·r, as in `_r`
+                r_selected += np.divide(above, np.add(kept, (1 - items) / items, out=r), out=r)
+                result[:, i + 1] = falls[i] @ r_selected
         return result
     # exp(-tak) falls by the same factors across every block, so they are computed once.
     fall = np.exp(-a * t[:, 0] * np.arange(min(n, BLOCK) + 1))
@@ -173,13 +174,9 @@ def _log_g(eta: Floats, s: Floats) -> Floats:
 
 def _r(eta: Floats, s: Floats) -> Floats:
     kept = np.exp(-s)
-    below = kept + _odds_against(eta)
-    return np.divide(kept, below, out=below)
-
-
-def _odds_against(eta: Floats) -> Floats:
     with np.errstate(divide="ignore", over="ignore"):
-        return (1 - eta) / eta
+        below = kept + (1 - eta) / eta
+    return np.divide(kept, below, out=below)
 
 
 def _by_item(rows: int, n: int) -> bool:

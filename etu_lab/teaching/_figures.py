@@ -9,11 +9,26 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 WIDTH = 9.6  # inches; a page shows 100 CSS pixels to the inch
 DPI = 200  # twice that, to be sharp on a high-density screen
+_use_style = functools.cache(matplotlib.style.use)  # once, so that a learner's own settings hold
+
+
+class SharedAgg(FigureCanvasAgg):
+    """Draws with the renderer that all such canvases share, and so its memory and measured text."""
+
+    _renderers: dict[float, Any] = {}  # by resolution
+
+    def get_renderer(self) -> RendererAgg:
+        size, dpi = self.get_width_height(physical=True), self.figure.dpi
+        self.renderer = self._renderers.setdefault(dpi, RendererAgg(1, 1, dpi))
+        if (self.renderer.width, self.renderer.height) != size:
+            self.renderer.__init__(*size, dpi)  # type: ignore[misc]
+        return self.renderer
 
 
 def panels(
@@ -23,7 +38,7 @@ def panels(
 
     >>> figure, (left, right) = panels(2, widths=[2, 3])
     """
-    _use_style()
+    _use_style(Path(__file__).with_name("course.mplstyle"))
     figure = Figure(figsize=(WIDTH, height), dpi=DPI, layout="constrained")
     return figure, figure.subplots(1, count, width_ratios=widths, gridspec_kw={"wspace": 0.06})
 
@@ -35,9 +50,10 @@ def show(figure: Figure, *, alt: str) -> None:
 
 def as_picture(figure: Figure) -> Image.Image:
     """Draw a whole figure at the course's resolution."""
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=DPI, pil_kwargs={"compress_level": 0})
-    return Image.open(buffer)
+    own, agg = figure.canvas, SharedAgg(figure)
+    agg.print_figure(io.BytesIO(), format="rgba", dpi=DPI)
+    figure.set_canvas(own)
+    return Image.fromarray(np.array(agg.buffer_rgba()))
 
 
 def show_picture(picture: Image.Image, alt: str, **metadata: Any) -> None:
@@ -67,8 +83,3 @@ def with_palette(picture: Image.Image) -> Image.Image:
     palette[np.asarray(reduced.crop(corner))] = np.asarray(picture.crop(corner).convert("RGB"))
     reduced.putpalette(palette.ravel().tolist())
     return reduced
-
-
-@functools.cache
-def _use_style() -> None:
-    matplotlib.style.use(Path(__file__).with_name("course.mplstyle"))

@@ -297,6 +297,19 @@ def test_the_best_set_need_not_hold_the_likeliest_case():
         etu.optimum_from_samples(np.ones((1, 20_001)))
 
 
+@pytest.mark.parametrize("shape", [(40, 1500), (70, 4096)])
+def test_many_long_rows_match_each_row_alone_and_convolution(shape):
+    eta = -np.sort(-np.random.default_rng(0).beta(0.1, 3, shape))
+    eta[0], eta[1, 0], eta[1, -1] = 0.01, 1, 0
+    for name in "f1", "jaccard":
+        together = etu.curves(eta, name)
+        for row in 0, 1, -1:
+            assert together[row] == pytest.approx(etu.curve(eta[row], name), abs=1e-12)
+    k = together[1].argmax()
+    slow = etu.utility(eta[1], np.arange(shape[1]) < k, name, method="convolution")
+    assert together[1, k] == pytest.approx(slow, abs=1e-12)
+
+
 def test_one_sure_outcome_of_many_items_is_its_own_best_labelling():
     outcome = np.arange(400) % 4 > 0
     found = etu.optimum_from_samples([outcome])

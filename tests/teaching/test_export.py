@@ -9,25 +9,30 @@ import json
 import math
 import os
 import re
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
 import jupytext
+import matplotlib
 import nbformat
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import same_color
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
 from etu_lab._cli import main
-from etu_lab.teaching import Choice, Slider, _course, explore, panels, steps
-from etu_lab.teaching._export import films, plan, slides, targets
+from etu_lab.teaching import Choice, Slider, _course, colors, explore, panels, steps
+from etu_lab.teaching._export import command, films, plan, slides, targets
 from etu_lab.teaching._export.maths import mathml
 from etu_lab.teaching._export.prose import Prose, plain
 from etu_lab.teaching._export.recorder import record
 from etu_lab.teaching._export.tiles import TILE, TOLERANCE, Packer
+from etu_lab.teaching._figures import as_picture
 
 pytestmark = pytest.mark.xdist_group("export")
 
@@ -254,6 +259,89 @@ def test_an_export_leaves_no_event_loop_open(tmp_path):
         assert open_loops() <= before
     finally:
         gc.enable()
+
+
+V1, V2 = "memory/memory.limit_in_bytes", "memory.max"
+CPU_V1 = {"cpu/cpu.cfs_period_us": 100_000}
+
+
+@pytest.mark.parametrize(
+    ("files", "kernels"),
+    [
+        ({}, 4),
+        ({"cpu.max": "max 100000", V2: "max"}, 4),
+        ({"cpu.max": "100000 100000", V2: 2**33}, 1),
+        ({"cpu.max": "200000 100000", V2: 2**33}, 2),
+        ({"cpu.max": "max 100000", V2: 2**31}, 3),
+        ({V2: 2**28}, 1),
+        (CPU_V1 | {"cpu/cpu.cfs_quota_us": -1, V1: 2**63 - 4096}, 4),
+        (CPU_V1 | {"cpu/cpu.cfs_quota_us": 50_000, V1: 2**33}, 1),
+        (CPU_V1 | {"cpu/cpu.cfs_quota_us": 800_000, V1: 3 * 2**29}, 2),
+    ],
+)
+def test_kernels_are_counted_by_the_containers_quota(tmp_path, monkeypatch, files, kernels):
+    for name, value in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"{value}\n")
+
+    def moved(function):
+        return lambda path, *rest, **options: function(
+            str(path).replace("/sys/fs/cgroup", str(tmp_path)), *rest, **options
+        )
+
+    with monkeypatch.context() as host:  # which shows 64 cores
+        host.setattr(os, "cpu_count", lambda: 64)
+        host.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+        host.delenv("LOKY_MAX_CPU_COUNT", raising=False)
+        host.setattr(os.path, "exists", moved(os.path.exists))
+        host.setattr("builtins.open", moved(open))
+        host.setattr(command, "_CGROUP", tmp_path)
+        assert command._kernels_at_once() == kernels
+
+
+@pytest.mark.slow
+def test_a_kernel_has_one_thread_whatever_the_shell_allows(tmp_path, monkeypatch):
+    for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
+        monkeypatch.setenv(name, "2")
+    code = "import numpy, threadpoolctl as t\n"
+    code += "print('threads', max([1, *(pool['num_threads'] for pool in t.threadpool_info())]))"
+    export(notebook(tmp_path / "a.ipynb", code), "--to", tmp_path)
+    assert "threads 1" in (tmp_path / "a.html").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_a_kernel_that_records_figures_loads_no_slow_library():
+    code = "import sys; from etu_lab.teaching._export import answers, recorder"
+    code += "; from etu_lab.teaching import panels; panels(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"nbformat", "seaborn", "pandas", "scipy", "sklearn"} & set(loaded)
+
+
+def test_the_style_sheet_has_the_courses_colours():
+    panels()
+    style = matplotlib.rcParams
+    named = [style[name] for name in ("text.color", "axes.edgecolor", "grid.color")]
+    assert same_color(named, [colors.INK, colors.GREY, colors.FAINT])
+    cycle = style["axes.prop_cycle"].by_key()["color"]
+    assert same_color(cycle, [colors.INK, colors.POSITIVE, colors.OTHER, colors.GREY])
+
+
+@pytest.mark.slow
+def test_figures_that_share_a_renderer_do_not_show_in_each_other():
+    def make(height, colour):
+        figure, ax = panels(height=height)
+        ax.set(facecolor=colour, title=colour)
+        return explore(figure, lambda ax, x: ax.plot([0, x]), x=Slider("x", [1, 2])).scene
+
+    scenes, alone = [], []
+    for look in (1, "red"), (1, "blue"), (1.5, "green"):
+        scenes.append(make(*look))
+        alone.append(scenes[-1].render((1,))[0])
+    for i in 0, 1, 0, 2, 2, 1:
+        assert scenes[i].render((1,))[0] == alone[i]
+        assert alone[i].height == (200, 200, 300)[i]
+        as_picture(panels(height=1)[0])
+        assert scenes[i].render((1,))[0] == alone[i]
 
 
 def test_bad_input_is_refused_before_anything_runs(tmp_path, monkeypatch):

@@ -7,17 +7,16 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
-from etu_lab.teaching._figures import DPI
+from etu_lab.teaching._figures import DPI, SharedAgg
 
 _LOCK = threading.RLock()  # matplotlib is not thread-safe
 _ON_TOP = 100  # added to a moving artist's zorder, so that a saved file stacks as the screen does
+_background: dict["Canvas", Any] = {}  # of the one canvas last drawn, since each takes 5 MB
 
 
 class Canvas:
@@ -37,16 +36,14 @@ class Canvas:
             for child in ax.get_children()
             if isinstance(child, Text) and child not in ax.texts
         ]
-        self._agg = FigureCanvasAgg(figure)
+        self._agg = SharedAgg(figure)
         figure.set_dpi(DPI)
         # Lay out once, around the opening picture, which also settles any limits left unset.
         with self.drawn(start) as (_, moving):
             for artist in moving:
                 artist.set_in_layout(artist in figure.texts)
             figure.draw_without_rendering()
-            # Unlike "none", this leaves no stand-in engine, for which savefig would draw twice.
-            with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
-                figure.set_layout_engine(None)
+            figure.set_layout_engine("none")
             places = [ax.get_position(original=True) for ax in self.all_axes]
         for ax, place in zip(self.all_axes, places, strict=True):
             ax.set(position=place, autoscale_on=False)
@@ -124,15 +121,16 @@ class Canvas:
                 for ax in self.all_axes
             ],
         ]
-        if frame == self._frame and not any(artist.stale for artist in self._standing):
-            self._agg.restore_region(self._cache)
+        stale = any(artist.stale for artist in self._standing)
+        if self in _background and frame == self._frame and not stale:
+            self._agg.restore_region(_background[self])
             return
         visible = [artist for artist in moving if artist.get_visible()]
         for artist in visible:
             artist.set_visible(False)
+        _background.clear()
         self._agg.draw()
-        self._frame = frame
-        self._cache: Any = self._agg.copy_from_bbox(self.figure.bbox)
+        self._frame, _background[self] = frame, self._agg.copy_from_bbox(self.figure.bbox)
         for artist in visible:
             artist.set_visible(True)
         apart = {*moving, *self._titles, *self._faces, *self._figures, *self.all_axes}

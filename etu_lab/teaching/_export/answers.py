@@ -1,25 +1,22 @@
 """An exercise whose answer is a value becomes a form, which `assets/check.js` checks."""
 
 import ast
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from IPython.display import display
 
 from etu_lab.teaching._exercises.checker import Exercise, find
 
-if TYPE_CHECKING:  # nbformat is slow to import, and every kernel imports this module
-    from nbformat import NotebookNode
-
 MIME = "application/vnd.etu-lab.exercise+json"
 _MOST_FIELDS = 12
 
 
-def is_unfilled(output: "NotebookNode") -> bool:
+def is_unfilled(output: Any) -> bool:
     return output.get("data", {}).get("text/plain", "").startswith("Not attempted.")
 
 
-def arguments(cell: "NotebookNode") -> str | None:
+def arguments(cell: Any) -> str | None:
     """If a cell has ended in a `check` of its blanks, return the arguments for `show`, as code."""
     if not (cell.outputs and is_unfilled(cell.outputs[-1])):
         return None

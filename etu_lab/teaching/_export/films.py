@@ -1,17 +1,14 @@
 """A film is an explorer's recorded frames, as JSON. The films of a page share its bytes."""
 
 import json
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:  # nbformat is slow to import, and every kernel imports this module
-    from nbformat import NotebookNode
+from typing import Any
 
 MIME = "application/vnd.etu-lab.film+json"
 
 Film = dict[str, Any]
 
 
-def in_cell(cell: "NotebookNode") -> list[Film]:
+def in_cell(cell: Any) -> list[Film]:
     """Return the films among a cell's outputs."""
     return [out.data[MIME] for out in cell.get("outputs", []) if MIME in out.get("data", {})]
 

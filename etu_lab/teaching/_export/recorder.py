@@ -11,7 +11,7 @@ from IPython.display import display
 from etu_lab.teaching._explorer import front
 from etu_lab.teaching._explorer.explorer import Explorer
 from etu_lab.teaching._explorer.scene import Scene
-from etu_lab.teaching._export import films, glyphs, plan
+from etu_lab.teaching._export import films, plan
 from etu_lab.teaching._export.tiles import TILE, Packer
 
 _sizes: list[int] = []  # of this notebook's films so far
@@ -36,7 +36,6 @@ def record(scene: Scene, frames: int, budget: int) -> films.Film:
     """Draw the essential frames, then more until there are `frames` or they fill `budget` bytes."""
     anchors = [scene.state(v) for v in (scene.start, *scene.presets.values(), scene.settled)]
     packer = Packer(*scene.canvas.figure.canvas.get_width_height())
-    glyphs.keep(scene.canvas.figure.canvas.get_renderer())
     reels: list[dict[str, Any]] = []
     drawn: list[dict[str, Any]] = []
 
