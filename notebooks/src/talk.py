@@ -129,6 +129,7 @@ accuracy_lies = explore(
 
 # %% gather="04" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 04_expected_test_utility by the build: edit it there.
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -234,6 +235,8 @@ neighbours = explore(
 
 # %% gather="06" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 06_lipschitz_bounds by the build: edit it there.
+from functools import cache
+
 import numpy as np
 
 from etu_lab import bounds, etu, metrics, populations, pu
@@ -264,7 +267,9 @@ def pu_and_etu(n, metric):
     return curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()
 
 
-meeting_means = {z: [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes] for z in (0, 1)}
+@cache  # worked out when the figure first needs it, and then kept
+def meeting_means(z):
+    return [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes]
 
 
 meeting_cuts = np.linspace(0, 0.6, 601)
@@ -306,7 +311,7 @@ def draw_meeting(left, right, n, z):
     choice = "ETU" if etu_cut <= day.max() else "ETU flags nothing"
     marks.label(left, etu_cut, above, choice, marks.ETU, ha="center", size=14)
 
-    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means[z])
+    now, (by_pu, by_etu) = meeting_sizes.index(n), np.transpose(meeting_means(z))
     right.fill_between(meeting_sizes, by_pu, by_etu, color=colors.ETU, alpha=0.15, lw=0)
     marks.line(right, meeting_sizes, by_pu, marks.PU, now=n, ms=14)
     marks.line(right, meeting_sizes, by_etu, marks.ETU, now=n, lw=3, ms=12)
@@ -343,10 +348,11 @@ meeting = explore(
 # %% gather="12" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 12_days_that_differ by the build: edit it there.
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import expit, logit
 
 from etu_lab import calibration, datasets, etu, metrics, pu
@@ -419,7 +425,7 @@ lanes |= {"near the top": colors.GREY, "ETU": colors.ETU}
 lane_levels, chance_bins = -0.36 - 0.2 * np.arange(5), np.linspace(0, 0.7, 36)
 
 figure, (left, right) = panels(2, widths=[1, 1])
-shades = sns.light_palette(colors.POSITIVE, as_cmap=True)
+shades = LinearSegmentedColormap.from_list("greens", ["#eaf3ee", colors.POSITIVE])
 weeks = np.append(day_rates, [np.nan] * 4).reshape(18, 7).T  # 1 September was a Sunday
 left.pcolormesh(np.arange(19) + 0.5, np.arange(8) + 0.5, weeks, cmap=shades, ec="white", vmin=0)
 for place, date in enumerate(dates):

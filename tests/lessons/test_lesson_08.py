@@ -120,7 +120,7 @@ def test_real_models(lesson, name):
 def test_the_real_models_work_in_double_precision(lesson):
     # In single precision, naive Bayes rounds up to 40% of its scores to exactly 1. No repair can
     # part those ties, so the figure would show the rounding and not the model.
-    assert lesson["X"].dtype == np.float64
+    assert all(lesson["standardised"](name)[0].dtype == np.float64 for name in lesson["names"])
 
 
 def test_the_real_models_open_on_the_tree_that_the_prose_describes(lesson):

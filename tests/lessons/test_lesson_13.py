@@ -199,7 +199,7 @@ def test_the_boosted_rival_wins_on_other_splits(lesson, monkeypatch, seed):
     family = lesson["family"]
     half = np.random.default_rng(seed).permutation(family.max() + 1)[family] % 2 == 0
     monkeypatch.setitem(lesson.names, "first_half", half)
-    _, uncalibrated = next(lesson["against_boost"](1))
+    uncalibrated = lesson["against_boost"]("per-item", 1)["uncalibrated"]
     assert verdict(uncalibrated, "rival") == "loses"
 
 
