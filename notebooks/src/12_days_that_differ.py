@@ -635,9 +635,8 @@ for ax, label, title, color in (
         middles = (chance_bins[:-1] + chance_bins[1:]) / 2
         ax.fill_between(middles, density, fc=(color, 0.2), ec=color, ls=dash, lw=2)
         marks.label(ax, *place, f"{level}-scoring days\nmean {chances.mean():.2f}", color)
-    ax.set(
-        title=title, xlabel="Probability of disruption", xlim=(0, 0.7), ylim=(0, 11.5), yticks=[]
-    )
+    ax.set(title=title, xlabel="Probability of disruption", ylabel="Density")
+    ax.set(xlim=(0, 0.7), ylim=(0, 11.5), yticks=[])
 show(
     figure,
     alt="The probabilities of each class of flight, on the tuning days with the lowest and the highest mean probability. "
