@@ -19,6 +19,7 @@ from explorers import lab, step, take_hold
 LEARNERS = 8
 CONFIG = Path(__file__).resolve().parent.parent / "docs" / "jupyterhub_config.py"
 LESSON = "etu-lab-notebooks/04_expected_test_utility.ipynb"
+KERNEL = f"{lab.PANEL}?.sessionContext?.session?.kernel"
 
 
 def free_addresses(count):
@@ -62,7 +63,10 @@ def log_in(browser, url, name, password):
     page.fill("[name=username]", name)
     page.fill("[name=password]", password)
     page.press("[name=password]", "Enter")
+    page.wait_for_function(f"window.jupyterapp && {KERNEL}", polling=500)
+    lab.execute(page, "pass")  # the page shows no status until the kernel reports one
     lab.wait_until_idle(page)
+    print(f"{name} has logged in", flush=True)
     return page
 
 
@@ -91,10 +95,7 @@ def main():
     password = secrets.token_hex(16)
     with hub(password) as (url, process), lab.chromium() as browser:
         empty = megabytes(process)
-        pages = []
-        for number in range(1, LEARNERS + 1):
-            pages.append(log_in(browser, url, f"learner{number}", password))
-            print(f"learner {number} has logged in", flush=True)
+        pages = [log_in(browser, url, f"learner{i + 1}", password) for i in range(LEARNERS)]
         start = time.perf_counter()
         for page in pages:
             page.evaluate("void window.jupyterapp.commands.execute('notebook:run-all-cells')")

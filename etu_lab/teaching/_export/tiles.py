@@ -47,7 +47,7 @@ class Packer:
         changed = self._changed.reshape(self._shape).any(axis=1)
         self.inked |= changed.any(axis=0).ravel()
         last[:] = picture
-        rows, columns = changed.any(axis=2).nonzero()
+        rows, columns = np.nonzero(np.any(changed, axis=2))
         tiles = self._last.reshape(self._shape)[rows, :, columns]
         self._map[rows, columns] = [self._number(tile) for tile in tiles]
         if self._opening is None:
