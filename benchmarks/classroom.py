@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 from explorers import lab, step, take_hold
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 LEARNERS = 8
 CONFIG = Path(__file__).resolve().parent.parent / "docs" / "jupyterhub_config.py"
@@ -63,6 +64,12 @@ def log_in(browser, url, name, password):
     page.fill("[name=username]", name)
     page.fill("[name=password]", password)
     page.press("[name=password]", "Enter")
+    page.wait_for_url(lambda url: "/hub/login" not in url)
+    while "/spawn-pending/" in page.url:  # it waits for ever if the proxy cuts off a slow start
+        try:
+            page.wait_for_url(lambda url: "/spawn-pending/" not in url, timeout=15_000)
+        except PlaywrightTimeout:
+            page.reload()
     page.wait_for_function(f"window.jupyterapp && {KERNEL}", polling=500)
     lab.execute(page, "pass")  # the page shows no status until the kernel reports one
     lab.wait_until_idle(page)
