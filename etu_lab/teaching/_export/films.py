@@ -3,14 +3,12 @@
 import json
 from typing import Any
 
-from nbformat import NotebookNode
-
 MIME = "application/vnd.etu-lab.film+json"
 
 Film = dict[str, Any]
 
 
-def in_cell(cell: NotebookNode) -> list[Film]:
+def in_cell(cell: Any) -> list[Film]:
     """Return the films among a cell's outputs."""
     return [out.data[MIME] for out in cell.get("outputs", []) if MIME in out.get("data", {})]
 
