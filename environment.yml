@@ -4,13 +4,13 @@ channels:
 dependencies:
   - python=3.12
   - pip
-  - anywidget>=0.9.13
+  - anywidget>=0.9.13,<0.12
   - charset-normalizer>=3.4
-  - ipykernel>=6.29.5,!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*
-  - ipython>=8.26
+  - ipykernel>=6.17.1,!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*
+  - ipython>=7.34
   - ipywidgets>=7.7.1
   - jinja2>=3.1.4
-  - jupyter_client>=8.6
+  - jupyter_client>=7.4.9
   - jupyter_core>=5.7
   - jupyterlab>=4.4
   - jupytext>=1.17
@@ -31,6 +31,6 @@ dependencies:
   - seaborn-base>=0.13.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  - traitlets>=5.14
+  - traitlets>=5.7.1
   - pip:
       - -e .

@@ -10,7 +10,7 @@ c.Spawner.cmd = ["sh", "-c", start, "sh"]
 c.Spawner.default_url = "/lab/tree/etu-lab-notebooks/00_start_here.ipynb"
 c.Spawner.http_timeout = 120  # a whole class logs in at once
 c.Spawner.env_keep = ["PATH", "LANG", "ETU_LAB_DATA"]
-c.Spawner.environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+c.Spawner.environment = {"OMP_NUM_THREADS": "1"}  # OpenBLAS and MKL follow it too
 
 # Each open lesson keeps a kernel and its memory, so stop those left for half an hour. Without
 # cull_connected, a tab that stays open would keep its kernel, and so its server, for ever.

@@ -24,6 +24,7 @@ def open_lab(folder: Path | None, flags: list[str]) -> None:
     added = [f"--{name}={value}" for name, value in ours.items() if name not in " ".join(flags)]
     # So that JupyterLab's terminals find `etu-lab`, even if its environment was never activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # more only slow the lessons' small fits
     LabApp.launch_instance([*added, *flags])
 
 

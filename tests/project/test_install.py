@@ -1,4 +1,4 @@
-"""The ways in: the command line, the wheel and the conda environments."""
+"""The ways in: the command line, the wheel and the conda environment."""
 
 import os
 import re
@@ -19,6 +19,9 @@ from support import lessons
 
 ROOT = Path(__file__).parents[2]
 COURSE = [f"{name}.ipynb" for name in lessons.NAMES]
+DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
+    "dependencies"
+]
 
 
 def test_copy_restores_what_is_missing_and_overwrites_nothing(tmp_path):
@@ -79,17 +82,13 @@ def test_the_wheel_holds_every_file_and_works_away_from_the_checkout(tmp_path):
     assert sorted(os.listdir(tmp_path / "mine")) == COURSE
 
 
-def test_the_environments_agree_with_each_other_and_with_pyproject():
-    def packages(path):
-        return yaml.safe_load((ROOT / path).read_text(encoding="utf-8"))["dependencies"]
-
-    binder = packages("binder/environment.yml")
-    assert packages("environment.yml") == [*binder, {"pip": ["-e ."]}]
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+def test_the_conda_environment_agrees_with_pyproject():
+    text = (ROOT / "environment.yml").read_text(encoding="utf-8")
+    python, *packages, ours = yaml.safe_load(text)["dependencies"]
     # pip adds jupyterlab-deck when it installs the package.
-    wanted = {name for name in project["dependencies"] if not name.startswith("jupyterlab-deck")}
-    assert {re.sub("-base", "", name) for name in binder[1:]} == wanted | {"pip"}
-    assert re.fullmatch(r"python=3\.1[1-9]", binder[0])
+    wanted = {name for name in DEPENDENCIES if not name.startswith("jupyterlab-deck")}
+    assert {re.sub("-base", "", name) for name in packages} == wanted | {"pip"}
+    assert re.fullmatch(r"python=3\.1[1-9]", python) and ours == {"pip": ["-e ."]}
 
 
 def test_a_copy_without_solutions_keeps_everything_else(tmp_path):
