@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test quick lint notebooks benchmarks
+.PHONY: lab test sweep quick lint notebooks benchmarks
 
 lab: .venv/.lab  # pass flags to JupyterLab with FLAGS="--port 9000"
 	$(BIN)/etu-lab open notebooks $(FLAGS)
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(FLAGS)
+
+sweep: .venv/.test  # all of `make test`, and every control of every lesson in the browser
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --sweep $(FLAGS)
 
 quick: .venv/.test  # about a minute: no browser and no slow test
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow and not browser" $(FLAGS)

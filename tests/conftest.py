@@ -37,11 +37,18 @@ def real_predictions():
     return path
 
 
+def pytest_addoption(parser):
+    parser.addoption("--sweep", action="store_true", help="add the tests that are marked `sweep`")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "real_predictions" in getattr(item, "fixturenames", ()):
             item.add_marker("data")
+    if not config.getoption("sweep"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("sweep")])
+        items[:] = [item for item in items if not item.get_closest_marker("sweep")]
 
 
 @pytest.fixture(scope="session")

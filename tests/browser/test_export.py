@@ -216,9 +216,13 @@ def run_once(path, folder):
     return deck, page.target
 
 
-@pytest.mark.parametrize(  # in the groups of test_lessons.py, where the lesson has been run already
-    "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in lessons.NAMES]
-)
+def case(name):
+    """In its group of test_lessons.py, where it has been run already. One stands for the rest."""
+    sweep = [] if name == "04_expected_test_utility" else [pytest.mark.sweep]
+    return pytest.param(name, marks=[pytest.mark.xdist_group(name), *sweep])
+
+
+@pytest.mark.parametrize("name", list(map(case, lessons.NAMES)))
 def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_path):
     talk = name == "talk"
     document, page_path = run_once(lessons.NOTEBOOKS / f"{name}.ipynb", tmp_path)

@@ -4,13 +4,14 @@ import importlib.util
 import os
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 
 from etu_lab.teaching._export.command import export
 from support import firefox, lab, lessons, small
 
-pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.browser
 LESSON = "04_expected_test_utility"
 
 
@@ -58,28 +59,61 @@ def guess_and_drag(window):
     assert "0.95 is flagged" in window.evaluate(f"{first}.innerText")
 
 
-def test_firefox_runs_a_lesson_and_its_export(server, tmp_path):
+def work_each_kind_of_control(window):
+    state = "document.querySelector('.etu-explorer')?.dataset.state"
+    window.wait_for(f"{state} == '49,0'")
+    window.drag(".etu-option")
+    window.wait_for(f"{state} == '79,0'")
+    window.drag(".etu-whole .etu-grip", (0, 280))
+    window.wait_for(f"parseInt({state}) < 10")
+    window.drag(".etu-explorer input")
+    window.wait_for(f"Math.abs(parseInt({state}) - 50) < 3")
+    window.press(".etu-explorer select", "r")
+    window.wait_for(f"{state}.endsWith(',1')")
+    window.drag(".etu-play")
+    window.wait_for(f"parseInt({state}) > 55")
+    window.drag(".etu-preset")
+    window.wait_for(f"{state} == '8,0'")
+    assert "Height 9 cm" in window.evaluate("document.querySelector('.etu-sentence').innerText")
+
+
+@contextmanager
+def after_run_all(window, server, name, explorers):
+    window.goto(
+        f"{server.url}/lab/workspaces/firefox-{name}/tree/{name}.ipynb?token={server.token}"
+    )
+    session = f"{lab.PANEL.replace('app.', 'app?.')}?.sessionContext"
+    window.wait_for(f"{session}?.session?.kernel?.status == 'idle'")
+    window.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+    window.wait_for("!document.querySelector('#jupyterlab-splash')")
+    window.wait_for(f"document.querySelectorAll('.etu-explorer').length == {explorers}")
+    time.sleep(2 * lab.SETTLE)
+    window.evaluate(f"({lab.SCROLL_TO})(document.querySelector('.etu-explorer'))")
+    yield
+    window.evaluate(f"{session}.shutdown()")
+
+
+def test_firefox_works_each_kind_of_control_on_a_page_and_in_jupyterlab(server):
     need(firefox.find(), "Firefox")
     long = "$$a + b + c = \\frac{d}{e} + f - g \\le h + i + j$$"
-    lab.write_notebook(
-        tmp_path / "maths.ipynb", f"# Maths\n\n{long}\n\n{long.replace('a', 'a+' * 40 + 'a', 1)}"
-    )
-    notebooks = [lessons.NOTEBOOKS / f"{LESSON}.ipynb", tmp_path / "maths.ipynb"]
-    lesson, maths = export(notebooks, tmp_path, frames=60)
+    maths = f"# Maths\n\n{long}\n\n{long.replace('a', 'a+' * 40 + 'a', 1)}"
+    lab.write_notebook(notebook := server.folder / "kinds.ipynb", maths, small.CODE)
+    [page] = export([notebook], server.folder / "kinds", frames=300)
     with firefox.window() as window:
-        window.goto(lesson.as_uri())
-        guess_and_drag(window)
-        window.goto(maths.as_uri())
+        window.goto(page.as_uri())
         heights = window.evaluate("[...document.querySelectorAll('math')].map(m => m.clientHeight)")
         assert 0 < heights[1] <= heights[0] < 60  # one line each
+        work_each_kind_of_control(window)
+        with after_run_all(window, server, "kinds", explorers=1):
+            work_each_kind_of_control(window)
 
-        window.goto(f"{server.url}/lab/workspaces/firefox/tree/{LESSON}.ipynb?token={server.token}")
-        session = f"{lab.PANEL.replace('app.', 'app?.')}?.sessionContext"
-        window.wait_for(f"{session}?.session?.kernel?.status == 'idle'")
-        window.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
-        window.wait_for("!document.querySelector('#jupyterlab-splash')")
-        window.wait_for("document.querySelectorAll('.etu-explorer').length == 4")
-        time.sleep(2 * lab.SETTLE)
-        window.evaluate(f"({lab.SCROLL_TO})(document.querySelector('.etu-explorer'))")
+
+@pytest.mark.sweep
+def test_firefox_runs_a_lesson_and_its_export(server, tmp_path):
+    need(firefox.find(), "Firefox")
+    [page] = export([lessons.NOTEBOOKS / f"{LESSON}.ipynb"], tmp_path, frames=60)
+    with firefox.window() as window:
+        window.goto(page.as_uri())
         guess_and_drag(window)
-        window.evaluate(f"{session}.shutdown()")
+        with after_run_all(window, server, LESSON, explorers=4):
+            guess_and_drag(window)

@@ -1,5 +1,6 @@
 """The lessons in real JupyterLab, in Chromium, in a 1280×720 window."""
 
+import itertools
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +11,8 @@ from playwright.sync_api import expect
 
 from support import lab, lessons, small
 
-pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.browser
+every_lesson = pytest.mark.parametrize("name", [n for n in lessons.NAMES if n[0].isdigit()])
 expect.set_options(timeout=30_000)
 
 
@@ -30,25 +32,52 @@ def node(opened):
     return node
 
 
-@pytest.mark.parametrize("name", [name for name in lessons.NAMES if name[0].isdigit()])
-def test_lesson_runs_and_its_sliders_move(server, browser, name):
-    committed = (server.folder / f"{name}.ipynb").read_text(encoding="utf-8")
+@pytest.fixture(scope="module")
+def window(server, browser):
+    """One window for all the lessons, as a learner has. It takes as long to load as one to run."""
+    lab.write_notebook(server.folder / "empty.ipynb", "pass")
+    with server.open(browser, "empty.ipynb") as page:
+        lab.close_tab(page)
+        yield page
+
+
+def run_lesson(page, name):
+    committed = (lab.NOTEBOOKS / f"{name}.ipynb").read_text(encoding="utf-8")
+    assert not lab.run_all(page)
+    assert page.locator(".etu-explorer").count() == committed.count('"explorer":')
+    expect(page.locator(".jp-Notebook h1").first).to_be_in_viewport()
+
+
+def move_every_control(page, explorer):
+    room = page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+    assert explorer.bounding_box()["height"] <= room
+    lab.skip_guess(explorer)
+    height = explorer.bounding_box()["height"]
+    assert height <= room
+    for i, control in enumerate(explorer.locator("input, select").all()):
+        for key in "Home", "End":
+            control.press(key)
+            assert (lab.state(explorer)[i] == 0) == (key == "Home")
+            assert "etu-failed" not in explorer.get_attribute("class")
+            assert explorer.bounding_box()["height"] == pytest.approx(height, abs=1)
+
+
+@every_lesson
+def test_lesson_runs_and_its_first_explorer_moves(window, name):
+    with lab.tab(window, f"{name}.ipynb"):
+        run_lesson(window, name)
+        for explorer in itertools.islice(lab.explorers(window), 1):
+            move_every_control(window, explorer)
+        assert window.locator("mjx-merror, .jp-Dialog").count() == 0
+
+
+@pytest.mark.sweep
+@every_lesson
+def test_lesson_runs_in_a_new_window_and_all_its_controls_move(server, browser, name):
     with server.open(browser, f"{name}.ipynb") as page:
-        assert not lab.run_all(page)
-        assert page.locator(".etu-explorer").count() == committed.count('"explorer":')
-        expect(page.locator(".jp-Notebook h1").first).to_be_in_viewport()
-        room = page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+        run_lesson(page, name)
         for explorer in lab.explorers(page):
-            assert explorer.bounding_box()["height"] <= room
-            lab.skip_guess(explorer)
-            height = explorer.bounding_box()["height"]
-            assert height <= room
-            for i, control in enumerate(explorer.locator("input, select").all()):
-                for key in "Home", "End":
-                    control.press(key)
-                    assert (lab.state(explorer)[i] == 0) == (key == "Home")
-                    assert "etu-failed" not in explorer.get_attribute("class")
-                    assert explorer.bounding_box()["height"] == pytest.approx(height, abs=1)
+            move_every_control(page, explorer)
         assert page.locator("mjx-merror, .jp-Dialog").count() == 0
 
 

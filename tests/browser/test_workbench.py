@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from support import lab
 
-pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.xdist_group("browser")]
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_upload_compare_save_and_download(server, browser, tmp_path):

@@ -85,7 +85,7 @@ def test_explorers_draw_cleanly_everywhere(name):
     for explorer in lessons.run(name).explorers:
         assert explorer.scene.presets
         for values in lessons.states(explorer):
-            said = lessons.sentence(explorer, **values)
+            _, said = explorer.scene.canvas.render(values)
             assert "**" in said and not re.search(r"\b(nan|inf)\b", said), (values, said)
             assert len(said.replace("**", "")) <= 200, f"too long for two lines: {said}"
             faults += [f"{values}: {fault}" for fault in lessons.layout_faults(explorer, values)]

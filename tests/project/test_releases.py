@@ -1,7 +1,10 @@
 """What users stored with an earlier release still opens. Each `release_N/make.py` wrote some."""
 
+import ast
+import inspect
 import json
 import pickle
+import re
 import tarfile
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from sklearn.base import clone
 
 from etu_lab._cli import main
 from etu_lab.teaching import Explorer
+from etu_lab.teaching._exercises.checker import find
 from support import lessons
 
 FOLDER = Path(__file__).parent / "release_1"
@@ -36,8 +40,31 @@ def test_every_notebook_keeps_its_name():
     assert {path.stem for path in NOTEBOOKS} <= set(lessons.NAMES)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_what_a_learners_notebook_names_is_still_there(path):
+    code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    nodes, ours = list(ast.walk(ast.parse(code))), {}
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("etu_lab"):
+            exec(ast.unparse(node), {}, ours)
+    assert ours
+    modules = {name: value for name, value in ours.items() if inspect.ismodule(value)}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) in modules:
+            assert hasattr(modules[node.value.id], node.attr), ast.unparse(node)
+    for number in re.findall(r'(?m)^check\("([\d.]+)"', code):
+        assert find(number)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, marks=[] if path.stem[:2] in ("04", "11", "12") else pytest.mark.sweep)
+        for path in NOTEBOOKS
+    ],
+    ids=lambda path: path.stem,
+)
 def test_a_learners_notebook_runs_and_its_checks_answer(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}

@@ -93,5 +93,10 @@ class Window:
             "input.performActions", actions=[{"type": "pointer", "id": "m", "actions": actions}]
         )
 
+    def press(self, selector, key):
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
+        actions = [{"type": kind, "value": key} for kind in ("keyDown", "keyUp")]
+        self.here("input.performActions", actions=[{"type": "key", "id": "k", "actions": actions}])
+
     def screenshot(self):
         return base64.b64decode(self.here("browsingContext.captureScreenshot")["data"])

@@ -95,6 +95,27 @@ class Server:
             page.close()
 
 
+@contextmanager
+def tab(page, notebook):
+    """Open a notebook in a window that has loaded already, and afterwards stop it and close it."""
+    command(page, "docmanager:open", path=notebook)
+    try:
+        page.wait_for_selector(".jp-Notebook .jp-Cell, .jp-Dialog")
+        assert not page.locator(".jp-Dialog").all_inner_texts()
+        wait_until_idle(page)
+        yield
+    finally:
+        close_tab(page)
+
+
+def close_tab(page):
+    page.evaluate(f"""async () => {{
+        const panel = {PANEL};
+        await panel.sessionContext?.shutdown();
+        panel.dispose();
+    }}""")
+
+
 def write_notebook(path, *sources):
     """Write cells of code, and of markdown where a source starts with `<` or `# `."""
     v4 = nbformat.v4

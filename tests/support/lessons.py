@@ -91,9 +91,8 @@ def states(explorer):
 
 
 def layout_faults(explorer, values):
-    """Labels that leave the figure or run into each other."""
+    """Labels that leave the figure or run into each other. Render these values first."""
     canvas = explorer.scene.canvas
-    canvas.render(values)
     with canvas.drawn(values):
         renderer = canvas.figure.canvas.get_renderer()
         boxes = [(text.get_text(), _box(text, renderer)) for text in _labels(canvas.figure)]
