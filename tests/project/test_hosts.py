@@ -49,8 +49,7 @@ def unmet(requirements, pinned):
 
 
 def test_binder_pins_all_that_we_ask_for_within_our_bounds():
-    lines = (ROOT / "binder/requirements.txt").read_text("utf-8").splitlines()
-    pinned = versions([line for line in lines if not line.startswith("#")])
+    pinned = versions((ROOT / "binder/requirements.txt").read_text("utf-8").splitlines())
     # Binder's image comes with Notebook, which must keep in step with JupyterLab.
     wanted = [*PROJECT["project"]["dependencies"], *PROJECT["build-system"]["requires"], "notebook"]
     assert unmet(wanted, pinned) == {}
