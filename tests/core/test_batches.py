@@ -129,7 +129,17 @@ def test_any_hashable_is_a_key(keys):
         assert found.batches.tolist() == [keys[1], keys[0]]
 
 
-GAPS = [None, np.nan, pd.NA, pd.NaT, np.datetime64("NaT"), Decimal("NaN"), "", " ", ("a", None)]
+GAPS = [
+    None,
+    np.nan,
+    pd.NA,
+    pd.NaT,
+    np.datetime64("NaT", "D"),
+    Decimal("NaN"),
+    "",
+    " ",
+    ("a", None),
+]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from etu_lab.estimators import ETUClassifier, Isotron, PUClassifier
+from support import penalty
 
 BATCH_DEPENDENT = {
     "check_methods_subset_invariance": "a label depends on the other rows of the batch",
@@ -112,7 +113,7 @@ def test_the_raw_score_breaks_the_ties_that_isotonic_calibration_makes():
     assert_array_equal(model.predict(batch), [0, 1, 0, 1])
 
 
-@pytest.mark.parametrize("estimator", [LogisticRegression(C=0.001), Isotron()])
+@pytest.mark.parametrize("estimator", [LogisticRegression(**penalty.of(C=0.001)), Isotron()])
 def test_a_capped_batch_takes_the_highest_raw_scores(estimator):
     X, y = sample()
     model = ETUClassifier(estimator, max_positives=3).fit(X, y)
@@ -199,7 +200,7 @@ def test_data_frames_pipelines_grid_search_and_pickle(wrapper):
     labels = pd.Series(np.where(y, "yes", "no"), index=frame.index, dtype="category")
     encode = make_column_transformer((OneHotEncoder(), ["kind"]), remainder=StandardScaler())
     inside = wrapper(make_pipeline(encode, LogisticRegression()))
-    grid = {"metric": ["recall", "accuracy"], "estimator__logisticregression__C": [1]}
+    grid = {"metric": ["recall", "accuracy"], f"estimator__logisticregression__{penalty.NAME}": [1]}
     search = GridSearchCV(inside, grid, scoring="accuracy", cv=2, error_score="raise")
     best = pickle.loads(pickle.dumps(search.fit(frame, labels).best_estimator_))
     assert best.metric == "accuracy"

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from etu_lab import datasets, experiments
 from etu_lab.estimators import ETUClassifier, Isotron
 from etu_lab.experiments.__main__ import main
+from support import penalty
 from support.prose import Prose
 
 SIZES = {
@@ -83,7 +84,7 @@ def test_scores_are_those_of_the_estimators_averaged_over_classes(monkeypatch):
 
     train, test = first_split("digits", len(X))
     Z = StandardScaler().fit(X[train]).transform(X)
-    logistic = LogisticRegression(C=0.01)
+    logistic = LogisticRegression(**penalty.of(C=0.01))
     for metric, score in [("f1", f1_score), ("jaccard", jaccard_score)]:
         for method, model in {
             "logistic": ETUClassifier(logistic),
