@@ -48,12 +48,12 @@ def show(figure: Figure, *, alt: str) -> None:
     show_picture(as_picture(figure), alt)
 
 
-def as_picture(figure: Figure) -> Image.Image:
+def as_picture(figure: Figure, **options: Any) -> Image.Image:
     """Draw a whole figure at the course's resolution."""
     own, agg = figure.canvas, SharedAgg(figure)
-    agg.print_figure(io.BytesIO(), format="rgba", dpi=DPI)
+    agg.print_figure(io.BytesIO(), format="rgba", dpi=DPI, **options)
     figure.set_canvas(own)
-    return Image.fromarray(np.array(agg.buffer_rgba()))
+    return Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB")
 
 
 def show_picture(picture: Image.Image, alt: str, **metadata: Any) -> None:
@@ -76,10 +76,10 @@ def compact_png(picture: Image.Image) -> bytes:
 
 
 def with_palette(picture: Image.Image) -> Image.Image:
-    """Reduce a picture to 256 colours, keeping the paper white."""
-    reduced = picture.convert("RGB").quantize(256, method=Image.Quantize.FASTOCTREE)
+    """Reduce an RGB picture to 256 colours, keeping the paper white."""
+    reduced = picture.quantize(256, method=Image.Quantize.FASTOCTREE)
     # The octree averages white with its near neighbours, which would tint the whole page.
     palette, corner = np.reshape(reduced.getpalette() or [], (-1, 3)), (0, 0, 1, 1)
-    palette[np.asarray(reduced.crop(corner))] = np.asarray(picture.crop(corner).convert("RGB"))
+    palette[np.asarray(reduced.crop(corner))] = np.asarray(picture.crop(corner))
     reduced.putpalette(palette.ravel().tolist())
     return reduced

@@ -216,9 +216,13 @@ def run_once(path, folder):
     return deck, page.target
 
 
-@pytest.mark.parametrize(  # in the groups of test_lessons.py, where the lesson has been run already
-    "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in lessons.NAMES]
-)
+def case(name):
+    """In its group of test_lessons.py, where it has been run already. One stands for the rest."""
+    sweep = [] if name == "04_expected_test_utility" else [pytest.mark.sweep]
+    return pytest.param(name, marks=[pytest.mark.xdist_group(name), *sweep])
+
+
+@pytest.mark.parametrize("name", list(map(case, lessons.NAMES)))
 def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_path):
     talk = name == "talk"
     document, page_path = run_once(lessons.NOTEBOOKS / f"{name}.ipynb", tmp_path)
@@ -237,6 +241,7 @@ def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_
             assert not re.search(r"(?i)run the cell|Run All", page.locator("main").inner_text())
             page.set_viewport_size({"width": 390, "height": 720})
             for node in page.locator(".explorer").all():
+                node.evaluate("node => node.scrollIntoView({block: 'end'})")
                 state(node)
                 top, end = (
                     node.locator(f".etu-{p}").bounding_box() for p in ("caption", "controls")
@@ -462,7 +467,7 @@ def test_a_room_votes_first_and_the_presenter_has_the_answer_and_a_clock(browser
         presenter, node = popup.value, page.locator(".explorer")
         presenter.keyboard.press("PageDown")
         expect(node.get_by_role("button", name="Yes")).to_be_visible()
-        expect(presenter.locator("article")).to_contain_text("The answer is B: Yes")
+        expect(presenter.locator("article")).to_contain_text("The answer is 2: Yes")
         expect(presenter.get_by_text("It grew.")).to_be_visible()
         expect(presenter.locator("footer")).to_have_text("Next: Remember")
         page.keyboard.press("PageDown")

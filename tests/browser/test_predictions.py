@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from etu_lab.teaching._export.command import export
 from support import lab, small
 
-pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("predictions")]
 QUESTION = "Is 80 <b> more?"
 FILLER = "# More\n\n" + "Some words.\n\n" * 60
 SHOWN = small.CODE.replace('answer="Yes",', 'answer="Yes", show=True,').replace("Is 80", "Was 80")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from etu_lab.teaching._export.command import export
 from support import lab, small
 
-pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("room")]
 CELLS = {
     "# One": "slide",
     "# Two": "slide",

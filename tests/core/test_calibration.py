@@ -15,6 +15,7 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 from etu_lab.calibration import Isotonic, Platt, reliability
+from support import penalty
 
 both = pytest.mark.parametrize("calibrator", [Platt, Isotonic])
 finite = st.floats(allow_nan=False, allow_infinity=False)
@@ -35,7 +36,7 @@ def platt_targets(y):
 def test_platt_is_logistic_regression_on_smoothed_targets(n):
     scores, y = sample(n)
     targets = platt_targets(y)
-    oracle = LogisticRegression(C=1e12, tol=1e-12, solver="newton-cholesky").fit(
+    oracle = LogisticRegression(**penalty.of(C=1e12), tol=1e-12, solver="newton-cholesky").fit(
         np.tile(scores, 2)[:, None], [1] * n + [0] * n, sample_weight=np.r_[targets, 1 - targets]
     )
     platt = Platt().fit(scores, y)

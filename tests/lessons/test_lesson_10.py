@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, jaccard_score, roc_auc_score
 
 from etu_lab import datasets, experiments
 from etu_lab.teaching._exercises.checker import find
-from support import lessons, prose
+from support import lessons, penalty, prose
 
 pytestmark = [pytest.mark.xdist_group("10_real_data"), pytest.mark.slow]
 TEXT = prose.of("10")
@@ -61,7 +61,7 @@ def test_recalibration_pays_only_under_a_heavy_penalty(lesson):
 def test_a_heavy_penalty_flattens_the_chances_and_keeps_their_order(lesson):
     (raw, _), (flagged, _), eights = lesson["batches"]["digits"][lesson["strengths"].index(0.001)]
     assert raw.max() < 0.25 and flagged > 2 * eights
-    model = lesson["LogisticRegression"](C=0.001).fit(lesson["X"], lesson["y"])
+    model = lesson["LogisticRegression"](**penalty.of(C=0.001)).fit(lesson["X"], lesson["y"])
     assert roc_auc_score(lesson["y_test"], model.decision_function(lesson["X_test"])) > 0.9
 
 

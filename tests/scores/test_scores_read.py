@@ -274,7 +274,7 @@ def test_a_wrong_path_says_so(tmp_path):
 def test_a_large_file_is_refused_unread(tmp_path, monkeypatch):
     with open(tmp_path / "large.csv", "wb") as file:
         file.truncate(64_100_000)
-    monkeypatch.delattr(Path, "read_bytes")
+    monkeypatch.setattr(Path, "read_bytes", None)
     with pytest.raises(ValueError, match="64.1 MB, and the limit is 64 MB"):
         load(tmp_path / "large.csv")
 

@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 PANEL = "window.jupyterapp.shell.currentWidget"
-SETTLE = 0.5  # seconds after Run All, in which a lesson returns to its top
+SETTLE = 0.5  # seconds after Run All, in which the cells find their heights
 # JupyterLab 4.4 hides the cells that are far from the window, so it must do the scrolling itself.
 SCROLL_TO = f"""node => {{
     const notebook = {PANEL}.content
@@ -93,6 +93,27 @@ class Server:
         finally:
             page.evaluate(f"{PANEL}?.sessionContext?.shutdown()")
             page.close()
+
+
+@contextmanager
+def tab(page, notebook):
+    """Open a notebook in a window that has loaded already, and afterwards stop it and close it."""
+    command(page, "docmanager:open", path=notebook)
+    try:
+        page.wait_for_selector(".jp-Notebook .jp-Cell, .jp-Dialog")
+        assert not page.locator(".jp-Dialog").all_inner_texts()
+        wait_until_idle(page)
+        yield
+    finally:
+        close_tab(page)
+
+
+def close_tab(page):
+    page.evaluate(f"""async () => {{
+        const panel = {PANEL};
+        await panel.sessionContext?.shutdown();
+        panel.dispose();
+    }}""")
 
 
 def write_notebook(path, *sources):

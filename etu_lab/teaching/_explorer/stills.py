@@ -17,36 +17,33 @@ from PIL import Image
 from etu_lab.teaching import colors
 from etu_lab.teaching._explorer.controls import Control, Slider
 from etu_lab.teaching._explorer.scene import Scene, State
-from etu_lab.teaching._figures import DPI, with_palette
+from etu_lab.teaching._figures import DPI, as_picture, with_palette
 
 _HEAD, _ROW, _MARGIN = 0.62, 0.3, 0.12  # inches
 
 
 def still(scene: Scene, state: State, format: str) -> bytes:
     """Return the contents of a file in `format`: png, svg or pdf."""
-    figure = scene.canvas.figure
-    width, height = figure.get_size_inches()
-    buffer = io.BytesIO()
+    figure, buffer = scene.canvas.figure, io.BytesIO()
     with scene.canvas.drawn(scene.values(state)) as (sentence, _):  # takes off what is added here
-        lines = textwrap.fill(sentence.replace("**", ""), int(width * 11))
-        head = _HEAD + 0.21 * max(lines.count("\n") - 1, 0)
-        _add(figure, Text(_MARGIN, height + head / 2, lines, size=11.5, **_PLAIN))
-        for i, control in enumerate(scene.controls.values()):
-            x, y = _MARGIN + (i % 2) * width / 2, -_ROW * (i // 2 + 0.6)
-            _draw_control(figure, control, state[i], x, y, width / 2 - 2 * _MARGIN)
-        box = Bbox([[0, -foot(scene)], [width, height + head]])
+        box = _surround(figure, scene, state, sentence)
         figure.savefig(buffer, format=format, dpi=DPI, bbox_inches=box, facecolor="white")
     return buffer.getvalue()
+
+
+def picture(scene: Scene, state: State) -> Image.Image:
+    """Return the same as an image. It is a live frame in a border, which is twice as quick."""
+    frame, sentence = scene.render(state)
+    blank = Figure(scene.canvas.figure.get_size_inches(), DPI, layout="none")
+    box = _surround(blank, scene, state, sentence)
+    border = as_picture(blank, bbox_inches=box, facecolor="white")
+    border.paste(frame, (0, round(DPI * box.y1) - frame.height))
+    return border
 
 
 def foot(scene: Scene) -> float:
     """Return the inches that the controls take below the figure."""
     return _ROW * math.ceil(len(scene.controls) / 2) + _MARGIN
-
-
-def picture(scene: Scene, state: State) -> Image.Image:
-    """Return the same as an image."""
-    return Image.open(io.BytesIO(still(scene, state, "png")))
 
 
 def sweep(scene: Scene, name: str, seconds: float) -> bytes:
@@ -87,6 +84,18 @@ def _marked(text: str) -> str:
 
 
 _PLAIN: dict[str, Any] = {"verticalalignment": "center", "parse_math": False}
+
+
+def _surround(figure: Figure, scene: Scene, state: State, sentence: str) -> Bbox:
+    """Add the sentence above the figure and the controls below it. Return the whole, in inches."""
+    width, height = figure.get_size_inches()
+    lines = textwrap.fill(sentence.replace("**", ""), int(width * 11))
+    head = _HEAD + 0.21 * max(lines.count("\n") - 1, 0)
+    _add(figure, Text(_MARGIN, height + head / 2, lines, size=11.5, **_PLAIN))
+    for i, control in enumerate(scene.controls.values()):
+        x, y = _MARGIN + (i % 2) * width / 2, -_ROW * (i // 2 + 0.6)
+        _draw_control(figure, control, state[i], x, y, width / 2 - 2 * _MARGIN)
+    return Bbox([[0, -foot(scene)], [width, height + head]])
 
 
 def _draw_control(
