@@ -1,9 +1,12 @@
-"""Where each data set comes from, whom to credit, and how to fetch it as a table."""
+"""Fetch a data set as a table. `sources.toml` says where each comes from, and whom to credit."""
 
 import io
 import socket
 import tempfile
+import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.request import urlopen
 
 import pandas as pd
@@ -18,86 +21,18 @@ W8A = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/w8a"
 class Source:
     """A table of `rows` rows: `features` columns, then `labels` columns."""
 
-    openml_id: int | None
     rows: int
     features: int
     credit: str
+    openml_id: int | None = None
     labels: int = 1
-    positive: tuple[str, ...] = ()  # The source's names for label 1, where it does not use 0/1.
-    negative: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
+    positive: Sequence[str] = ()  # The source's names for label 1, where it does not use 0/1.
+    negative: Sequence[str] = ()
+    categorical: Sequence[str] = ()
 
 
-SOURCES = {
-    "letters": Source(
-        openml_id=6,
-        rows=20000,
-        features=16,
-        credit="Letter Recognition: David J. Slate (Frey and Slate, 1991). UCI 59, CC BY 4.0.",
-    ),
-    "scene": Source(
-        openml_id=40595,
-        rows=2407,
-        features=294,
-        labels=6,
-        credit="Scene: Boutell, Luo, Shen and Brown (2004). From the Mulan project.",
-    ),
-    "yeast": Source(
-        openml_id=40597,
-        rows=2417,
-        features=103,
-        labels=14,
-        credit="Yeast: Elisseeff and Weston (2001). From the Mulan project.",
-    ),
-    "webpage": Source(
-        openml_id=None,
-        rows=34780,
-        features=300,
-        credit="Web pages (w8a): John C. Platt (1998). From Chang and Lin's LIBSVM collection.",
-    ),
-    "spambase": Source(
-        openml_id=44,
-        rows=4601,
-        features=57,
-        credit="Spambase: Hopkins, Reeber, Forman and Suermondt (1999). UCI 94, CC BY 4.0.",
-    ),
-    "image": Source(
-        openml_id=36,
-        rows=2310,
-        features=18,
-        positive=("brickface", "foliage", "path", "sky"),
-        negative=("cement", "grass", "window"),
-        credit="Image Segmentation: Vision Group, University of Massachusetts (1990). UCI 147. "
-        "Two classes as in Rätsch, Onoda and Müller (2001).",
-    ),
-    "breast_cancer": Source(
-        openml_id=15,
-        rows=683,
-        features=9,
-        positive=("malignant",),
-        negative=("benign",),
-        credit="Breast Cancer Wisconsin (Original): Dr. William H. Wolberg, University of "
-        "Wisconsin Hospitals, Madison (Mangasarian and Wolberg, 1990). UCI 15.",
-    ),
-    "adult": Source(
-        openml_id=1590,
-        rows=48842,
-        features=14,
-        positive=(">50K",),
-        negative=("<=50K",),
-        categorical=(
-            "workclass",
-            "education",
-            "marital-status",
-            "occupation",
-            "relationship",
-            "race",
-            "sex",
-            "native-country",
-        ),
-        credit="Adult: Barry Becker and Ronny Kohavi (1996). UCI 2, CC BY 4.0.",
-    ),
-}
+_LISTED = tomllib.loads(Path(__file__).with_name("sources.toml").read_text("utf-8"))
+SOURCES = {name: Source(**facts) for name, facts in _LISTED.items()}
 
 
 def fetch(name: str) -> pd.DataFrame:

@@ -26,6 +26,7 @@
 # %%
 import tempfile
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -186,7 +187,10 @@ def leads_of_etu(n, z):
     return [found.lead("calibrated ETU", rival) for rival in rules.NAMES[:3]]
 
 
-leads = {z: np.array([leads_of_etu(n, z) for n in batch_sizes]) for z in (0, 1)}
+@cache  # worked out when the figure first needs it, and then kept
+def leads(z):
+    return np.array([leads_of_etu(n, z) for n in batch_sizes])
+
 
 # %% jupyter={"source_hidden": true}
 # Figure: ETU's lead over three thresholds, against the size of the batch
@@ -209,8 +213,8 @@ left.legend(loc="upper center", ncols=3, columnspacing=0.8, handlelength=1.4, bo
 def draw_rules(left, right, n, z):
     beaten = []
     for i, (name, style) in enumerate(rivals.items()):
-        marks.line(left, batch_sizes, leads[z][:, i, 0], style, now=n)
-        lead, low, high = leads[z][batch_sizes.index(n), i]
+        marks.line(left, batch_sizes, leads(z)[:, i, 0], style, now=n)
+        lead, low, high = leads(z)[batch_sizes.index(n), i]
         fill = style["color"] if low > 0 or high < 0 else "white"
         marks.line(right, [i, i], [low, high], style["color"], lw=3)
         right.plot(i, lead, style["marker"], ms=11, mec=style["color"], mfc=fill, mew=2)

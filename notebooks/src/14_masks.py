@@ -85,7 +85,7 @@ def place(digit):
 
 
 ink = np.array([place(digit) for digit in load_digits().images[:600]])
-grain = rng.normal(size=ink.shape)
+grain = rng.normal(size=ink.shape).astype(np.float32)
 
 # %% [markdown]
 # The model is a logistic regression on two features of a pixel: its value after a fine blur, and after a coarse one. For each level of noise we fit it to 100 images.
@@ -98,7 +98,7 @@ IMAGE = (1, 2)  # the axes that make up one batch: an image's rows and columns
 
 def segment(truth, noise):
     """Each pixel's probability of being ink."""
-    images = truth + noise * grain
+    images = truth + noise * grain.astype(float)
     X = np.stack([gaussian_filter(images, (0, w, w), mode="constant") for w in (1.2, 3.5)], axis=-1)
     model = LogisticRegression(solver="newton-cholesky")
     model.fit(X[FIT].reshape(-1, 2), truth[FIT].ravel())
@@ -163,7 +163,9 @@ show(
 # One call decides all the test images, each as a batch of its own. It uses no labels.
 
 # %%
-decided = {noise: etu.decide(eta[TEST], dice, axis=IMAGE) for noise, eta in chances_at.items()}
+etu_masks = {
+    n: etu.decide(eta[TEST], dice, axis=IMAGE).labels == 1 for n, eta in chances_at.items()
+}
 
 
 def earned(masks):
@@ -172,7 +174,7 @@ def earned(masks):
 
 
 by_half = {noise: earned(eta[TEST] >= 0.5) for noise, eta in chances_at.items()}
-by_etu = {noise: earned(decided[noise].labels) for noise in noises}
+by_etu = {noise: earned(etu_masks[noise]) for noise in noises}
 
 # %% jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
@@ -187,7 +189,7 @@ axes[0].text(20, 45, "ink plus noise", color=colors.GREY, ha="center")
 
 def draw_faint(left, middle, right, noise, image):
     i = image - 1
-    masks = chances_at[noise][TEST][i] >= 0.5, decided[noise].labels[i]
+    masks = chances_at[noise][TEST][i] >= 0.5, etu_masks[noise][i]
     paint(left, photo(i, noise), colors.INK)
     looks = zip([middle, right], masks, [by_half, by_etu], [colors.GREY, colors.ETU], strict=True)
     for ax, mask, scores, color in looks:

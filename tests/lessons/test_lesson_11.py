@@ -63,13 +63,13 @@ def test_a_lead_is_sharper_than_the_intervals_that_overlap(lesson):
 
 def test_the_convention_decides_which_threshold_fails(lesson):
     five = lesson["batch_sizes"].index(TEXT.read("At {} a day, the cut at 0.5 is far the worst"))
-    over_half, over_pu, over_daily = lesson["leads"][0][five, :, 0]
+    over_half, over_pu, over_daily = lesson["leads"](0)[five, :, 0]
     assert over_half > over_pu + 0.1
     TEXT.says("the daily cut earns {} of ETU's gain", 1 - over_daily / over_pu)
-    over_half, over_pu, over_daily = lesson["leads"][1][five, :, 0]
+    over_half, over_pu, over_daily = lesson["leads"](1)[five, :, 0]
     assert over_pu > max(over_half, over_daily) + 0.05
     assert lesson["three_rules"].scene.predict.answer == "Tuned PU"
-    for leads in lesson["leads"].values():
+    for leads in map(lesson["leads"], (0, 1)):
         assert abs(leads[lesson["batch_sizes"].index(100), 1, 0]) < 0.005
     TEXT.says("expects about {} positives", 100 * lesson["history"].labels.mean())
 
@@ -86,7 +86,7 @@ def test_a_daily_cut_need_not_earn_most_of_the_gain():
 
 
 def test_the_sentence_names_the_rivals_whose_interval_is_above_zero(lesson):
-    for z, leads in lesson["leads"].items():
+    for z, leads in enumerate(map(lesson["leads"], (0, 1))):
         for n, lows in zip(lesson["batch_sizes"], leads[:, :, 1], strict=True):
             wins = lessons.sentence(lesson["three_rules"], n=n, z=z)
             assert f"beats {sum(lows > 0)} of 3" in wins
@@ -94,7 +94,8 @@ def test_the_sentence_names_the_rivals_whose_interval_is_above_zero(lesson):
 
 
 def test_the_figures_hold_every_interval(lesson):
-    for name, ends in ("three_rules", lesson["leads"]), ("twenty_teams", lesson["findings"]):
+    leads = {z: lesson["leads"](z) for z in (0, 1)}
+    for name, ends in ("three_rules", leads), ("twenty_teams", lesson["findings"]):
         low, high = lesson[name].scene.canvas.axes[-1].get_ylim()
         assert low < np.min([*ends.values()]) and np.max([*ends.values()]) < high
 

@@ -41,7 +41,9 @@ def test_the_digits_are_scattered_and_the_test_images_held_out(lesson):
 
 def test_a_faint_object(lesson):
     noise, objects = TEXT.read("At a noise of {},"), lesson["ink"][lesson["TEST"]]
-    eta, decided = lesson["chances_at"][noise][lesson["TEST"]], lesson["decided"][noise]
+    eta = lesson["chances_at"][noise][lesson["TEST"]]
+    decided = lesson["etu"].decide(eta, lesson["dice"], axis=(1, 2))
+    assert (decided.labels == lesson["etu_masks"][noise]).all()
     flat = [array.reshape(len(objects), -1) for array in (objects, eta >= 0.5, decided.labels)]
     earned = [f1_score(flat[0], mask, average="samples", zero_division=0) for mask in flat[1:]]
     assert [lesson[rule][noise].mean() for rule in ("by_half", "by_etu")] == approx(earned)
@@ -53,7 +55,7 @@ def test_a_faint_object(lesson):
 
     shown = lesson["faint"].values["image"] - 1  # the prediction's picture shows its answer
     assert flat[1][shown].sum() < 0.2 * objects[shown].sum()
-    assert decided.k[shown] == approx(lesson["decided"][0.5].k[shown], rel=0.3)
+    assert decided.k[shown] == approx(lesson["etu_masks"][0.5][shown].sum(), rel=0.3)
     lost = lesson["faint"].scene.presets["Lost at 0.5"]["image"] - 1
     assert not flat[1][lost].any() and lesson["by_etu"][noise][lost] > 0.3
 

@@ -39,13 +39,13 @@ class Widget(anywidget.AnyWidget):
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self._last_cell = scene, 0.0
-        self._first, about = front.frame(scene, scene.now)
-        spec = front.describe(scene, (self._first != front.WHITE).any(axis=0))
+        first, about = front.frame(scene, scene.now)
+        spec = front.describe(scene, (first != front.WHITE).any(axis=0))
         key = uuid.uuid4().hex
         super().__init__(
             model_id=key,
             spec=spec | {"first": about, "ahead": scene.ahead, "key": key},
-            opening=_difference(self._first, front.WHITE),
+            opening=_difference(first, front.WHITE),
             state=list(scene.now),
         )
         self.on_msg(lambda _, request, __: self._asked(request))
@@ -73,7 +73,7 @@ class Widget(anywidget.AnyWidget):
             return self.send({"state": state, "declined": True})
         pixels, about = front.frame(self.scene, state, BaseException)
         slow = time.monotonic() - began > SLOW
-        self.send(about | {"slow": slow}, [_difference(pixels, self._first)])
+        self.send(about | {"slow": slow}, [_difference(pixels, _whole(self.opening, pixels.shape))])
 
     def forget_frames(self) -> None:
         """A cell has run, and may have changed what the function reads."""
@@ -108,6 +108,16 @@ def _difference(pixels: np.ndarray, other: np.ndarray | int) -> bytes:
     """Deflate the pixels that differ, and then one bit for each pixel that says which."""
     changed = pixels != other
     return zlib.compress(pixels[changed].tobytes() + np.packbits(changed).tobytes(), 1)
+
+
+@functools.lru_cache(1)  # only for the explorer in use, since each takes 5 MB
+def _whole(opening: bytes, shape: tuple[int, int]) -> np.ndarray:
+    """Undo `_difference` from a white picture."""
+    pixels, data = np.full(shape, front.WHITE, "<u4"), zlib.decompress(opening)
+    marks = np.frombuffer(data[-pixels.size // 8 :], np.uint8)
+    changed = np.unpackbits(marks, count=pixels.size).reshape(shape).astype(bool)
+    pixels[changed] = np.frombuffer(data, "<u4", changed.sum())
+    return pixels
 
 
 @functools.cache
