@@ -34,7 +34,7 @@ def still(scene: Scene, state: State, format: str) -> bytes:
 def picture(scene: Scene, state: State) -> Image.Image:
     """Return the same as an image. It is a live frame in a border, which is twice as quick."""
     frame, sentence = scene.render(state)
-    blank = Figure(scene.canvas.figure.get_size_inches(), DPI, layout="none")
+    blank = Figure(tuple(scene.canvas.figure.get_size_inches()), DPI)
     box = _surround(blank, scene, state, sentence)
     border = as_picture(blank, bbox_inches=box, facecolor="white")
     border.paste(frame, (0, round(DPI * box.y1) - frame.height))
