@@ -28,9 +28,8 @@ class Explorer {
     for (const part of parts) sizes.observe(part);
     this.controls.addEventListener("focusin", ({ target }) => {
       if (!target.matches(":focus-visible") || this.pointing) return;
-      const above = target.getBoundingClientRect().top - this.caption.getBoundingClientRect().top;
-      target.style.scrollMargin = `${above + 8}px 0 8px`;
-      requestAnimationFrame(() => target.scrollIntoView({ block: "nearest" }));
+      this.picture.node.style.scrollMargin = `${this.caption.offsetHeight + 8}px 0 ${this.controls.offsetHeight + 8}px`;
+      requestAnimationFrame(() => [this.picture.node, target].forEach((part) => part.scrollIntoView({ block: "nearest" })));
     });
     node.addEventListener("pointerdown", () => (this.pointing = true));
     for (const type of ["keydown", "pointerleave"]) node.addEventListener(type, () => (this.pointing = false));
