@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -67,7 +68,10 @@ def _wait_for_port(home, process, log):
     while time.monotonic() < deadline and process.poll() is None:
         if "is running at" in log.read_text(encoding="utf-8"):
             info = next(Path(home, "RUNTIME").glob("jpserver-*.json"))
-            return json.loads(info.read_text(encoding="utf-8"))["port"]
+            port = json.loads(info.read_text(encoding="utf-8"))["port"]
+            # It says so a moment before it listens.
+            with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+                return port
         time.sleep(0.1)
     raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
 
