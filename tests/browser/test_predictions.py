@@ -49,7 +49,7 @@ def test_in_a_notebook_a_letter_guesses_and_a_second_run_does_not_ask_again(serv
     with server.open(browser, "guess.ipynb") as page:
         assert not lab.run_all(page)
         guess_by_key_move_away_and_ask_again(page)
-        assert page.locator(".jp-Cell").count() == 4
+        assert page.evaluate(cells := f"{lab.PANEL}.content.widgets.length") == 4
 
         node, old = page.locator(".etu-explorer"), page.query_selector(".etu-explorer")
         assert not lab.run_all(page)
@@ -62,7 +62,8 @@ def test_in_a_notebook_a_letter_guesses_and_a_second_run_does_not_ask_again(serv
         page.evaluate(f"{lab.PANEL}.content.scrollToItem(3, 'start')")
         page.locator(".jp-MarkdownCell p").last.click()
         page.keyboard.press("b")
-        expect(page.locator(".jp-Cell")).to_have_count(5)
+        page.wait_for_function(f"{cells} == 5")
+        node.evaluate(lab.SCROLL_TO)
         page.locator(".jp-CodeCell .cm-line", has_text="small").last.click()
         page.keyboard.press("b")
         expect(page.locator(".cm-line", has_text="smallb")).to_be_visible()

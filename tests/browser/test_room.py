@@ -78,7 +78,7 @@ def test_the_live_deck(browser, tmp_path):
         page.wait_for_timeout(300)
         assert title.bounding_box()["y"] == top
         vote_and_move_on(page, title)
-        assert page.locator(".jp-Cell").count() == len(CELLS)
+        assert page.evaluate(f"{lab.PANEL}.content.widgets.length") == len(CELLS)
 
 
 @pytest.fixture(scope="module")
