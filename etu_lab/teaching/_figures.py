@@ -18,14 +18,17 @@ DPI = 200  # twice that, to be sharp on a high-density screen
 _use_style = functools.cache(matplotlib.style.use)  # once, so that a learner's own settings hold
 
 
+@functools.cache
+def _shared_renderer(dpi: float) -> RendererAgg:
+    return RendererAgg(1, 1, dpi)
+
+
 class SharedAgg(FigureCanvasAgg):
     """Draws with the renderer that all such canvases share, and so its memory and measured text."""
 
-    _renderers: dict[float, Any] = {}  # by resolution
-
     def get_renderer(self) -> RendererAgg:
         size, dpi = self.get_width_height(physical=True), self.figure.dpi
-        self.renderer = self._renderers.setdefault(dpi, RendererAgg(1, 1, dpi))
+        self.renderer = _shared_renderer(dpi)
         if (self.renderer.width, self.renderer.height) != size:
             self.renderer.__init__(*size, dpi)  # type: ignore[misc]
         return self.renderer

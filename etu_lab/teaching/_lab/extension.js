@@ -41,7 +41,10 @@
   function activate(app) {
     const presenting = () => document.body.dataset.jpDeckMode === "presenting";
     app.commands.commandExecuted.connect((_, { id }) => id === "notebook:run-all-cells" && lesson(app) && keepPlace(lesson(app)));
-    addEventListener("scroll", ({ target }) => target === lesson(app)?.outerNode && notePlace(lesson(app)), true);
+    addEventListener("scroll", ({ target }) => {
+      const notebook = app.shell.currentWidget?.content;
+      if (target === notebook?.outerNode && target.closest(".jp-Notebook")) notePlace(notebook);
+    }, true);
     addEventListener("keydown", (event) => presenting() && lesson(app) && turnSlide(app, lesson(app), event), true);
     // However the rehearsal went, a deck starts with its votes to come.
     let was = presenting();

@@ -143,7 +143,7 @@ const followAddress = () => turnTo((parseInt(location.hash.slice(1)) || 1) - 1);
 addEventListener("hashchange", followAddress);
 addEventListener("beforeprint", answerForPrint);
 addEventListener("etu-guess", showNotes);
-addEventListener("click", ({ target }) => target.closest("main") || (root.classList.contains("blank") && blank()));
+addEventListener("click", () => root.classList.contains("blank") && blank());
 addEventListener("pagehide", () => presenter?.close());
 listen(document);
 followAddress();
