@@ -66,11 +66,11 @@ def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), **variables
 def _wait_for_port(home, process, log):
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline and process.poll() is None:
-        if "is running at" in log.read_text(encoding="utf-8"):
-            info = next(Path(home, "RUNTIME").glob("jpserver-*.json"))
-            port = json.loads(info.read_text(encoding="utf-8"))["port"]
-            # It says so a moment before it listens.
-            with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+        for info in Path(home, "RUNTIME").glob("jpserver-*.json"):
+            # The server makes this file a moment before it fills it, and before it listens.
+            with suppress(json.JSONDecodeError, ConnectionRefusedError):
+                port = json.loads(info.read_text(encoding="utf-8"))["port"]
+                socket.create_connection(("127.0.0.1", port)).close()
                 return port
         time.sleep(0.1)
     raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
