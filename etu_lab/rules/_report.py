@@ -34,7 +34,7 @@ def described(trial: Trial, batches: Ints | int, task: Task) -> str:
         )
         if trial.size != batches:
             capped = "" if trial.cap is None else f", with a cap of {trial.cap:,},"
-            text += f" Those{capped} stand in for batches of {batches:,}."
+            text += f" To save time, those{capped} are used in place of batches of {batches:,}."
     elif first := int(np.isnan(trial.earned[0]).sum()):
         text = (
             f"Of {rows:,} rows in {batches.max() + 1:,} batches, the earliest {first:,} batches "
@@ -47,7 +47,7 @@ def described(trial: Trial, batches: Ints | int, task: Task) -> str:
             "a whole batch at a time. Each batch counts equally."
         )
     if task.raw:
-        text += " The scores are not probabilities, so 0.5 is a cut on their calibrated values."
+        text += " The scores are not probabilities, so 0.5 applies to their calibrated values."
     return (
         f"{text} The intervals describe the labelled period. Later batches can score well outside "
         "them, so keep checking some labels."
@@ -102,24 +102,24 @@ class Report(Decider):
         sentences = [f"Use {_CALLED[best]}."]
         if best != top:
             sentences.append(f"It is simpler than {_CALLED[top]}, and within {MARGIN} of it.")
+        wins, ties, losses = [], [], []
         for other in EVERY:
-            (value, low, high), called = self.lead(best, other), _CALLED.get(other, f"“{other}”")
-            doubt = f"could lose {-low:z.3f} or gain {high:.3f}"
+            value, low, high = self.lead(best, other)
+            called = _CALLED.get(other, f"the one-line rule “{other}”")
             if low > 0:
-                sentences.append(f"It beats {called} by {value:.3f} ({low:.3f} to {high:.3f}).")
+                wins.append(f"{called} by {value:.3f} (95% interval {low:.3f} to {high:.3f})")
             elif other in RIVALS and high < 0:
-                sentences.append(
-                    f"But the one-line rule {called} beats {_CALLED[best]} by {-value:.3f} "
+                losses.append(
+                    f"But {called} beats {_CALLED[best]} by {-value:.3f} "
                     f"({-high:.3f} to {-low:.3f}), so choose that as the rule if you can."
                 )
-            elif other in RIVALS:
-                sentences.append(
-                    f"The one-line rule {called} ties on these rows: against it, "
-                    f"{_CALLED[best]} {doubt}."
-                )
-            elif other != best and high > 0:
-                sentences.append(f"These rows cannot tell it from {called}: it {doubt}.")
-        return " ".join(sentences)
+            elif other in RIVALS or (other != best and high > 0):
+                ties.append(f"{called} (it could lose {-low:z.3f} or gain {high:.3f})")
+        if wins:
+            sentences.append(f"It beats {', and '.join(wins)}.")
+        if ties:
+            sentences.append(f"On these rows it ties with {', and with '.join(ties)}.")
+        return " ".join(sentences + losses)
 
     @property
     def thresholds(self) -> dict[str, float]:

@@ -11,18 +11,15 @@
 #
 # ### I have a model's scores, and I am judged by F1. Which cases do I call positive?
 #
-# Most software answers "those above 0.5", and that is rarely the best you can do. There are two right
-# answers, and which one you need depends on how you are judged.
+# A model gives each case a score, and you must turn the scores into decisions. Most software calls a case positive if its score
+# is above 0.5, and that is rarely the best you can do. There are two right answers, and which one you need depends on how you are judged.
 #
 # - **Population Utility (PU).** You are judged once, on a very large number of cases. Find the best threshold,
-#   and keep it.
-# - **Expected Test Utility (ETU).** Each batch of cases is judged on its own. Look at the whole batch, and
-#   choose how many of its likeliest cases to take.
+#   and call every case above it positive. (This PU has nothing to do with positive-unlabelled learning.)
+# - **Expected Test Utility (ETU).** The cases come in batches, such as days, and each batch is judged on its own. Look at the whole batch, and
+#   choose how many of its likeliest cases to call positive.
 #
-# ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model. ETU can pay where batches are
-# small or unlike each other. On our real days of flights and tags of icons, it earns a little more than a tuned threshold, and so do some one-line rules.
-# On all but the faintest masks, it only ties a tuned threshold. ETU has nothing to tune, but it trusts your probabilities, and it can lose where they are wrong.
-#
+# ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model.
 # You need some Python and a little probability. Parts of lesson 7 also use calculus.
 #
 # ## Try it
@@ -37,14 +34,29 @@ from etu_lab import etu, pu
 from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, marks, panels, steps
 
 # %% [markdown] tags=["slide"]
-# All through the course you work with a team that reviews payments for fraud. It must *flag* or *pass* each
-# case. It is judged by F1, a mark from 0 to 1 that rewards catching fraud and punishes false alarms. A day
-# with no fraud and no flags counts as a perfect 1.
+# All through the course you work with a team that reviews payments for fraud. The team must *flag* or *pass* each
+# case. It is judged by **F1**, a mark from 0 to 1 that rewards catching fraud and punishes false alarms:
+#
+# F1 = 2 × frauds caught / (cases flagged + frauds in all)
+#
+# On a day with no fraud and no flags that is 0/0, which we count here as a perfect 1.
 
 # %% [markdown]
-# Here are today's ten cases, each with its true chance of being fraud, and three ways to decide. We make days of every kind, from quiet to busy, and PU's threshold is the best for all of them together.
+# Today there are four cases, each with its probability of being fraud. None reaches 0.5, so the usual rule flags nothing.
+# We cannot know today's F1 before we know which cases are fraud, but we can work out its average over everything that might happen.
+# That average is the **expected F1**, and ETU chooses the flags that make it highest.
 
 # %%
+today = [0.45, 0.4, 0.3, 0.05]
+etu.optimum(today).labels  # 1 is flag, and 0 is pass
+
+# %% [markdown]
+# The figure shows a day of ten cases, and three ways to decide them. Each bar is a case, and coloured bars are flagged.
+# The slider makes the day quieter or busier. PU's threshold never moves: it is the best one for all these days together.
+
+# %% jupyter={"source_hidden": true}
+# Figure: one batch, three ways to decide
+# A day is ten probabilities that add up to the number of frauds expected.
 shifts = np.linspace(-6, 3, 500)
 profiles = 1 / (1 + np.exp(-shifts[:, None] - np.linspace(1.8, -1.8, 10)))
 days = {
@@ -53,12 +65,10 @@ days = {
 }
 tuned = pu.optimum(np.ravel(list(days.values()))).threshold
 
-# %% jupyter={"source_hidden": true}
-# Figure: one batch, three ways to decide
 figure, axes = panels(3, height=3.3)
 for ax, title, color in zip(
     axes,
-    ["Cut at 0.5", "PU: one tuned threshold", "ETU: the best for today"],
+    ["The threshold 0.5", "PU: one tuned threshold", "ETU: the best for today"],
     [colors.GREY, colors.PU, colors.ETU],
     strict=True,
 ):
@@ -67,20 +77,22 @@ for ax, title, color in zip(
     ax.tick_params(labelleft=ax is axes[0])
     ax.spines["bottom"].set_position("zero")
     ax.spines["left"].set_bounds(0, 1)
-axes[0].set_ylabel("Chance of fraud", y=0.58)
+axes[0].set_ylabel("Probability of fraud", y=0.58)
 
 
 def draw_three_ways(*axes, frauds):
     eta, expected = days[frauds], etu.curve(days[frauds])
-    counts = (eta >= 0.5).sum(), (eta >= tuned).sum(), expected.argmax()
+    counts = [(eta >= 0.5).sum(), (eta >= tuned).sum(), expected.argmax()]
     for ax, k, color in zip(axes, counts, [colors.GREY, colors.PU, colors.ETU], strict=True):
         ax.vlines(range(10), 0, eta, colors=[color] * k + [colors.FAINT] * (10 - k), lw=15)
         marks.label(ax, 9.5, 0.86, f"flags {k}", color, ha="right", size=15)
         marks.label(ax, -0.4, -0.15, f"expected F1  {expected[k]:.2f}", color, size=15)
     axes[0].axhline(0.5, color=colors.GREY, lw=1.5, ls=":")
     axes[1].axhline(tuned, color=colors.PU, lw=1.5, ls="--")
-    return "Of the same ten cases, the cut at 0.5 flags {}, **PU flags {} and ETU {}**.".format(
-        *counts
+    by_half, by_pu, by_etu = expected[counts]
+    return (
+        f"**ETU's expected F1 is {by_etu:.2f}**, against {by_pu:.2f} for PU "
+        f"and {by_half:.2f} for the threshold 0.5 (0/0 counts as 1)."
     )
 
 
@@ -90,44 +102,53 @@ three_ways = explore(
     frauds=Slider(
         "Frauds expected today",
         days,
-        1.5,
+        4.7,
         drag=[Handle(ax, "y", at=0, place=lambda frauds: days[frauds][0]) for ax in axes],
     ),
     predict=Predict(
-        "Today ETU flags more cases than PU does. What about a **busy day**, with five frauds or so?",
+        "On this busy day the three rules about tie. What happens on a **quiet day**, when no case reaches 0.5?",
         {
-            "Still more than PU": "That takes ETU for a lower threshold. It has no fixed threshold at all.",
-            "The same as PU": "Both take the likeliest cases first, but they do not agree on where to stop.",
-            "Fewer than PU": "With plenty of likely cases in hand, a doubtful one would only dilute a good score.",
+            "They still about tie": "They tie when the likely cases hold most of the fraud. Today all the fraud is among doubtful cases.",
+            "0.5 wins: it makes no false alarm": "It catches nothing either, so it scores 0 unless all ten cases are honest.",
+            "ETU scores twice what 0.5 does": "No one case is likely, but together they probably hold a fraud, so ETU flags the top three.",
         },
-        answer="Fewer than PU",
-        at={"frauds": 5.1},
+        answer="ETU scores twice what 0.5 does",
+        at={"frauds": 1.5},
         show=True,
     ),
-    presets={"A quiet day": {"frauds": 0.7}, "A busy day": {"frauds": 5.1}},
-    alt="The same ten cases as bars, three times over. The cut at 0.5 flags none, the PU threshold one "
-    "and ETU three, and the expected F1 rises in that order.",
+    presets={
+        "A very quiet day": {"frauds": 0.7},
+        "A quiet day": {"frauds": 1.5},
+        "A very busy day": {"frauds": 5.1},
+    },
+    alt="The same ten cases as bars, three times over. On a busy day the threshold 0.5, PU and ETU have nearly the same "
+    "expected F1. On a quiet day they flag none, one and three cases, and the expected F1 rises in that order.",
 )
 three_ways
 
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the tallest bar up and down. If the others follow, everything works. The first two rules hold a line still and let the bars
-# cross it. ETU has no such line. It passes a case at 0.37 on the busy day, yet at the start it flags one at 0.24,
-# and so more than doubles the F1 of the cut at 0.5. On **A quiet day** it flags nothing, and bets on a day with no
-# fraud at all. By the end of lesson 4 you will know why.
+# Drag the tallest bar up and down. The first two rules hold a line still, and flag whichever bars cross it. ETU has no fixed line.
+# On **A quiet day** it flags a case whose probability is only 0.24, and on **A very busy day** it passes a case at 0.37.
+# On **A very quiet day** it flags nothing, because there may well be no fraud at all, and then flagging nothing scores 1.
+# By the end of lesson 4 you will be able to work out these decisions yourself.
 #
 # </details>
 #
+# Do not expect ETU to win everywhere. It can pay when batches are small or unlike each other. On this course's real data,
+# delayed flights and tagged icons, it scores a little higher than a tuned threshold, and so do some rules of one line. On simulated images it mostly ties a tuned threshold.
+# ETU has nothing to tune, but it trusts your model's probabilities, and it can lose when they are wrong.
+#
 # ## The lessons
 #
-# Each one starts from a question, and runs on its own with no network. There are two paths through them.
+# Each lesson starts from a question, and runs on its own with no network. There are two paths through them.
 #
-# - **Practice**, for a reader with a model of their own: lessons 1 to 4, 8, 9, 11 and 12, then 13 if you tag things, and 14, which ends with the capstone. It never needs 5 to 7.
-# - **Theory**, following the paper: lessons 1 to 7, 9 and 10. If calibration is new to you, read 8 before 9.
+# - **The practice path** is for a reader with a model of their own: lessons 1 to 4, then 8, 9, 11 and 12. Add 13 if your items get several tags each,
+#   and 14 if you outline objects in images. Lesson 14 ends with a larger exercise that draws on the whole path.
+# - **The theory path** follows [the paper](#Sources) on which the course is based: lessons 1 to 7, 9 and 10. If calibration is new to you, read 8 before 9.
 #
-# The minutes include the exercises, except for lesson 14's capstone. Without exercises, the practice path takes about four hours.
+# The times are estimates. They allow a minute for every 100 words, 3 minutes for each interactive figure, and 5 for each exercise, or 10 for a long one.
 #
 # | | lesson | its question | minutes |
 # |:--|:--|:--|:-:|
@@ -155,11 +176,11 @@ three_ways
 #
 # ## How the lessons work
 #
-# A figure with controls is an **explorer**. It first asks for your guess. You can skip that, but a wrong guess is what you will remember.
-# Then drag the picture itself where it has a grip, or use a slider, which also takes the arrow keys.
-# The buttons jump to the states that the text discusses, and **Reset** goes back to the start.
+# A figure with controls is an **explorer**. Most explorers first ask for your guess. You can skip the question, but you will remember the answer better if you guess.
+# Then move a slider, with the mouse or the arrow keys, or drag the round handle in the picture itself.
+# The buttons jump to the settings that the text discusses, and **Reset** goes back to the start.
 #
-# Each lesson ends with **exercises**. A check says whether you are right, and recognises the usual slips. Under each are a hint and a solution.
+# Each lesson ends with **exercises**. The function `check` says whether your answer is right, and recognises the usual mistakes. Under each exercise are a hint and a solution.
 
 # %% [markdown] tags=["notebook-only"]
 # To answer, put your answer in place of `...` and press Shift+Enter.
@@ -205,7 +226,7 @@ check("0.1", answer)
 # ## Make your own explorer
 #
 # For later, when you have a question of your own: `explore` puts sliders on any function that draws. This one
-# shows how F1 depends on lesson 1's precision and recall.
+# shows how F1 depends on precision and recall, which lesson 1 introduces.
 
 # %%
 figure, ax = panels(height=2.4)
@@ -234,9 +255,10 @@ explore(
 #
 # - **"The paper"** is Krzysztof Dembczyński, Wojciech Kotłowski, Oluwasanmi Koyejo and Nagarajan Natarajan,
 #   "Consistency Analysis for Binary Classification Revisited", ICML 2017, PMLR 70. The names PU and ETU, the
-#   theorems and the experiments are theirs. They credit the distinction itself to Ye and others (2012), who called the two EUM and DTA.
+#   theorems and the experiments are theirs. They credit the distinction itself to Ye and others (2012), who called the two
+#   empirical utility maximisation (EUM) and the decision-theoretic approach (DTA).
 # - **"The blog"** is ["The Basics of Classifier Evaluation: Part 2"](https://svds.com/classifiers2),
-#   10 December 2015. It lies behind lessons 1 and 8, and the fraud team is borrowed from it.
+#   10 December 2015. Lessons 1 and 8 draw on it, and the fraud team is borrowed from it.
 # - **The handwritten digits** are by E. Alpaydin and C. Kaynak (1998), from the UCI repository, as shipped with
 #   scikit-learn. Every data set carries its credit: see `datasets.load(name).credit`.
 # - **The flights** are from nycflights13 (CC0), and **the icons** and their tags from Font Awesome Free (CC BY 4.0 and MIT). The [reading list](reading.ipynb#Data) credits both in full.

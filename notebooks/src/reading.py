@@ -28,11 +28,11 @@
 #
 # - Zachary Lipton, Charles Elkan and Balakrishnan Narayanaswamy,
 #   [Thresholding Classifiers to Maximize F1 Score](https://arxiv.org/abs/1402.1892), arXiv, 2014.
-#   For calibrated probabilities the best cut is half the best F1, and a model that knows nothing does best to flag everything.
+#   For calibrated probabilities the best threshold is half the best F1, and a model that knows nothing does best to flag everything.
 #   Lessons [3](03_population_utility.ipynb) and [13](13_tags.ipynb).
 # - Oluwasanmi Koyejo, Nagarajan Natarajan, Pradeep Ravikumar and Inderjit Dhillon,
 #   [Consistent Binary Classification with Generalized Performance Metrics](https://papers.nips.cc/paper/5454-consistent-binary-classification-with-generalized-performance-metrics), NIPS 2014.
-#   Every linear-fractional metric is served by a threshold, and estimating the probabilities and then tuning one is consistent.
+#   For every linear-fractional metric the best rule is a threshold, and estimating the probabilities and then tuning one is consistent.
 #   Lessons [3](03_population_utility.ipynb), [6](06_lipschitz_bounds.ipynb) and [9](09_misspecification.ipynb).
 # - George Forman and Martin Scholz, *Apples-to-Apples in Cross-Validation Studies: Pitfalls in Classifier Performance
 #   Measurement*, ACM SIGKDD Explorations 12(1), 2010.
@@ -42,16 +42,16 @@
 #
 # - David Lewis, *Evaluating and Optimizing Autonomous Text Classification Systems*, SIGIR 1995.
 #   Different goals need different decisions, and probabilities help to find them. The paper credits it with the top-$k$ rule, and with
-#   an early form of the shortcut. Lessons [4](04_expected_test_utility.ipynb) and [7](07_approximations.ipynb).
+#   an early form of lesson 7's approximation. Lessons [4](04_expected_test_utility.ipynb) and [7](07_approximations.ipynb).
 # - Kian Ming Adam Chai, *Expectation of F-measures: Tractable Exact Computation and Some Empirical Observations of Its
 #   Properties*, SIGIR 2005. The paper cites it for finding the best decision exactly, in about $n^3$ steps. Lesson [7](07_approximations.ipynb).
 # - Martin Jansche, *A Maximum Expected Utility Framework for Binary Sequence Labeling*, ACL 2007.
-#   For a simple class of models only about $n$ decisions need valuing, and it gives exact and quicker inexact ways to value them.
+#   For a simple class of models only about $n$ decisions need comparing, and it gives both exact and quicker approximate ways to find their expected scores.
 #   Lesson [7](07_approximations.ipynb).
 # - Nan Ye, Kian Ming Adam Chai, Wee Sun Lee and Hai Leong Chieu,
 #   [Optimizing F-measure: A Tale of Two Approaches](https://arxiv.org/abs/1206.4625), ICML 2012.
-#   It compares PU and ETU for the F-measure, as EUM and DTA. They meet on large data. The first bears a wrong model better, and with a good model
-#   the second does better on rare classes. Lessons [4](04_expected_test_utility.ipynb), [6](06_lipschitz_bounds.ipynb) and [7](07_approximations.ipynb).
+#   It compares PU and ETU for the F-measure, as EUM and DTA. The two agree on large data. PU suffers less from a wrong model, and with a good model
+#   ETU does better on rare classes. Lessons [4](04_expected_test_utility.ipynb), [6](06_lipschitz_bounds.ipynb) and [7](07_approximations.ipynb).
 # - Nagarajan Natarajan, Oluwasanmi Koyejo, Pradeep Ravikumar and Inderjit Dhillon,
 #   [Optimal Classification with Multivariate Losses](https://proceedings.mlr.press/v48/natarajan16.html), ICML 2016.
 #   The top-$k$ rule holds far beyond the F-measure, through TP monotonicity, and for many metrics takes about $n^2$ steps.

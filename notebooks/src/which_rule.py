@@ -10,8 +10,10 @@
 # # Which rule should I use?
 #
 # Start from how you will be judged. A *batch* is the cases that are scored together: a day's cases, an item's tags, or an image's pixels.
-# The chart is for F1, Jaccard and Dice. PU is the best single threshold, and ETU chooses afresh how many cases of each batch to flag. Further down are recipes for [costs](#Each-kind-of-error-has-a-cost), for [a required precision](#The-best-recall-at-a-required-precision)
-# and for [one class an item](#Macro-F1-with-one-class-an-item).
+# **Population Utility (PU)** gives the best single threshold. **Expected Test Utility (ETU)** chooses afresh, for each batch, how many of its likeliest cases to *flag*, or call positive.
+#
+# The chart is for F1, Jaccard and Dice, and each of its five rules has a section below. Further down are recipes for other goals: [errors that have costs](#Each-kind-of-error-has-a-cost), [a required precision](#The-best-recall-at-a-required-precision),
+# and [one class for each item](#Macro-F1-with-one-class-an-item).
 
 # %% jupyter={"source_hidden": true}
 # Figure: the decision chart
@@ -23,8 +25,8 @@ chart = {  # a question, and where a yes leads
     "Are you judged once, on a test set\nwith many positives (say 50 or more)?": "1 · Tune a threshold (PU)",
     "Are the batches all alike,\neach with many positives?": "1 · Tune a threshold (PU)",
     "Do they come in a few known groups,\nalike within each, with many positives?": "2 · A threshold for each group",
-    "Must you decide each case\nbefore you see the rest of its batch?": "3 · Tune a daily cut",
-    "Can a whole batch be empty, with 0/0 = 1,\nand do its cases move together?": "5 · First ask if anything is there",
+    "Must you decide each case\nbefore you see the rest of its batch?": "3 · Tune for the mean over batches",
+    "Does an empty batch score 1 (0/0 = 1),\nand do a batch's labels rise and fall together?": "5 · First ask if anything is there",
 }
 otherwise = "4 · Calibrate, then ETU"
 hues = {"1": colors.PU, "2": colors.PU, "3": colors.OTHER, "4": colors.ETU, "5": colors.INK}
@@ -56,15 +58,17 @@ box(2.5, 4.92, 4.7, 0.44, otherwise, colors.ETU)
 show(
     figure,
     alt="A decision chart. If you are judged once on many positives, or on alike batches with many positives, tune a threshold. "
-    "If such batches come in a few known groups, tune one for each group. If you must decide before you see the whole batch, tune a daily cut. "
-    "If a batch can be empty, 0/0 scores 1 and cases move together, first ask if anything is there. Otherwise calibrate, then use ETU.",
+    "If such batches come in a few known groups, tune one for each group. If you must decide before you see the whole batch, tune one for the mean score over batches. "
+    "If an empty batch scores 1 and labels depend on each other, first ask if anything is there. Otherwise calibrate, then use ETU.",
 )
 
 # %% [markdown]
 # The chart says what to try first. If you have labelled batches, [let them decide](#Let-your-own-batches-decide).
 #
-# The examples use the real flights of [lesson 12](12_days_that_differ.ipynb), where a positive is a flight that is cancelled or very late. We tune on May to August, and test on the later days.
-# Put your own `y`, `scores` and `day` in their place. The scores must come from a model that was not fitted to those rows.
+# The examples use the real flights of [lesson 12](12_days_that_differ.ipynb), where a positive is a flight that is cancelled or very late, and a batch is a day. We tune on May to August, and test on the later days.
+# Put your own labels `y`, `scores` and `day` in their place. The scores must come from a model that was not fitted to those rows.
+#
+# We give the difference between two rules with its standard error, after ±. A difference within two standard errors counts as a tie.
 
 # %%
 import tempfile
@@ -76,7 +80,7 @@ import pandas as pd
 
 from etu_lab import calibration, datasets, etu, metrics, pu, rules
 
-f1 = metrics.get("f1", zero_division=0)  # as scikit-learn scores 0/0. Our default is 1
+f1 = metrics.get("f1", zero_division=0)  # 0/0 scores 0, as in scikit-learn
 
 flights = datasets.predictions("flights")
 past = flights.by < np.datetime64("2013-09-01")
@@ -97,74 +101,78 @@ def difference(ours, theirs, digits=3):
 # %% [markdown]
 # ## 1 · Tune a threshold
 #
-# Use it when you are judged once, on many positives. It also does as well as ETU when your batches all come from one population and each holds many positives, say fifty.
-# It needs a good ranking and held-out labels, and no calibration. ([Lesson 3](03_population_utility.ipynb))
+# Try every threshold on labelled cases, and keep the one with the best F1. Use this rule when you are judged once, on many positives. It also does as well as ETU when your batches all come from one population and each holds many positives, say fifty.
+# The scores need only rank the cases well: they need not be probabilities. ([Lesson 3](03_population_utility.ipynb))
 #
-# A small test set is just one small batch, so go on down the chart. On a simulated test set of 50 cases with 2% positive, the tuned threshold expects an F1 of 0.16, and ETU 0.20.
+# If your one test set is small, treat it as a small batch, and go on down the chart. On a simulated test set of 50 cases with 2% positive, the tuned threshold has an expected F1 of 0.16, and ETU 0.20.
 
 # %%
 threshold = pu.tune(y, scores, f1).threshold
 by_threshold = scores_new >= threshold
-print(f"A cut at {threshold:.2f} earns a mean daily F1 of {daily_f1(by_threshold).mean():.3f}")
+print(f"The threshold {threshold:.2f} has a mean daily F1 of {daily_f1(by_threshold).mean():.3f}")
 
 # %% [markdown]
 # ## 2 · A threshold for each group
 #
 # Use it when you know beforehand which kind of batch is coming, such as a weekday or a weekend. Every group needs enough labelled batches of its own.
-# `by=` tunes for the mean of the days' scores.
+# With `by=`, the threshold is tuned for the mean of the days' F1, and not for the F1 of all cases together.
 
 # %%
 group, group_new = np.is_busday(day), np.is_busday(day_new)  # True from Monday to Friday
 
-cut_of = {
+threshold_of = {
     g: pu.tune(y[group == g], scores[group == g], f1, by=day[group == g]).threshold
     for g in np.unique(group)
 }
-by_group = scores_new >= np.array([cut_of[g] for g in group_new])
-print(f"A cut for each group earns {daily_f1(by_group).mean():.3f}")
+by_group = scores_new >= np.array([threshold_of[g] for g in group_new])
+print(f"A threshold for each group scores {daily_f1(by_group).mean():.3f}")
 
 # %% [markdown]
-# It helps only as far as the groups explain how the batches differ. If they explain all of it, and batches hold many positives, it matches ETU. Flights are delayed by the weather, so here it only ties the next rule.
+# Groups help only as far as they explain how the batches differ. If they explain all of it, and batches hold many positives, this rule matches ETU.
+# What makes flights late is the weather and not the day of the week, so here the groups gain nothing over rule 3.
 #
-# ## 3 · Tune a daily cut
+# ## 3 · Tune for the mean over batches
 #
-# The daily cut is the one threshold with the best mean score over batches. Use it when each batch is scored on its own, but you must decide cases as they arrive.
+# The **daily cut** is the one threshold with the best mean score over past batches. Use it when each batch is scored on its own, but you must decide cases as they arrive.
 # It needs past batches that are like the coming ones, in size too.
 
 # %%
 daily_cut = pu.tune(y, scores, f1, by=day).threshold
 by_cut = scores_new >= daily_cut
-print(f"A cut at {daily_cut:.2f} earns {daily_f1(by_cut).mean():.3f}")
-print("A cut for each group leads it by", difference(daily_f1(by_group), daily_f1(by_cut)))
+print(f"The daily cut is {daily_cut:.2f}, and scores {daily_f1(by_cut).mean():.3f}")
+print("Rule 2 leads it by", difference(daily_f1(by_group), daily_f1(by_cut)))
 
 # %% [markdown]
 # ## 4 · Calibrate, then ETU
 #
-# Use it when batches differ or hold few positives, and you see a whole batch before you decide. The chart leads both the flights and the icons of [lesson 13](13_tags.ipynb) here.
-# The probabilities need not be perfect within each batch, but ETU can follow only those differences that the scores show. ([Lessons 4](04_expected_test_utility.ipynb) and [8](08_calibration.ipynb))
+# First **calibrate** the scores: turn them into probabilities that match the labelled cases ([lesson 8](08_calibration.ipynb)). Then, in each batch, flag the cases that give the highest expected F1 ([lesson 4](04_expected_test_utility.ipynb)).
+#
+# Use this rule when batches differ or hold few positives, and you see a whole batch before you decide. Both of our real data sets belong here: the flights, and the tagged icons of [lesson 13](13_tags.ipynb).
+# ETU can adapt only to those differences between batches that show in the scores.
 
 # %%
 calibrator = calibration.Isotonic().fit(scores, y)
 chances = calibrator.predict(scores_new)
 by_etu = etu.decide(chances, f1, by=day_new).labels
-print(f"ETU earns {daily_f1(by_etu).mean():.3f}")
+print(f"ETU scores {daily_f1(by_etu).mean():.3f}")
 print("It leads the daily cut by", difference(daily_f1(by_etu), daily_f1(by_cut)))
 
 # %% [markdown]
-# Expect a small gain. On both sets, a one-line rule about ties ETU: "near the top" flags the scores above a tuned fraction of the batch's highest. ETU's merit is that there is no such rule to choose or tune.
-# With tags, check the calibration of rare ones separately. On the icons they score too low, and [a rule that corrects this](13_tags.ipynb#A-rule-that-beats-ETU) beats ETU, until ETU gets the same correction.
+# Expect a small gain. On both data sets ETU about ties a rule of one line, called **near the top**, which flags the scores above a tuned fraction of the batch's highest score. ETU's merit is that you need not choose or tune such a rule.
 #
-# | if you have | write | against a tuned cut, we found |
+# With tags, check the calibration of the rare tags separately. Our icon model gives them probabilities that are too low, and [a rule that corrects this](13_tags.ipynb#A-rule-that-beats-ETU) beats ETU, until ETU gets the same correction.
+#
+# | if you have | write | ETU against a tuned threshold, in our trials |
 # |:--|:--|:--|
-# | items × tags, and per-item F1 | `etu.decide(chances, f1, axis=1)` | a small gain |
-# | items × tags, and macro F1 | `etu.decide(chances, f1, axis=0)` | no gain |
-# | a stack of masks ([lesson 14](14_masks.ipynb)) | `etu.decide(chances, f1, axis=(1, 2))` | a tie, or a small gain on faint images |
+# | items × tags, and an F1 for each item | `etu.decide(chances, f1, axis=1)` | a small gain |
+# | items × tags, and an F1 for each tag (macro F1) | `etu.decide(chances, f1, axis=0)` | no gain |
+# | a stack of images, each with a mask ([lesson 14](14_masks.ipynb)) | `etu.decide(chances, f1, axis=(1, 2))` | a tie, or a small gain on faint images |
 # | room for only 50 flags a day | `max_positives=50` | a tie |
 #
 # ### Before you correct for each day's rate
 #
-# `calibration.shift` estimates each batch's share of positives from its scores. **It is right only if each class looks the same in every batch, and only their shares move.**
-# That holds where the label causes the features, as a disease causes symptoms. It fails where conditions move, as the weather does. So check it on labelled batches first, and use it only if it gains.
+# `calibration.shift` estimates each batch's share of positives from its scores, and corrects the probabilities to match. **It is right only if each class looks the same in every batch, and only their shares move.**
+# That can hold where the label causes the features, as a disease causes symptoms. It fails where outside conditions change, as the weather does. So check it on labelled batches first, and use it only if it gains.
 
 # %%
 with warnings.catch_warnings(record=True) as caught:
@@ -175,14 +183,16 @@ print("shift changes ETU's F1 by", difference(daily_f1(by_shift), daily_f1(by_et
 print(*(f"It warns: {warning.message}" for warning in caught))
 
 # %% [markdown]
-# On these labelled days it does harm, so we leave it out. [Lesson 12](12_days_that_differ.ipynb) calibrates by Platt scaling, and tunes its cuts on the calibrated scores, so its figures differ a little.
+# On the flights the correction does harm, so we leave it out. (The figures in [lesson 12](12_days_that_differ.ipynb) differ a little from these, because it calibrates by Platt scaling, and tunes its thresholds on the calibrated scores.)
 #
 # ## 5 · First ask if anything is there
 #
-# ETU takes the cases to be independent, so it seldom believes that a large batch is empty. If flagging nothing would score 1 there, ETU loses to a tuned cut.
-# Flag nothing in any batch whose highest probability is below a level that you tune. In the other batches, a tuned cut and ETU tie. [Lesson 14](14_masks.ipynb) has the code.
+# An image often holds either a whole object or nothing, so its pixels' labels depend on each other. ETU assumes that they are independent, and so seldom believes that a large batch is empty.
+# If flagging nothing in an empty batch would score 1, ETU then loses to a tuned threshold.
 #
-# If your model can draw many realistic outcomes for a whole batch, `etu.optimum_from_samples(outcomes, metric)` finds the best decision for them, and needs no independence.
+# So decide in two steps. First, flag nothing in any batch whose highest probability is below a level that you tune. Then decide the other batches by a tuned threshold or by ETU, which tie. [Lesson 14](14_masks.ipynb) has the code.
+#
+# If your model can draw many realistic outcomes for a whole batch, `etu.optimum_from_samples(outcomes, metric)` finds the best decision for them, without assuming independence.
 #
 # ## Each kind of error has a cost
 #
@@ -195,7 +205,7 @@ def cheapest(chances, false_alarm, miss):
 
 
 # %% [markdown]
-# Here is the mean cost of a test day, when a false alarm costs 1. The other columns are each rival's extra cost, so a positive number favours the recipe.
+# Let a false alarm cost 1. In the table, the first column is this recipe's mean cost on a test day. Each other column says how much more another rule costs, so a positive number favours the recipe.
 
 
 # %%
@@ -206,7 +216,7 @@ def daily_cost(flags, miss):
 def costs(miss):
     minus_cost = metrics.Metric(lambda u, v, p: -(v - u) - miss * (p - u))
     rivals = {
-        "a cut tuned for cost": scores_new >= pu.tune(y, scores, minus_cost).threshold,
+        "a threshold tuned for cost": scores_new >= pu.tune(y, scores, minus_cost).threshold,
         "no calibration": cheapest(scores_new, 1, miss),
         "flag nothing": np.zeros(len(y_new), dtype=bool),
     }
@@ -218,37 +228,42 @@ def costs(miss):
 pd.DataFrame({f"a miss costs {miss}": costs(miss) for miss in (3, 5, 10, 20)}).T
 
 # %% [markdown]
-# After isotonic calibration, the recipe flags almost the same flights as a cut tuned for cost, and it needs no new tuning when the costs change. But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
-# So the recipe flags too many: the raw scores do as well or better, and if a miss costs 5 or less, flagging nothing ties it. Calibrate on cases like the coming ones, and keep checking.
+# The recipe flags almost the same flights as a threshold tuned for cost, and it needs no new tuning when the costs change.
+#
+# But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
+# So the recipe flags too many flights. The uncalibrated scores do as well or better, and if a miss costs 5 or less, flagging nothing does as well too. Calibrate on cases like the coming ones, and keep checking.
 #
 # ## The best recall at a required precision
 #
-# Write the goal as a metric, and tune a threshold for it. `u`, `v` and `p` are the shares of cases that are true positives, flagged, and positive.
+# Write the goal as a metric that equals the recall if the precision is high enough, and 0 otherwise. Then tune a threshold for it.
+# Here `u`, `v` and `p` are the shares of all cases that are true positives, that are flagged, and that are positive. So precision is `u / v`, and recall is `u / p`.
 
 
 # %%
-def cut_for_precision(y, scores, required):
+def threshold_for_precision(y, scores, required):
     recall_if_met = metrics.Metric(lambda u, v, p: np.where(u >= required * v, u / p, 0))
-    return pu.tune(y, scores, recall_if_met).threshold  # infinity, if no cut is precise enough
+    return pu.tune(y, scores, recall_if_met).threshold  # infinity, if none is precise enough
 
 
-bold = scores_new >= cut_for_precision(y, scores, 0.3)
+bold = scores_new >= threshold_for_precision(y, scores, 0.3)
 cautious = chances >= 0.3  # a rival: every single flag must have a chance of 30%
 for name, flags in ("tuned for 30%", bold), ("cautious", cautious):
     print(f"{name}: precision {y_new[flags].mean():.0%}, recall {flags[y_new == 1].mean():.0%}")
 
 # %% [markdown]
 # **The requirement is met on the tuning cases, and is no guarantee for new ones.** We asked for 30%, and the later flights gave 21%, because precision falls when positives become rarer.
-# The cautious rival reached 31%, with under half the recall. It is no guarantee either: asked for 50%, it gave 33%.
+# The cautious rival reached 31%, but with under half the recall. It is no guarantee either: asked for 50%, it gave 33%.
 #
-# Even when nothing drifts, the tuned cut sits right at the limit. On random halves of the icons, a cut tuned for 80% reached it on the other half in 52% of 100 trials. Tuned for 90%, it reached 80% in 99% of them.
+# Even when new cases are just like the old, the tuned threshold sits right at the limit, so chance often tips it under. We tuned on a random half of the icons, and tested on the other half.
+# A threshold tuned for 80% precision reached it in only 52% of 100 trials. Tuned for 90%, it reached 80% in 99% of them.
 # So ask for more than you need, and measure the precision on later cases.
 #
 # ## Macro F1 with one class an item
 #
-# Macro F1 is the mean of the classes' F1, so a rare class counts as much as a common one. Picking each item's likeliest class seldom picks a rare one.
-# Instead, divide each probability by its class's mean probability over many items, raised to a power between 0 and 1. A power of 0 changes nothing.
-# `P` holds the probabilities, as items × classes, and `Y` has a single 1 in each row.
+# Suppose that each item must get exactly one class. Macro F1 is the mean of the classes' F1, so a rare class counts as much as a common one. Yet picking each item's likeliest class seldom picks a rare one.
+#
+# So favour the rare classes: before you pick, divide each probability by its class's mean probability, raised to a power between 0 and 1. A power of 0 changes nothing, and a power of 1 favours them most.
+# Below, `P` holds the probabilities, as items × classes, and `Y` the true classes, as a single 1 in each row.
 
 
 # %%
@@ -285,7 +300,7 @@ splits = pd.DataFrame(map(one_split, range(20)))
 splits.mean().round(3).to_frame("macro F1")
 
 # %% [markdown]
-# The tuned power beat the likeliest class in 19 of the 20 splits. With so few icons to a class, a plain power of 1 does as well. It needs no labels, so we can test it on all the icons, where it gains 0.04 ± 0.02.
+# The tuned power beat the likeliest class in 19 of the 20 splits. With so few icons to a class, tuning does no better than simply taking a power of 1. That needs no labels, so we can test it on all these icons, where it gains 0.04 ± 0.02.
 # The gain comes from the rare classes. Among those with ten icons or more, there is no clear gain.
 #
 # ## If you start from a scikit-learn model
@@ -294,11 +309,11 @@ splits.mean().round(3).to_frame("macro F1")
 # |:--|:--|:--|
 # | scores for the labelled rows | `cross_val_predict(model, X, y, groups=day, cv=GroupKFold(5), method="predict_proba")[:, 1]` | It holds out whole days |
 # | rule 1 | `TunedThresholdClassifierCV(model, scoring="f1").fit(X, y).predict(X_new)` | Name the metric, since its default is balanced accuracy |
-# | the calibration in rule 4 | `CalibratedClassifierCV(model, method="isotonic").fit(X, y).predict_proba(X_new)[:, 1]` | Its `predict` cuts at 0.5, so pass these probabilities to `etu.decide` |
+# | the calibration in rule 4 | `CalibratedClassifierCV(model, method="isotonic").fit(X, y).predict_proba(X_new)[:, 1]` | Its `predict` uses the threshold 0.5, so pass these probabilities to `etu.decide` |
 #
 # ## Let your own batches decide
 #
-# `rules.compare` tries a cut at 0.5, and rules 1, 3 and 4, on batches that it held out. It advises the best, unless a simpler one is about as good.
+# `rules.compare` tries four rules on batches that it holds out: "cut at 0.5", "tuned PU" (rule 1), "daily cut" (rule 3) and "calibrated ETU" (rule 4). It advises the best, unless a simpler one is about as good.
 # It also tries two one-line rivals: "near the top", and "top share", which flags the same share of every batch.
 # With `forward=True`, each day is judged by rules fitted to earlier days only, as it would be in use. For tags or masks, pass `axis=` and leave out `by` and `forward`.
 
@@ -308,7 +323,7 @@ print("Advice:", report.best)
 pd.concat([report.table, report.rivals]).round(3)
 
 # %% [markdown]
-# `utility` is the mean daily F1, and `low` to `high` is its 95% interval. On these summer days alone, ETU cannot be told from the daily cut or from either rival. `print(report)` says so, with an interval for each difference.
+# `utility` is the mean daily F1, and `low` to `high` is its 95% interval. On these summer days alone, ETU ties with the daily cut and with both rivals. `print(report)` says so, with an interval for each difference.
 #
 # ### Save the rule, and apply it tomorrow
 #
@@ -327,7 +342,7 @@ flagged = rules.load(rule_file).decide(tomorrow)
 print(f"{flagged.rule} flags {flagged.labels.sum()} of {len(tomorrow)} flights")
 
 # %% [markdown]
-# Keep labelling some days. The rule earned 0.30 in the summer, and only 0.19 on the later days, which were calmer.
+# Keep labelling some days. The rule had a mean daily F1 of 0.30 in the summer, and only 0.19 on the later days, which were calmer.
 #
 # For files, use the tool in [lesson 11](11_your_own_scores.ipynb) or, with ETU Lab installed, a terminal:
 #

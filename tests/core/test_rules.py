@@ -100,7 +100,7 @@ def test_a_small_file_takes_any_batch_size(size):
     y = np.arange(600) < 29
     found = rules.compare(y, np.random.default_rng(3).normal(1.5 * y), F1, batch_size=size)
     assert (found.table.low <= found.table.utility).all() and "alike" in found.method
-    assert ("stand in" in found.method) == (size > 5000)
+    assert ("in place of" in found.method) == (size > 5000)
 
 
 @pytest.mark.slow

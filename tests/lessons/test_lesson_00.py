@@ -18,20 +18,33 @@ def lesson():
     return lessons.run("00")
 
 
-def test_the_three_rules_differ_at_the_opening(lesson):
-    eta = lesson["days"][1.5]
-    curve = etu.curve(eta, method="enumeration")
-    assert eta.max() < 0.5 and curve.argmax() == 3 and curve[3] > 2 * curve[0]
-    assert curve[0] < curve[1] < curve[3]
-    assert "flags 0, **PU flags 1 and ETU 3**" in lessons.sentence(lesson["three_ways"])
+def test_etu_flags_cases_that_the_usual_rule_passes(lesson):
+    assert len(lesson["today"]) == TEXT.read("there are {} cases") and max(lesson["today"]) < 0.5
+    assert etu.optimum(lesson["today"], method="enumeration").labels.tolist() == [1, 1, 1, 0]
+
+
+def test_the_rules_tie_at_the_opening_and_part_where_the_guess_leads(lesson):
+    def scores(values):
+        eta = lesson["days"][values["frauds"]]
+        curve = etu.curve(eta, method="enumeration")
+        return eta, curve[[(eta >= 0.5).sum(), (eta >= lesson["tuned"]).sum(), curve.argmax()]]
+
+    scene = lesson["three_ways"].scene
+    eta, busy = scores(scene.start)
+    assert busy.max() - busy.min() < 0.02 and eta[eta >= 0.5].sum() > eta.sum() / 2
+    eta, (half, by_pu, by_etu) = scores(scene.settled)
+    assert eta.max() < 0.5 and half < by_pu < by_etu and round(by_etu / half) == 2
+    assert half == approx((1 - eta).prod()) and half < 0.5
+    TEXT.says("ETU flags the top {}.", etu.optimum(eta).k)
 
 
 def test_etu_has_no_fixed_line(lesson):
-    quiet, today, busy = (lesson["days"][frauds] for frauds in (0.7, 1.5, 5.1))
-    assert etu.optimum(quiet).k == 0
-    passed, flagged = busy[etu.optimum(busy).k], today[etu.optimum(today).k - 1]
-    TEXT.says("passes a case at {} on the busy day, … flags one at {}", passed, flagged)
-    assert etu.optimum(busy).k < (busy >= lesson["tuned"]).sum()
+    very_quiet, quiet, busy = (
+        lesson["days"][day["frauds"]] for day in lesson["three_ways"].scene.presets.values()
+    )
+    assert etu.optimum(very_quiet).k == 0
+    passed, flagged = busy[etu.optimum(busy).k], quiet[etu.optimum(quiet).k - 1]
+    TEXT.says("probability is only {}, … passes a case at {}", flagged, passed)
 
 
 def test_the_slider_is_the_expected_number_of_frauds(lesson):

@@ -138,7 +138,7 @@ def test_one_small_test_set_wants_etu():
         for t in (pu.optimum(Binormal(prevalence)).threshold, *levels)
     }
     TEXT.says(
-        "threshold expects an F1 of {}, and ETU {}",
+        "threshold has an expected F1 of {}, and ETU {}",
         [*by_cut.values()][0],
         curves.max(axis=1).mean(),
     )
@@ -178,7 +178,7 @@ def test_the_recipe_for_costs(page):
         flags = cheapest(page["chances"], 1, miss)
         ours = cost(flags, miss)
         assert ours.sum() == flags[y == 0].sum() + miss * (~flags[y == 1]).sum()
-        assert page["costs"](miss)["a cut tuned for cost"] == "+0 ± 0"
+        assert page["costs"](miss)["a threshold tuned for cost"] == "+0 ± 0"
         minus_cost = metrics.Metric(lambda u, v, p, miss=miss: -(v - u) - miss * (p - u))
         cut = pu.tune(page["y"], page["scores"], minus_cost).threshold
         assert (flags == (page["scores_new"] >= cut)).mean() > 0.99
@@ -190,10 +190,10 @@ def test_the_cut_for_a_precision_has_the_best_recall_where_it_is_tuned(page):
     y, scores = page["y"], page["scores"]
     precision, recall, _ = precision_recall_curve(y, scores)
     for required in 0.25, 0.3, 0.5:
-        flags = scores >= page["cut_for_precision"](y, scores, required)
+        flags = scores >= page["threshold_for_precision"](y, scores, required)
         assert y[flags].mean() >= required - 1e-12
         assert flags[y == 1].mean() == approx(recall[precision >= required].max())
-    assert page["cut_for_precision"]([0, 1, 0], [0.9, 0.5, 0.1], 0.9) == np.inf
+    assert page["threshold_for_precision"]([0, 1, 0], [0.9, 0.5, 0.1], 0.9) == np.inf
 
 
 def test_a_required_precision_is_no_guarantee(page):
@@ -205,19 +205,19 @@ def test_a_required_precision_is_no_guarantee(page):
     TEXT.says("it gave {}.", y[page["chances"] >= high].mean())
 
     data = page["icons"]
-    need, trials = TEXT.read("a cut tuned for {} reached … of {} trials")
+    need, trials = TEXT.read("threshold tuned for {} precision reached … of {} trials")
     _, family = np.unique([name.split("-")[0] for name in data.names], return_inverse=True)
 
     def met(asked, seed):
         half = np.random.default_rng(seed).permutation(family.max() + 1)[family] % 2 == 0
-        cut = page["cut_for_precision"](data.y[half], data.scores[half], asked)
+        cut = page["threshold_for_precision"](data.y[half], data.scores[half], asked)
         return data.y[~half][data.scores[~half] >= cut].mean() >= need
 
     plain, padded = (
         np.mean([met(asked, seed) for seed in range(trials)])
         for asked in (need, TEXT.read("Tuned for {},"))
     )
-    TEXT.says("other half in {} of … it reached {} in {} of them", plain, need, padded)
+    TEXT.says("reached it in only {} of … it reached {} in {} of them", plain, need, padded)
 
 
 def test_the_recipe_for_macro_f1(page):
@@ -270,7 +270,7 @@ def test_the_saved_rule_decides_tomorrow_as_rule_4_does(page):
     assert page["flagged"].labels.sum() == page["by_etu"][first].sum() > 0
     summer = page["report"].table.utility["calibrated ETU"]
     later = page["daily_f1"](page["by_etu"]).mean()
-    TEXT.says("earned {} in the summer, and only {} on", summer, later)
+    TEXT.says("F1 of {} in the summer, and only {} on", summer, later)
 
 
 def test_the_commands_decide_as_the_saved_rule_does(page, tmp_path, monkeypatch):

@@ -51,11 +51,15 @@ class Prose:
         return [match.groups() for match in matches]
 
 
-@functools.cache
 def of(prefix):
     """A lesson's markdown, and the words of its predictions."""
+    return _of(next(name for name in lessons.NAMES if name.startswith(prefix)))
+
+
+@functools.cache
+def _of(name):
     parts = []
-    for cell in lessons.cells_of(next(name for name in lessons.NAMES if name.startswith(prefix))):
+    for cell in lessons.cells_of(name):
         if cell.cell_type == "markdown":
             parts.append(re.sub(r"```.*?```|^> ?", "", cell.source, flags=re.S | re.M))
             continue

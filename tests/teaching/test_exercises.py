@@ -1,6 +1,8 @@
 """What `check` says to the answers that learners give. Each lesson's own are in test_lessons.py."""
 
+import re
 from fractions import Fraction
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -86,6 +88,31 @@ def test_unfilled_is_not_a_mistake(exercise, answer):
 def test_the_hint_fits_the_mistake(exercise, answer, hint):
     verdict = check(exercise, answer)
     assert not verdict and verdict.status == "not yet" and hint in verdict.message
+
+
+EVERY_EXERCISE = [
+    number
+    for lesson in range(15)
+    for number in import_module(f"etu_lab.teaching._exercises.lesson{lesson:02}").EXERCISES
+]
+
+
+@pytest.mark.parametrize("number", EVERY_EXERCISE)
+def test_no_message_shows_pythons_own_words_for_an_answer(number):
+    whole = etu.optimum([0.2, 0.7])
+    for answer in whole, [0.2, ...], [[0.2, 0.7], [0.1, ...]], [[0.2], ...]:
+        verdict = check(number, (lambda *_, a=answer: a) if find(number).cases else answer)
+        assert verdict.status == "not yet"
+        assert ("`.labels` or `.k`" if answer is whole else "still a `...`") in verdict.message
+        assert not re.search(r"(?i)ellipsis|Decision\(|eta=", verdict.message)
+
+
+def test_a_wrong_result_is_shown_as_a_call_of_the_learners_function():
+    def twice(x):
+        return x + 2
+
+    verdict = check(Exercise(lambda eta: 2 * eta, "Multiply.", cases=[(2,), (3,)]), twice)
+    assert verdict.message == "`twice(3)` gives `5`, and should give `6`. Multiply."
 
 
 def test_a_rounded_result_is_told_from_a_wrong_one():

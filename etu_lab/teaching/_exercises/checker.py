@@ -6,7 +6,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -80,6 +80,8 @@ class Verdict:
 
 
 _UNFILLED = Verdict("not attempted", "Put your answer in place of `...` and run the cell again.")
+_STILL_BLANK = "There is still a `...` to fill in."
+_PARTS = "labels", "k", "threshold", "utility", "probabilities"
 
 
 def check(exercise: str | Exercise, answer: Any) -> Verdict:
@@ -91,6 +93,8 @@ def check(exercise: str | Exercise, answer: Any) -> Verdict:
     expected = exercise if isinstance(exercise, Exercise) else find(exercise)
     if _is_blank(answer):
         return _UNFILLED
+    if slip := _whole_result(answer) or (expected.judge and _has_blank(answer) and _STILL_BLANK):
+        return Verdict("not yet", slip)
     if expected.judge:
         return _check_by(expected.judge, answer, expected.hint)
     if expected.cases:
@@ -145,13 +149,15 @@ def _check_function(expected: Exercise, function: Any) -> Verdict:
         except NotImplementedError:
             return _UNFILLED
         except (Exception, KeyboardInterrupt, SystemExit) as error:
-            return Verdict("not yet", f"On {_arguments(expected, case)}, {_failure(error)}")
+            return Verdict("not yet", f"In {_written(function, case)}, {_failure(error)}")
     if all(_is_blank(result) for result in results):
         if _is_unfilled(function):
             return _UNFILLED
         return Verdict("not yet", "Your function gives nothing back. Does it end with `return`?")
 
     for case, result in zip(expected.cases, results, strict=True):
+        if slip := _whole_result(result):
+            return Verdict("not yet", slip)
         right = _call(expected.answer, case)
         if not _same(result, right, tolerance):
             break
@@ -165,8 +171,8 @@ def _check_function(expected: Exercise, function: Any) -> Verdict:
         ):
             hint = its_hint
             break
-    shown = f"it gives {_code(result)}, and should give {_code(right)}"
-    return Verdict("not yet", f"On {_arguments(expected, case)}, {shown}. {hint}")
+    shown = f"{_written(function, case)} gives {_code(result)}, and should give {_code(right)}"
+    return Verdict("not yet", f"{shown}. {hint}")
 
 
 def _call(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
@@ -178,6 +184,17 @@ def _is_blank(answer: Any) -> bool:
     if isinstance(answer, list | tuple) and answer:
         return all(_is_blank(part) for part in answer)
     return answer is ... or answer is None
+
+
+def _has_blank(answer: Any) -> bool:
+    return any(map(_has_blank, answer)) if isinstance(answer, list | tuple) else answer is ...
+
+
+def _whole_result(answer: Any) -> str | None:
+    """Say so if the answer is all that a library call returned, such as `etu.optimum`'s."""
+    parts = [f"`.{part}`" for part in _PARTS if is_dataclass(answer) and hasattr(answer, part)]
+    ask = f"That is the library's whole result. Give only the part asked for: {' or '.join(parts)}."
+    return ask if parts else None
 
 
 def _is_unfilled(function: Callable[..., Any]) -> bool:
@@ -207,8 +224,8 @@ def _numbers(value: Any) -> np.ndarray | None:
 
 def _near_miss(given: Any, right: Any, tolerance: float) -> str | None:
     """Say so if the thinking is right, and only the writing is not."""
-    if isinstance(given, list | tuple) and any(part is ... for part in given):
-        return f"{_right_parts(given, right, tolerance)}There is still a `...` to fill in."
+    if _has_blank(given):
+        return f"{_right_parts(given, right, tolerance)}{_STILL_BLANK}"
     numbers, target = _numbers(given), _numbers(right)
     if numbers is None or target is None or numbers.shape != target.shape:
         return None
@@ -256,10 +273,10 @@ def _failure(error: BaseException) -> str:
     return f"your function stopped{where} with {cause}."
 
 
-def _arguments(expected: Exercise, case: tuple[Any, ...]) -> str:
-    names = inspect.signature(expected.answer).parameters
-    pairs = (f"{name}={_plain(value)!r}" for name, value in zip(names, case, strict=False))
-    return _code(", ".join(pairs), quote=False)
+def _written(function: Callable[..., Any], case: tuple[Any, ...]) -> str:
+    """Write the call as the learner would."""
+    name = getattr(function, "__name__", "").replace("<lambda>", "") or "f"
+    return _code(f"{name}({', '.join(repr(_plain(value)) for value in case)})", quote=False)
 
 
 def _code(value: Any, quote: bool = True) -> str:
