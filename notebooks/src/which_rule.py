@@ -26,7 +26,7 @@ chart = {  # a question, and where a yes leads
     "Are the batches all alike,\neach with many positives?": "1 · Tune a threshold (PU)",
     "Do they come in a few known groups,\nalike within each, with many positives?": "2 · A threshold for each group",
     "Must you decide each case\nbefore you see the rest of its batch?": "3 · Tune for the mean over batches",
-    "Does an empty batch score 1 (0/0 = 1),\nand do a batch's labels rise and fall together?": "5 · First ask if anything is there",
+    "Can a batch be empty and score 1 (0/0 = 1),\nand do its labels depend on each other?": "5 · First ask if anything is there",
 }
 otherwise = "4 · Calibrate, then ETU"
 hues = {"1": colors.PU, "2": colors.PU, "3": colors.OTHER, "4": colors.ETU, "5": colors.INK}
