@@ -20,7 +20,7 @@ WAYS = {
     "the course's method": lambda i: student.by_the_course(Path("class", IDS[i])),
     "the same, with isotonic": lambda i: student.by_the_course(Path("class", IDS[i]), True),
     "a well-guessed top k": lambda i: student.top_k(Path("class", IDS[i])),
-    "a cut at 0.5": lambda i: student.at_one_half(Path("class", IDS[i])),
+    "the threshold 0.5": lambda i: student.at_one_half(Path("class", IDS[i])),
     "a friend's decisions": lambda i: student.by_the_course(Path("class", IDS[i - 1])),
 }
 

@@ -1,7 +1,7 @@
 """Remake etu_lab/datasets/stored/icons.npz, and the licence text beside it.
 
     npm pack @fortawesome/fontawesome-free@7.3.1
-    pip install pyyaml resvg-py==0.5.0
+    pip install pyyaml resvg-py==0.5.0 scikit-learn==1.9.1
     python tools/make_icons.py fortawesome-fontawesome-free-7.3.1.tgz
 
 The tags are the categories in which Font Awesome's makers put their icons. Brand icons are left
@@ -12,7 +12,7 @@ regression for each tag. Each icon is scored by a fit to the other four of five 
 families of near copies (file, file-pdf, file-zipper), so all whose names start with the same word
 share a fold. The script prints what the same model seems to earn when the folds ignore that.
 
-Another version of scikit-learn may give slightly different scores. The stored ones are from 1.9.1.
+The stored scores are from that version of scikit-learn. Another may give slightly different ones.
 """
 
 import hashlib

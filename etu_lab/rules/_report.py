@@ -54,6 +54,10 @@ def described(trial: Trial, batches: Ints | int, task: Task) -> str:
     )
 
 
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Decider):
     """How the rules did on held-out batches. `compare` makes it.
@@ -102,24 +106,21 @@ class Report(Decider):
         sentences = [f"Use {_CALLED[best]}."]
         if best != top:
             sentences.append(f"It is simpler than {_CALLED[top]}, and within {MARGIN} of it.")
-        wins, ties, losses = [], [], []
+        leads: dict[str, list[str]] = {"It beats": [], "It ties with": [], "But it loses to": []}
+        wins, ties, losses = leads.values()
         for other in EVERY:
             value, low, high = self.lead(best, other)
             called = _CALLED.get(other, f"the one-line rule “{other}”")
+            interval = f"({low:+z.3f} to {high:+z.3f})".replace("-", "−")
             if low > 0:
-                wins.append(f"{called} by {value:.3f} (95% interval {low:.3f} to {high:.3f})")
+                wins.append(f"{called} by {value:.3f} {interval}")
             elif other in RIVALS and high < 0:
-                losses.append(
-                    f"But {called} beats {_CALLED[best]} by {-value:.3f} "
-                    f"({-high:.3f} to {-low:.3f}), so choose that as the rule if you can."
-                )
+                losses.append(f"{called} by {-value:.3f} {interval}")
             elif other in RIVALS or (other != best and high > 0):
-                ties.append(f"{called} (it could lose {-low:z.3f} or gain {high:.3f})")
-        if wins:
-            sentences.append(f"It beats {', and '.join(wins)}.")
-        if ties:
-            sentences.append(f"On these rows it ties with {', and with '.join(ties)}.")
-        return " ".join(sentences + losses)
+                ties.append(f"{called} {interval}")
+        sentences += [f"{verb} {_listed(rules)}." for verb, rules in leads.items() if rules]
+        sentences += ["So choose the one-line rule if you can."] if losses else []
+        return " ".join([*sentences, "Each range is a 95% interval for the advised rule's lead."])
 
     @property
     def thresholds(self) -> dict[str, float]:

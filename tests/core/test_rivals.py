@@ -74,10 +74,10 @@ def test_a_rival_is_applied_as_its_sentence_says():
 
 def test_the_advice_says_when_a_rival_ties_or_wins():
     advice = rules.compare(*days(200, 30), F1, axis=1).advice
-    assert "with the one-line rule “near the top”" in advice and advice.count(" ties ") == 1
+    assert "“near the top”" in advice.partition("It ties with")[2] and "loses" not in advice
     scores = days(200, 30)[1]  # each batch has three positives, on a scale of its own
     report = rules.compare(top(scores, 3), scores, F1, axis=1)
-    assert report.best in rules.NAMES and "But the one-line rule “top share” beats" in report.advice
+    assert report.best in rules.NAMES and "loses to the one-line rule “top share”" in report.advice
     assert report.rivals.utility[TOP] == 1 and "describe the labelled period" in repr(report)
 
 

@@ -93,7 +93,7 @@ def test_the_icons(icons):
     PAGE.says("add up to {} tags an icon", scores.sum(axis=1).mean())
     top = scores == scores.max(axis=1, keepdims=True)
     theirs = f1_score(y, top, average="samples")
-    PAGE.says("earns a per-item F1 of {}.", theirs)
+    PAGE.says("has a per-item F1 of {}.", theirs)
     assert F1.score_batches(y, top, axis=1).mean() == approx(theirs)
 
 

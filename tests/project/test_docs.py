@@ -107,7 +107,9 @@ def commands(parser=None, name="etu-lab"):
     return found
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/rules.md"])
+@pytest.mark.parametrize(
+    "page", [page.relative_to(ROOT) for page, text in TEXTS.items() if ">>>" in text], ids=str
+)
 def test_the_examples_run_as_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
@@ -183,6 +185,14 @@ def test_every_documented_command_and_flag_exists():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_a_section_find_its_heading(page):
+    for name, section in re.findall(r"\]\(([\w./-]*\.md|)#([^)]+)\)", TEXTS[page]):
+        target = (page.parent / (name or page.name)).read_text(encoding="utf-8")
+        headings = re.findall(r"(?m)^#+ (.*)", target.lower())
+        assert section in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
 def test_the_readme_lists_every_page():
