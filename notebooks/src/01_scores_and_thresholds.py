@@ -18,10 +18,10 @@
 # *About 30 minutes.* Afterwards you can
 #
 # - turn scores into decisions, and judge them by accuracy, precision, recall and F1;
-# - say where a model's scores come from, and why 0.5 is not a special one;
+# - say where a model's scores come from, and why 0.5 is not a special threshold;
 # - read a threshold off an ROC, precision–recall, lift or profit curve.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %% tags=["talk"]
 import numpy as np
@@ -51,7 +51,7 @@ from etu_lab.teaching import (
 # %% [markdown] notes="Have the room fill in the four cells before you read them out." tags=["slide"]
 # ## Ten cases, by hand
 #
-# Here are ten cases, with the truth as it later came out. A fraud is a *positive*.
+# Here are ten cases, each with the model's score and its **label**: the truth, as it later came out. A fraud is a *positive*, and an honest case a *negative*.
 #
 # | case | A | B | C | D | E | F | G | H | I | J |
 # |:--|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|
@@ -77,20 +77,21 @@ from etu_lab.teaching import (
 # | F1 | Are precision and recall *both* high? | 2 TP / (flagged + frauds) | 2/5 |
 
 # %% [markdown]
-# F1 is the harmonic mean of precision and recall, so it stays close to the lower of the two. In code,
-# with `y` for the true labels and a 1 for each fraud:
+# F1 also equals 2 × precision × recall / (precision + recall), the *harmonic mean* of the two. It stays close to the
+# lower one, so a rule cannot get a high F1 from precision alone or from recall alone.
 
 # %%
 ten_scores = np.array([0.9, 0.6, 0.45, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02])
-ten_labels = np.array([1, 0, 1, 1, 0, 0, 0, 0, 0, 0])
+ten_labels = np.array([1, 0, 1, 1, 0, 0, 0, 0, 0, 0])  # 1 for fraud
 
 
 def f1_score(y, flags):
+    """F1, from the labels y and a 1 for each case flagged."""
     return 2 * (y * flags).sum() / (flags.sum() + y.sum())
 
 
 # %% [markdown]
-# The library has all four by name. Try three thresholds, the first so high that nothing is flagged.
+# The course's library, `etu_lab`, has all four metrics. Compare three thresholds, the first so high that nothing is flagged.
 
 # %%
 accuracy, f1 = metrics.get("accuracy"), metrics.get("f1")
@@ -102,15 +103,20 @@ for threshold in 1.0, 0.5, 0.35:
     )
 
 # %% [markdown]
-# One set of scores gave three very different classifiers. And by accuracy, the cut at 0.5 is no better
-# than going home.
-#
+# Scores and a threshold together make a **classifier**, a rule that flags or passes each case. The same scores gave three very
+# different classifiers. By accuracy, the threshold 0.5 is no better than flagging nothing.
+
+# %% [markdown] tags=["slide"]
 # ## When fraud is rare
 #
-# Real fraud is far rarer than 3 cases in 10. The share of cases that are positive is called the
-# **prevalence**. Below is a simulated model that tells fraud from honest cases equally well at any
-# prevalence, and whose scores are true probabilities: of the cases that it scores 0.2, one in five is
-# fraud. (Lesson 3 shows how it is made.)
+# Real fraud is far rarer than 3 cases in 10. The share of cases that are positive is called the **prevalence**.
+#
+# To see what the prevalence does, we simulate a model that ranks cases equally well at any prevalence. Its scores are
+# true probabilities: of the cases that it scores 0.2, one in five is fraud.
+
+# %% [markdown]
+# Lesson 3 shows how this model is made. The figure's left panel shows what it does with 1,000 cases, rounded to whole cases, so that a tenth of a catch shows as 0.
+# The right panel shows its exact accuracy and F1 at each prevalence.
 
 # %% tags=["talk"]
 fraud_percents = log_steps(0.5, 50)
@@ -118,22 +124,22 @@ fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percent
 
 
 def verdicts(threshold):
-    """At each prevalence: the shares caught and flagged, the accuracy and the F1."""
+    """At each prevalence: the shares of all cases caught and flagged, the accuracy and the F1."""
     caught, flagged = np.transpose([world.rates(threshold) for world in fraud_worlds])
     frauds = np.array(fraud_percents) / 100
-    mistakes = (flagged - caught) + (frauds - caught)
+    mistakes = (flagged - caught) + (frauds - caught)  # false alarms + misses
     return caught, flagged, 1 - mistakes, 2 * caught / (flagged + frauds)
 
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
-# Figure: a thousand cases, and two verdicts on them
+# Figure: a thousand cases, with their accuracy and F1
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="1,000 typical cases (counts rounded)", xlim=(-1, 50), ylim=(-0.8, 19.8))
 left.set_axis_off()
 left.plot(crowd_x, crowd_y, "o", ms=4, color=colors.FAINT, mew=0)
-right.set(title="Two verdicts", ylim=(-0.05, 1.07), yticks=[0, 0.25, 0.5, 0.75, 1])
+right.set(title="Accuracy and F1", ylim=(-0.05, 1.07), yticks=[0, 0.25, 0.5, 0.75, 1])
 marks.log_axis(right, "Fraud, % of cases", [0.5, 1, 3, 10, 50])
 right.spines["left"].set_bounds(0, 1)
 marks.label(right, 11, 0.98, "accuracy", colors.INK, size=14)
@@ -174,11 +180,11 @@ accuracy_lies = explore(
     percent=Slider("Fraud, % of cases", fraud_percents, 1, drag=Handle(right)),
     threshold=Slider("Threshold", steps(0.1, 0.7, 0.05), 0.5),
     predict=Predict(
-        "This model is 99% accurate, and catches almost nothing. Lower its threshold from 0.5 to **0.1**. What happens?",
+        "This model is 99% accurate, but its F1 is 0.02. Lower its threshold from 0.5 to **0.1**. What happens?",
         {
-            "Accuracy and F1 both rise": "Each new flag is probably a false alarm, and accuracy counts that against it.",
-            "Accuracy falls, and F1 rises": "Most new flags are wrong, which accuracy minds. But at last some fraud is caught.",
-            "Accuracy and F1 both fall": "That takes 0.5 for the best cut under any metric. It is only the best for accuracy.",
+            "Accuracy and F1 both rise": "F1 rises, but accuracy falls: most of the new flags are false alarms.",
+            "Accuracy falls, and F1 rises": "Most new flags are false alarms, which lowers accuracy. The rest catch fraud, which raises F1.",
+            "Accuracy and F1 both fall": "Accuracy falls, but F1 rises: at 0.5 the model caught almost no fraud, and now it catches some.",
         },
         answer="Accuracy falls, and F1 rises",
         at={"threshold": 0.1},
@@ -193,38 +199,43 @@ accuracy_lies
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Accuracy gets slightly *worse*, while F1 is nine times what it was. The scores were useful
-# all along. The cut at 0.5 threw them away.
+# At the threshold 0.1, accuracy is slightly *worse*, while F1 is nine times what it was. The scores were useful
+# all along, but hardly any of them reached 0.5.
 #
-# Now reset, and drag the dots on the right. When half the cases are fraud, both verdicts are 0.77. At 1% fraud,
-# accuracy has climbed to 0.99 while F1 has sunk to 0.02. Nearly all of that accuracy is true negatives,
-# which you get free by passing everything. F1 does not count them.
+# Now press **Reset**, and drag the dots in the right panel to change the prevalence. When half the cases are fraud, accuracy and F1 are both 0.77. At 1% fraud,
+# accuracy has climbed to 0.99 while F1 has sunk to 0.02. Nearly all of that accuracy comes from true negatives,
+# which anyone can collect by passing every case. F1 does not count true negatives.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "99% accurate means good."** Ask first what flagging nothing would score. If
-# > 1% of cases are fraud, that is 99% too.
+# > **The misconception: "99% accurate means good."** First ask how accurate it would be to flag nothing. If
+# > 1% of cases are fraud, flagging nothing is 99% accurate too.
 
 # %% [markdown] tags=["slide"]
 # ## Where scores come from
 #
-# A model is trained on labels of 0 and 1, so how does it come up with a 0.7?
+# A model learns from past cases, each with a label and some **features**, such as the amount paid. Picture the cases as points, with an axis for each feature.
 #
-# - **Logistic regression** draws a line, and squashes a case's signed distance from it into the range from 0 to 1.
-# - **A decision tree** cuts the cases into boxes, and reports the share of fraud in the case's box.
-# - **Nearest neighbours** (k-NN) reports the share of fraud among the most similar past cases, here five.
-# - **Naive Bayes** fits a bell curve to each class, one feature at a time, and applies Bayes' rule.
+# - **Logistic regression** draws a straight boundary. The further a case lies on the fraud side, the nearer its score is to 1.
+# - **A decision tree** divides the picture into boxes, and reports the share of fraud in the case's box.
+# - **Nearest neighbours** (k-NN) reports the share of fraud among the closest past cases, here five.
+# - **Naive Bayes** fits bell curves to each feature, for frauds and for honest cases, and applies Bayes' rule.
 
 # %% [markdown]
-# Two more are relatives of the first. A **support vector machine** (SVM) also measures a signed distance from a boundary, but does not squash it. That
-# *margin* can be any number, and its usual cut is at 0. A **neural network** learns new features layer by layer, and its last layer is
-# commonly a logistic regression on those.
+# Not every score lies between 0 and 1. A **support vector machine** (SVM) reports how far a case is from its boundary, with a minus sign on the honest side.
+# Such a raw score is called a **margin**, and its usual threshold is 0.
 #
-# For a tree, two frauds out of two is thin evidence for a score of 1. So the *Laplace correction* adds an imaginary case of each kind:
-# (frauds + 1) / (cases + 2), here 3/4.
+# <details><summary>Neural networks, and a correction for trees</summary>
 #
-# Train the first four on 80 made-up payments with two features, the amount and the distance from home.
+# A **neural network** learns new features layer by layer. Its last layer is commonly a logistic regression on those features.
+#
+# If a tree's box holds two cases and both are fraud, that is thin evidence for a score of 1. So the *Laplace correction* adds an imaginary case of each kind, and scores the box
+# (frauds + 1) / (cases + 2), here 3/4. Our tree uses this correction.
+#
+# </details>
+#
+# We train the four models of the list on 80 made-up payments with two features: the amount, and the distance from home.
 
 # %%
 rng = np.random.default_rng(5)
@@ -238,12 +249,22 @@ bayes = GaussianNB().fit(past, past_labels)
 
 
 def four_scores(cases):
-    in_box = tree.apply(cases)[:, None] == tree.apply(past)
-    laplace = (in_box @ past_labels + 1) / (in_box.sum(axis=1) + 2)
-    others = [model.predict_proba(cases)[:, 1] for model in (logistic, nearest, bayes)]
-    return others[0], laplace, others[1], others[2]
+    """The scores from logistic regression, the tree, nearest neighbours and naive Bayes."""
+    in_box = tree.apply(cases)[:, None] == tree.apply(past)  # the past cases in each case's box
+    by_tree = (in_box @ past_labels + 1) / (in_box.sum(axis=1) + 2)  # the Laplace correction
+    by_logistic, by_nearest, by_bayes = (
+        model.predict_proba(cases)[:, 1] for model in (logistic, nearest, bayes)
+    )
+    return by_logistic, by_tree, by_nearest, by_bayes
 
 
+# %% [markdown]
+# The star is a new payment, and the number above each panel is that model's score for it. Purple lines show what the model
+# uses: the distance to the boundary, the box, the five closest cases, or the centres of the bell curves (drawn as rings).
+
+
+# %% jupyter={"source_hidden": true}
+# Figure: four models score one new case
 def consulted(case):
     """What three of the models look at: the line's nearest point, the box, and the neighbours."""
     normal, offset = logistic.coef_[0], logistic.intercept_[0]
@@ -256,12 +277,6 @@ def consulted(case):
 ticks = np.linspace(0, 10, 201)
 plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 box_of_point = tree.apply(plane)
-
-# %% [markdown]
-# The star is a new payment, and the purple lines show what each model consults to score it.
-
-# %% jupyter={"source_hidden": true}
-# Figure: four models score one new case
 titles = "Logistic", "Tree", "k-NN", "Naive Bayes"
 
 figure, axes = panels(4, height=2.95)
@@ -272,7 +287,9 @@ for ax, title, shades in zip(axes, titles, four_scores(plane), strict=True):
     ax.plot(*past[past_labels == 1].T, "^", ms=6.5, color=colors.POSITIVE, mec="white", mew=0.4)
     ax.set(title=title, xlim=(0, 10), ylim=(0, 10), xticks=[], yticks=[], aspect="auto")
 axes[0].set_ylabel("Distance from home →")
-figure.supxlabel("Amount →          ▲ fraud    ● honest    darker: a higher score", size=12)
+figure.supxlabel(
+    "Amount →          ▲ fraud    ● honest    ★ new case    darker: higher score", size=12
+)
 normal, offset = logistic.coef_[0], logistic.intercept_[0]
 axes[0].plot(ticks, -(offset + normal[0] * ticks) / normal[1], color=colors.INK, lw=1)
 circle = np.array([np.cos(ticks * np.pi / 5), np.sin(ticks * np.pi / 5)]).T
@@ -296,7 +313,7 @@ def draw_models(*axes, amount, distance):
         marks.label(ax, x, 10.6, f"{score:.2f}", colors.OTHER, size=14)
     return (
         f"The same case **scores from {four.min():.2f} to {four.max():.2f}**. "
-        f"A threshold of 0.5 flags it under {(four >= 0.5).sum()} of the 4 models."
+        f"At the threshold 0.5, {(four >= 0.5).sum()} of the 4 models would flag it."
     )
 
 
@@ -308,18 +325,18 @@ four_models = explore(
         "Distance from home", steps(1, 9, 0.5), 3, drag=[Handle(ax, "y") for ax in axes]
     ),
     predict=Predict(
-        "All four learnt from the same cases, and they agree about this one. Move it to the **top of the border** between the crowds, where few past cases lie. What will they say?",
+        "The four models agree about this case (★). Move it to the **top middle**, where few past cases lie. What scores will it get?",
         {
-            "Scores more than 0.5 apart": "Each draws the border in its own way, and the border is where that shows.",
-            "Scores within 0.2 of each other": "The same data do not mean the same answer. Where cases are few, each model falls back on its own habits.",
-            "All four: about 0.5": "That treats a score as a fact about the case. It is as much a fact about the model.",
+            "Scores more than 0.5 apart": "Each model draws its own boundary, and with few past cases nearby, the boundaries differ widely.",
+            "Scores within 0.2 of each other": "The models saw the same data, but where cases are few, each relies on its own assumptions.",
+            "All about 0.5": "A model need not be unsure where it has few cases. Three of these give scores near 0 or 1.",
         },
         answer="Scores more than 0.5 apart",
         at={"amount": 4.5, "distance": 8.5},
         show=True,
     ),
     presets={
-        "On the border": {"amount": 4.5, "distance": 8.5},
+        "Top middle": {"amount": 4.5, "distance": 8.5},
         "Plainly fraud": {"amount": 7.5, "distance": 7.5},
     },
     alt="Four maps of the score over amount and distance, from logistic regression, a tree, "
@@ -330,17 +347,19 @@ four_models
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the star about. They agree deep inside each crowd, and differ along the border, which is just where
-# the decisions are hard. They cannot all be the true chance of fraud. Until you have checked (lesson 8),
-# trust a score only to *rank* the cases.
+# Drag the star about. The models agree deep among the honest cases, and deep among the frauds. They differ in between, just where
+# the decisions are hard. Four different scores cannot all be the true chance of fraud. Until you have checked a model (lesson 8),
+# trust its scores only to *rank* the cases.
 #
 # </details>
-#
+
+# %% [markdown] tags=["slide"]
 # ## A real model that flags nothing
 #
-# Handwritten digits will stand in for the cases, and an 8 is a fraud. We train a logistic model on half
-# of the images and score the rest. We penalise large coefficients heavily (scikit-learn's $C$, given here as a small weight for each
-# image). That makes the model cautious: it pulls every score towards
+# Now for real data. Each case is an image of a handwritten digit, and the positives, our "frauds", are the eights. We train a logistic regression on half
+# of the images, and score the other half, the **test set**.
+#
+# We make this model too cautious on purpose, by giving the training images very little weight (strong *regularisation*). Every score is then pulled towards
 # the prevalence, which is about 10%.
 
 # %%
@@ -354,12 +373,12 @@ scores = model.predict_proba(X_test)[:, 1]
 print(f"{len(y)} images, {y.sum()} eights, and predict() flags {model.predict(X_test).sum()}")
 
 # %% [markdown]
-# `predict()` cuts at 0.5 without asking you. Let us try the other cuts.
+# The model flags nothing, because scikit-learn's `predict()` always uses the threshold 0.5. Let us try lower thresholds.
 
 # %%
-cuts = steps(0.02, 0.5, 0.005)
-digit_f1 = np.array([f1.score(y, scores >= cut) for cut in cuts])
-digit_accuracy = np.array([accuracy.score(y, scores >= cut) for cut in cuts])
+thresholds = steps(0.02, 0.5, 0.005)
+digit_f1 = np.array([f1.score(y, scores >= t) for t in thresholds])
+digit_accuracy = np.array([accuracy.score(y, scores >= t) for t in thresholds])
 
 # %% jupyter={"source_hidden": true}
 # Figure: the scores of the digits, and a threshold
@@ -370,42 +389,42 @@ left.set(title="Every test image", xlabel="Score", xlim=(0, 0.6), ylim=(-0.45, 1
 left.set_yticks([0, 1], ["other\ndigits", "eights"])
 left.plot(scores[y == 0], heights[y == 0], "o", ms=3.5, color=colors.GREY, alpha=0.6, mew=0)
 left.plot(scores[y == 1], heights[y == 1], "^", ms=6.5, color=colors.POSITIVE, mew=0)
-right.set(title="Two verdicts", xlabel="Threshold", xlim=(0, 0.53), ylim=(-0.04, 1.04))
-right.plot(cuts, digit_accuracy, color=colors.INK)
-right.plot(cuts, digit_f1, color=colors.OTHER)
+right.set(title="Accuracy and F1", xlabel="Threshold", xlim=(0, 0.53), ylim=(-0.04, 1.04))
+right.plot(thresholds, digit_accuracy, color=colors.INK)
+right.plot(thresholds, digit_f1, color=colors.OTHER)
 marks.label(right, 0.52, 0.76, "accuracy", colors.INK, ha="right")
 marks.label(right, 0.3, 0.45, "F1", colors.OTHER)
 
 
 def draw_digits(left, right, threshold):
-    flags, now = scores >= threshold, cuts.index(threshold)
+    flags, now = scores >= threshold, thresholds.index(threshold)
     left.axvspan(threshold, 0.6, color=colors.INK, alpha=0.07, lw=0)
     left.axvline(threshold, color=colors.INK, lw=1.5)
     marks.label(left, threshold + 0.007, 1.5, "flag →")
     right.plot(threshold, digit_accuracy[now], "o", ms=11, color=colors.INK)
     right.plot(threshold, digit_f1[now], "o", ms=11, color=colors.OTHER)
     return (
-        f"The cut at {threshold:g} flags {flags.sum()} of the images and catches {y[flags].sum()} "
-        f"of the {y.sum()} eights. Accuracy is {digit_accuracy[now]:.2f} and **F1 is {digit_f1[now]:.2f}**."
+        f"The threshold {threshold:g} flags {flags.sum()} images, and **misses {y[~flags].sum()} "
+        f"of the {y.sum()} eights**. Accuracy is {digit_accuracy[now]:.2f} and F1 is {digit_f1[now]:.2f}."
     )
 
 
 digit_threshold = explore(
     figure,
     draw_digits,
-    threshold=Slider("Threshold", cuts, 0.5, drag=[Handle(left), Handle(right)]),
+    threshold=Slider("Threshold", thresholds, 0.5, drag=[Handle(left), Handle(right)]),
     predict=Predict(
-        "Bring the threshold down to where F1 peaks. How many of the eights will that cut still miss?",
+        "Lower the threshold to where F1 peaks. How many of the 87 eights will still be missed?",
         {
-            "None": "The best F1 is not the best recall. The last few eights hide among hundreds of other digits.",
-            "A handful": "The last few cost many false alarms each, and F1 stops well before that.",
-            "About a quarter": "F1 gives up on the eights that look most like other digits.",
+            "None": "To catch the lowest-scoring eights, you would have to flag hundreds of other digits.",
+            "Three or four": "More are missed. Below the peak, each extra eight costs too many false alarms.",
+            "About a quarter": "These eights score no higher than many other digits, so catching them would lower F1.",
         },
         answer="About a quarter",
         at={"threshold": 0.175},
         show=True,
     ),
-    presets={"Near the peak": {"threshold": 0.175}, "Too eager": {"threshold": 0.08}},
+    presets={"Near the peak": {"threshold": 0.175}, "Catch every eight": {"threshold": 0.08}},
     alt="The scores of eights and of other digits, all below 0.5, beside accuracy and F1 against "
     "the threshold. F1 is 0 at 0.5 and peaks at about 0.75 near 0.18.",
 )
@@ -414,33 +433,43 @@ digit_threshold
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the threshold line. The eights sit well to the right of the other digits. The ranking is good, but no score
-# reaches 0.5, so F1 there is 0. Even the best cut misses about a quarter of them, since catching the rest
+# Drag the threshold line in the left panel. Most eights score higher than the other digits, so the ranking is good. But no score
+# reaches 0.5, so F1 at that threshold is 0. Even the best threshold misses about a quarter of the eights, since catching the rest
 # would take too many false alarms.
 #
 # </details>
 #
-# `pu.tune` tries every cut and returns the best:
+# Trying every threshold on labelled cases, and keeping the best, is called **tuning**. The library's `pu.tune` does it for F1, and tries more thresholds than our slider has. (Lesson 3 explains the name `pu`.)
 
 # %%
-best = pu.tune(y, scores)
+best = pu.tune(y, scores)  # its "utility" is the value of the metric
 print(f"threshold {best.threshold:.3f}, F1 {best.utility:.2f}")
 
 # %% [markdown]
-# That went from useless to useful with no retraining. (We chose the cut on the very images that we
-# judged it on, which flatters it a little. Lesson 3 comes back to that.)
-#
+# The model went from useless to useful with no retraining. This F1 is a little too high, though, because we measured it on the very images
+# that chose the threshold. Lesson 3 comes back to that.
+
+# %% [markdown] tags=["slide"]
 # ## Four views of one ranking
 #
 # Often the threshold is not yours to choose. If the team has time for 60 reviews, it takes the 60 highest
-# scores, and when someone is off sick it takes 40. This is a **workforce constraint**, and only scores can
-# meet it: a list of yes and no does not say which 40. So sort the cases once, and count the frauds caught
-# among the top $k$, for every $k$.
+# scores, and when someone is off sick it takes 40. This is a **workforce constraint**. Only scores can
+# meet it, since a list of yes and no does not say which 40.
+#
+# So sort the cases by score, and count the frauds among the top $k$, for every number of reviews $k$.
+
+# %% [markdown] tags=["slide"]
+# Four well-known curves are drawn from those counts. Each has one point for each $k$, and so for each threshold.
+#
+# - **ROC** (receiver operating characteristic): recall against the *false alarm rate*, the share of honest cases that are flagged.
+# - **Precision–recall:** precision against recall.
+# - **Lift:** how many times more fraud you find than by reviewing $k$ cases at random.
+# - **Profit:** what the frauds caught are worth, less a cost of 1 for each review.
 
 # %%
 order = np.argsort(-scores)
 k = np.arange(1, len(y) + 1)
-tp = y[order].cumsum()
+tp = y[order].cumsum()  # the frauds among the top k
 
 recall, precision = tp / y.sum(), tp / k
 false_alarm_rate = (k - tp) / (y == 0).sum()
@@ -451,13 +480,8 @@ def profit_of(worth):
     return worth * tp - k  # each review costs 1
 
 
-# %% [markdown] tags=["slide"]
-# Four well-known curves are drawn from those counts. Each has one point for each threshold.
-#
-# - **ROC:** recall against the *false alarm rate*, the share of honest cases that are flagged.
-# - **Precision–recall:** how clean the flags are, against how complete.
-# - **Lift:** how many times more fraud you find than by reviewing $k$ cases at random.
-# - **Profit:** what the frauds caught are worth, less a cost of 1 for each review.
+# %% [markdown]
+# Here are the four curves for the digits, where a "fraud" is an eight. The dotted lines show what a random ranking would get.
 
 # %% jupyter={"source_hidden": true}
 # Figure: ROC, precision–recall, lift and profit
@@ -490,9 +514,9 @@ def draw_views(*axes, reviews, worth):
     for ax, across, up in [*views, (profit_ax, k, profit)]:
         ax.plot(across[now], up[now], "o", ms=12, c=colors.OTHER, mec="white", clip_on=False)
     return (
-        f"{reviews} reviews mean a threshold of {scores[order[now]]:.3f}. They catch "
-        f"**{tp[now]} of the {y.sum()} eights**, at a precision of {precision[now]:.2f} and a lift "
-        f"of {lift[now]:.1f}. Profit peaks (▼) at {k[profit.argmax()]} reviews."
+        f"The top {reviews} cases (threshold {scores[order[now]]:.3f}) hold {tp[now]} of the {y.sum()} "
+        f"frauds: a precision of {precision[now]:.2f} and a lift of {lift[now]:.1f}. "
+        f"**Profit peaks at {k[profit.argmax()]} reviews** (▼)."
     )
 
 
@@ -504,17 +528,17 @@ four_views = explore(
     ),
     worth=Slider("A caught fraud is worth", steps(2, 10), 5),
     predict=Predict(
-        "Let a caught fraud be worth only **2**, so that a review must succeed half the time to pay. No score here reaches 0.5. What is the best number of reviews?",
+        "A catch is now worth only **2**, so a review must succeed half the time to pay. No score reaches 0.5. How many reviews are best?",
         {
-            "The same: the ranking has not changed": "The ranking says which cases to review. How many depends on what they are worth.",
-            "Fewer, but still about 60": "The top of the ranking is nearly all eights, whatever the scores say.",
-            "None: no review can pay": "That takes the scores for true chances. This model's are far too cautious.",
+            "As many as before": "A catch is worth less, so reviews far down the ranking no longer pay.",
+            "Fewer, but still about 60": "The top of the ranking is nearly all fraud, although its scores are below 0.5.",
+            "None: no review can pay": "That would be right if the scores were true probabilities. This model's top scores are far too low.",
         },
         answer="Fewer, but still about 60",
         at={"worth": 2},
         show=True,
     ),
-    presets={"Short of staff": {"reviews": 40}, "Fraud is dear": {"worth": 10}},
+    presets={"Short of staff": {"reviews": 40}, "A catch is worth 10": {"worth": 10}},
     alt="The ROC, precision-recall, lift and profit curves of the digits model, with a dot on each "
     "for the same threshold. Only the profit curve has a peak.",
 )
@@ -523,16 +547,16 @@ four_views
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Only the profit curve changes. The other three describe
-# the ranking, and leave the choice to you. A best threshold exists only once you say what you want.
+# When you change what a caught fraud is worth, only the profit curve moves. The other three curves describe
+# the ranking alone, so they cannot tell you which threshold is best.
 #
-# Drag the dot on the profit curve: the four dots are one decision. At 200 reviews the ROC dot looks close to perfect, yet most of the flags are
-# false alarms. When honest cases are many, a small share of them is a lot.
+# Now drag the dot on the profit curve. The four dots all show the same number of reviews. At 200 reviews the ROC dot is close to the perfect corner, at the top left, yet precision shows that most of the flags are
+# false alarms. Honest cases are so common that a small share of them outnumbers all the frauds.
 #
 # </details>
 #
 # The area under the ROC curve, **AUC**, is the chance that a random fraud outscores a random honest case.
-# It judges the ranking alone, and so it gives high marks to the model whose `predict()` found nothing:
+# A random ranking gets 0.5 and a perfect one gets 1. AUC ignores the threshold, so it is high even for our model that flagged nothing.
 
 # %%
 pairs = scores[y == 1][:, None] > scores[y == 0]
@@ -549,7 +573,7 @@ print(f"pairs in the right order {pairs.mean():.3f}, library AUC {roc_auc_score(
 # ### Exercise 1.1 · The vendor's model
 #
 # Of 1,000 cases, 20 are fraud. A model flags 10 cases, and 6 of those are fraud. What are its accuracy
-# and its F1?
+# and its F1? Give each as a number between 0 and 1, to three decimals or as a fraction.
 
 # %%
 its_accuracy, its_f1 = ..., ...
@@ -558,7 +582,7 @@ check("1.1", [its_accuracy, its_f1])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Fill in the confusion matrix first. There are two kinds of mistake. Give three decimals, or a fraction.
+# Fill in the confusion matrix first. Both false alarms and missed frauds count as mistakes.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -575,7 +599,7 @@ check("1.1", [its_accuracy, its_f1])
 # ### Exercise 1.2 · A ranking is enough
 #
 # Eight cases, from the highest score to the lowest, have the labels 1, 0, 1, 1, 0, 0, 1, 0. What is the
-# precision of the top four? What is the AUC?
+# precision of the top four? What is the AUC? Give both as fractions.
 
 # %%
 top_four, auc = ..., ...
@@ -601,8 +625,8 @@ check("1.2", [top_four, auc])
 #
 # ### Exercise 1.3 · How many reviews?
 #
-# A review costs 1, and a caught fraud is worth `worth`. Given arrays of labels and scores in no
-# particular order, return the number of reviews with the highest profit. It may be 0.
+# A review costs 1, and a caught fraud is worth `worth`. The arrays `y` and `scores` hold the cases' labels and scores, in no
+# particular order. Return the number of reviews with the highest profit. It may be 0.
 
 
 # %%
@@ -621,7 +645,7 @@ check("1.3", best_reviews)
 # </details>
 # <details><summary>Solution</summary>
 #
-# With the 0 in front, a position in the array is a number of reviews.
+# The running total of the gains is the profit curve. With a 0 in front, position $k$ holds the profit of $k$ reviews, so `argmax` gives the best $k$.
 #
 # ```python
 # def best_reviews(y, scores, worth):
@@ -633,8 +657,8 @@ check("1.3", best_reviews)
 #
 # ### Exercise 1.4 · The better AUC loses
 #
-# *About ten minutes.* Two models rank the same eight cases, of which three are fraud. Write out each one's labels, from its highest score to its lowest, so that the first
-# has the higher AUC, and yet the second reaches the higher F1 at its best cut.
+# *About ten minutes.* Two models rank the same eight cases, of which three are fraud. For each model, give a list of the eight labels, from its highest score to its lowest. The first model must
+# have the higher AUC, and yet the second must reach the higher F1 at its best threshold.
 
 # %%
 first, second = ..., ...
@@ -643,13 +667,13 @@ check("1.4", [first, second])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# AUC minds how far down each fraud is. Once F1 has given up on a fraud, it does not care where that one lies.
+# AUC depends on how far down every fraud is ranked. F1 does not depend on how far below the threshold a missed fraud lies.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# The second model buries one fraud, and its AUC is 0.67 against 0.80. But its top two are clean, for an F1 of 0.80 against 0.75. So choose a model by the metric
-# that you will be judged by.
+# The second model ranks one fraud last, so its AUC is 0.67 against 0.80 for the first. But its top two cases are both fraud, and flagging them gives an F1 of 0.80 against 0.75 for the first model's best threshold.
+# So choose a model by the metric that you will be judged by.
 #
 # ```python
 # first, second = [1, 0, 1, 0, 1, 0, 0, 0], [1, 1, 0, 0, 0, 0, 0, 1]
@@ -662,10 +686,10 @@ check("1.4", [first, second])
 #
 # 1. A classifier is a score and a threshold. Keep the scores, and choose the threshold yourself.
 # 2. When positives are rare, accuracy mostly counts the easy negatives. Compare it with flagging nothing.
-# 3. ROC, precision–recall and lift describe a ranking. To choose a cut, you need costs or a metric.
+# 3. ROC, precision–recall and lift describe a ranking. To choose a threshold, you need costs or a metric.
 
 # %% [markdown]
-# *In the sources:* this lesson follows the first half of "The Basics of Classifier Evaluation: Part 2".
+# *In the sources:* this lesson follows the first half of the blog post "The Basics of Classifier Evaluation: Part 2".
 # The paper defines the confusion matrix in Section 2.
 #
 # ← [Start here](00_start_here.ipynb) ·

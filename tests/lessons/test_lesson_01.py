@@ -42,9 +42,10 @@ def accuracy_and_f1(p, threshold):
 def test_accuracy_rises_as_f1_sinks(lesson):
     common, rare, lower = (accuracy_and_f1(*at) for at in [(0.5, 0.5), (0.01, 0.5), (0.01, 0.1)])
     for verdict in common:
-        TEXT.says("both verdicts are {}", verdict)
+        TEXT.says("accuracy and F1 are both {}", verdict)
     TEXT.says("climbed to {} while F1 has sunk to {}", *rare)
     TEXT.says("model is {} accurate", rare[0])
+    TEXT.says("but its F1 is {}.", rare[1])
     assert 0 < rare[0] - lower[0] < 0.01
     TEXT.says("F1 is {} times what", lower[1] / rare[1])
     for preset, (accuracy, f1) in zip(
@@ -57,6 +58,8 @@ def test_accuracy_rises_as_f1_sinks(lesson):
 def test_the_models_agree_inside_the_crowds_and_not_between_them(lesson):
     spread = np.ptp(lesson["four_scores"](np.array([[2.5, 3], [7.5, 7.5], [4.5, 8.5]])), axis=0)
     assert max(spread[:2]) < 0.1 and spread[2] > TEXT.read("Scores more than {} apart")
+    top_middle = np.ravel(lesson["four_scores"](np.array([[4.5, 8.5]])))
+    TEXT.says("{} of these give scores near", (abs(top_middle - 0.5) > 0.4).sum())
 
 
 def test_the_laplace_correction_adds_a_case_of_each_kind(lesson):
@@ -82,6 +85,9 @@ def test_the_cautious_model_ranks_well_and_flags_nothing(lesson):
 def test_the_best_cut_misses_about_a_quarter(lesson):
     flags = lesson["scores"] >= lesson["best"].threshold
     assert 1 - sk.recall_score(lesson["y"], flags) == approx(0.25, abs=0.05)
+    TEXT.says("of the {} eights", lesson["y"].sum())
+    eager = lesson["digit_threshold"].scene.presets["Catch every eight"]["threshold"]
+    assert lesson["scores"][lesson["y"] == 1].min() >= eager
 
 
 def test_the_best_number_of_reviews_follows_the_worth(lesson):
@@ -89,7 +95,7 @@ def test_the_best_number_of_reviews_follows_the_worth(lesson):
         y, scores = lesson["y"], lesson["scores"]
         return (scores >= max(scores, key=lambda cut: (worth * y - 1)[scores >= cut].sum())).sum()
 
-    cheap = best(TEXT.read("be worth only {},"))
+    cheap = best(TEXT.read("now worth only {},"))
     assert cheap == approx(TEXT.read("still about {}"), abs=5) and cheap < best(5) < best(10)
     assert f"at {best(10)} reviews" in lessons.sentence(lesson["four_views"], worth=10)
 
@@ -102,7 +108,7 @@ def test_the_curves_are_those_of_scikit_learn(lesson):
 
 def test_200_reviews_look_good_on_roc_and_are_mostly_false_alarms(lesson):
     assert lesson["recall"][199] > 0.9 and lesson["false_alarm_rate"][199] < 0.15
-    assert lesson["precision"][199] < 0.5
+    assert lesson["precision"][199] < 0.5 and 200 - lesson["tp"][199] > lesson["y"].sum()
 
 
 def test_answers_against_scikit_learn():

@@ -25,7 +25,7 @@ def _auc_misleads(rankings: list[Ints]) -> tuple[bool, str]:
     if auc[0] <= auc[1]:
         return False, f"{shown} The first must have the higher AUC."
     if f1[0] >= f1[1]:
-        return False, f"{shown} Give the first a less clean top, and the second a cleaner top."
+        return False, f"{shown} The second needs the higher F1: move its top frauds up."
     return True, shown
 
 
@@ -40,7 +40,7 @@ EXERCISES = {
             ([0.982, 0.45], "Accuracy is right. F1 is the harmonic mean, not the ordinary one."),
             ([0.982, 0.2], "Accuracy is right. F1 counts each true positive twice."),
             ([0.982, 0.6], "Accuracy is right. 0.6 is the precision, which ignores missed frauds."),
-            ([0.996, 0.6], "Both count only the false alarms. The 14 missed frauds matter too."),
+            ([0.996, 0.6], "Both ignore the misses. The 14 missed frauds matter too."),
         ],
         tolerance=0.0005,
     ),
@@ -50,7 +50,7 @@ EXERCISES = {
         [
             ([3 / 4, 5 / 16], "Those are the pairs in the wrong order. Count the others."),
             ([3 / 4, 11 / 28], "Only pairs of one fraud and one honest case count: there are 16."),
-            ([3 / 4, 3 / 4], "The precision is right. AUC uses the whole ranking, not one cut."),
+            ([3 / 4, 3 / 4], "The precision is right. AUC counts pairs, over all eight cases."),
             ([3 / 8, 11 / 16], "The AUC is right. Precision divides by the number flagged."),
         ],
     ),
@@ -91,7 +91,7 @@ EXERCISES = {
         "Give two lists of eight labels.",
         [
             ([[1, 1, 0, 0, 0, 0, 0, 1], [1, 0, 1, 0, 1, 0, 0, 0]], "must have the higher AUC"),
-            ([[1, 1, 1, 0, 0, 0, 0, 0], [1, 1, 0, 0, 0, 0, 0, 1]], "a cleaner top"),
+            ([[1, 1, 1, 0, 0, 0, 0, 0], [1, 1, 0, 0, 0, 0, 0, 1]], "move its top frauds up"),
         ],
         judge=_auc_misleads,
     ),
