@@ -17,11 +17,11 @@
 #
 # *About 30 minutes.* Afterwards you can
 #
-# - say why the two differ, and for which metrics they cannot;
+# - say why the two numbers differ, and for which metrics they agree;
 # - write any metric as a function $\Phi(u, v, p)$ of three shares, and read its map;
 # - decide what 0/0 is worth, and define a metric of your own.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 import numpy as np
@@ -55,11 +55,11 @@ from etu_lab.teaching import (
 # | Monday | 1 | 0 | 0 | 9 | 2/2 | 10/10 |
 # | Tuesday | 1 | 3 | 3 | 3 | 2/8 | 4/10 |
 # | **mean** of the two days | | | | | **5/8** | 7/10 |
-# | **pooled**: add the counts, then score | 2 | 3 | 3 | 12 | **2/5** | 7/10 |
+# | **pooled**: add the counts first | 2 | 3 | 3 | 12 | **2/5** | 7/10 |
 
 # %% [markdown]
-# The same twenty decisions earn an F1 of 0.625 or of 0.4, depending on whether you score first or add
-# first. Accuracy does not care.
+# The same twenty decisions earn an F1 of 0.625 or of 0.4. The **mean** F1 scores each day and then averages. The **pooled** F1 adds up the
+# counts and then scores them once. We call the difference the *gap*. For accuracy there is no gap here.
 
 # %%
 labels = np.array([[1, 0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 0, 0, 0, 1, 1, 1, 0, 0, 0]])
@@ -70,20 +70,29 @@ for metric in metrics.get("f1"), metrics.get("accuracy"):
     pooled = metric.score(labels.ravel(), flags.ravel())
     print(f"{metric.name:>8}:  mean {mean:.3f}  pooled {pooled:.3f}")
 
+# %% [markdown] tags=["slide"]
+# ### Why mean and pooled differ
+#
+# The pooled F1 is an average of the days too, but a *weighted* one. Each day's weight is the denominator of its F1, flagged + frauds. That is 2 for Monday and 8 for Tuesday:
+#
+# $$\text{pooled F1} = \frac{2 + 2}{2 + 8} = \frac{2 \times \text{Monday's F1} + 8 \times \text{Tuesday's F1}}{2 + 8}.$$
+#
+# Picture the two weights on a beam, each placed at its day's F1. The pooled F1 is where the beam balances. The mean is always halfway between the days.
+
 # %% [markdown]
-# Now let Monday have more frauds, all of them caught. We will also want each day's *denominator*: for F1, flagged + frauds.
+# The same holds for other ratios of counts, such as accuracy, or **Jaccard**, which is TP / (TP + FP + FN). In the figure you can give Monday more frauds, all of them caught.
 
 # %%
-# What TP, FP, FN and TN each add to a metric's denominator.
+# What each TP, FP, FN and TN adds to a metric's numerator, and to its denominator.
+numerators = {"f1": [2, 0, 0, 0], "jaccard": [1, 0, 0, 0], "accuracy": [1, 0, 0, 1]}
 denominators = {"f1": [2, 1, 1, 0], "jaccard": [1, 1, 1, 0], "accuracy": [1, 1, 1, 1]}
 
 
 def score_two_days(caught, metric):
-    """Each day's counts, its score and its denominator, and the pooled score."""
-    counts = np.array([[caught, 0, 0, 10 - caught], [1, 3, 3, 3]])
-    tp, fp, fn, _ = np.vstack([counts, counts.mean(axis=0)]).T / 10
-    *daily, pooled = metrics.get(metric)(tp, tp + fp, tp + fn)
-    return counts, daily, counts @ denominators[metric], pooled
+    """Each day's counts, its value of the metric and its weight; then the pooled value."""
+    counts = np.array([[caught, 0, 0, 10 - caught], [1, 3, 3, 3]])  # Monday, Tuesday
+    tops, weights = counts @ numerators[metric], counts @ denominators[metric]
+    return counts, tops / weights, weights, tops.sum() / weights.sum()
 
 
 # %% jupyter={"source_hidden": true}
@@ -104,7 +113,8 @@ for i, (kind, style) in enumerate(kinds.items()):
     x, y = 4 * (i % 2), -0.7 - 0.55 * (i // 2)
     left.plot(x, y, **style | {"ms": style["ms"] * 0.7, "mew": style["mew"] * 0.7})
     left.text(x + 0.55, y, kind, va="center", color=colors.GREY, size=11)
-right.set(title="The two days, weighted by their denominators", xlabel="Metric", yticks=[])
+right.set(title="The two days, weighted by their denominators", yticks=[])
+right.set_xlabel("Value of the metric")
 right.set(xlim=(0, 1.12), ylim=(-6.3, 21), xticks=[0, 0.25, 0.5, 0.75, 1])
 right.spines["left"].set_visible(False)
 right.spines["bottom"].set_bounds(0, 1)
@@ -146,9 +156,9 @@ two_days = explore(
     predict=Predict(
         "Give Monday **eight** frauds, all caught. Its F1 stays at 1, so the mean cannot move. What does the pooled F1 do?",
         {
-            "It stays at 0.4": "The pooled F1 is made from the counts, not from the days' scores, and the counts have changed.",
-            "It rises, but stays below the mean": "Nothing holds it below the mean. It leans towards whichever day weighs more.",
-            "It overtakes the mean": "Monday now outweighs Tuesday, and pulls the pooled value its way.",
+            "It stays at 0.4": "The pooled F1 is made from the counts, and Monday now adds more true positives.",
+            "It rises, but stays below the mean": "The pooled F1 lies nearer the heavier day, and Monday is now the heavier.",
+            "It overtakes the mean": "Monday now weighs 16 against Tuesday's 8, so the pooled F1 lies nearer Monday's.",
         },
         answer="It overtakes the mean",
         at={"caught": 8},
@@ -168,27 +178,19 @@ two_days
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The pooled F1 is where the beam balances. Either number can be the higher: with five frauds or more, Monday outweighs Tuesday.
+# Drag Monday's frauds, and watch the blue triangle. With four frauds the days weigh the same, and there is no gap. But with five frauds or more, Monday outweighs Tuesday,
+# and the pooled F1 is above the mean. So either number can be the higher. Pooling gives busy days more weight, while the mean treats all days alike.
 #
 # </details>
-
-# %% [markdown] tags=["slide"]
-# The pooled F1 is a mean too, but one that weighs each day by its denominator. For the first table:
 #
-# $$\frac{2 + 2}{2 + 8} = \frac{2}{10} \cdot \frac{2}{2} + \frac{8}{10} \cdot \frac{2}{8}.$$
-#
-# For F1 that weight is flagged + frauds, so busy days count for more. The dashboard gives every day one
-# vote.
-
-# %% [markdown]
-# For accuracy the denominator is the number of cases, so days of equal size weigh the same, whatever
-# happens on them. Accuracy is **decomposable**: it is an average of one mark per case, so over days of equal size you may
-# average in any order. F1 is not, and nor is Jaccard, TP / (TP + FP + FN).
+# Now choose accuracy. Its denominator is the number of cases, so days of equal size weigh the same, whatever
+# happens on them, and there is no gap. Accuracy is **decomposable**: it is an average over the cases, of 1 for a right decision and 0 for a wrong one.
+# F1 and Jaccard cannot be written as such an average.
 
 # %% [markdown] tags=["slide"]
 # > **The misconception: "average enough daily F1 values and you get the overall F1."** More days make
-# > each number steadier, and they settle on different values. The same goes for an F1 that is averaged over
-# > mini-batches, or over the folds of a cross-validation ([Forman and Scholz, 2010](reading.ipynb)).
+# > the mean and the pooled F1 steadier, but they settle on different values. The same can happen when F1 is averaged over
+# > parts of a data set, as in cross-validation ([Forman and Scholz, 2010](reading.ipynb)).
 
 # %% [markdown] tags=["slide"]
 # ## Three numbers are enough
@@ -203,9 +205,14 @@ two_days
 # | $p$ | fraud (the prevalence) | (TP + FN) / n | 0.4 |
 
 # %% [markdown]
-# The world sets $p$, you choose $v$, and your skill shows in $u$. Going back, the false alarms are $v - u$,
-# the misses $p - u$ and the true negatives $1 - v - p + u$. So every metric of the confusion matrix is a
-# function $\Phi(u, v, p)$ ("phi"). Here are the usual ones.
+# You cannot change $p$. You choose $v$, and a better ranking gives a larger $u$. The other three cells follow: the share of false alarms is $v - u$,
+# of misses $p - u$, and of true negatives $1 - v - p + u$.
+
+# %% [markdown] tags=["slide-more"]
+# So every metric of the confusion matrix is a function $\Phi(u, v, p)$ ("phi").
+
+# %% [markdown]
+# The next table is for looking up. Most of the course needs only F1.
 
 # %% [markdown] tags=["slide"]
 # | metric | its name in `metrics.get` | $\Phi(u, v, p)$ |
@@ -213,7 +220,7 @@ two_days
 # | accuracy | `accuracy` | $1 + 2u - v - p$ |
 # | precision | `precision` | $u / v$ |
 # | recall, or true positive rate (TPR) | `recall` | $u / p$ |
-# | true negative rate (TNR): honest cases passed | | $(1 - v - p + u) / (1 - p)$ |
+# | true negative rate (TNR): the share of honest cases passed | | $(1 - v - p + u) / (1 - p)$ |
 # | F1 | `f1` | $2u / (p + v)$ |
 # | $F_\beta$, which favours recall if $\beta > 1$ | `f2` has $\beta = 2$ | $(1 + \beta^2) u / (\beta^2 p + v)$ |
 # | Jaccard | `jaccard` | $u / (p + v - u)$ |
@@ -221,51 +228,53 @@ two_days
 # | G-mean (geometric mean) | `gmean` | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
 
 # %% [markdown]
-# A library metric is that very function. Here is Tuesday again:
+# The library's metrics are these functions of $u$, $v$ and $p$. For Tuesday, the formula for F1 gives the 2/8 of the first table.
 
 
 # %%
 def shares(y, flags):
+    """u, v and p, from the labels and the flags."""
     return (y * flags).mean(axis=-1), flags.mean(axis=-1), y.mean(axis=-1)
 
 
 u, v, p = shares(labels[1], flags[1])
 print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get('f1')(u, v, p)}")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## A metric is a map
 #
-# Fix $p$, and each decision is a point $(v, u)$. Not every point can happen, since none of the four cells
-# can be negative. You cannot catch more than you flag, nor more than there is. The points that remain form a
-# parallelogram, the **feasible region**, and a metric gives each of them a height.
+# Fix $p$. Each way to flag a day's cases is then a point, with $v$ across and $u$ up. Shade each point by its value of the metric, and you have the metric's map.
 #
-# The two white dots are two days with the same size and the same $p$. Pooling them takes you to the blue
-# square, midway between.
+# Not every point can happen. You cannot catch more frauds than you flag, or than there are, and the false alarms cannot outnumber the honest cases. The possible points form a
+# parallelogram, the **feasible region**.
+
+# %% [markdown] tags=["slide-more"]
+# We mark two new days, of the same size and the same $p$, as white dots. Pooling them gives the blue square, midway between.
+
 
 # %%
-mapped = {name: name.lower() for name in ["F1", "F2", "Jaccard", "AM", "Precision", "Recall"]}
-mapped |= {"G-mean": "gmean", "The paper's “AUC”": "auc"}
-edge = (1 - np.cos(np.linspace(0.002, np.pi - 0.002, 31))) / 2  # from 0 to 1, finer at the ends
-
-
 def feasible(p, tpr, fpr):
-    """The point (u, v) of a rule that flags these shares of the frauds and of the honest cases."""
+    """u and v, if you flag a share tpr of the frauds and a share fpr of the honest cases."""
     return p * tpr, p * tpr + (1 - p) * fpr
 
 
 def metric_map(metric, p):
-    u, v = feasible(p, *np.meshgrid(edge, edge))
+    """u, v and the metric, at a grid of points that covers the feasible region."""
+    rates = np.sin(np.linspace(0.001, np.pi / 2 - 0.001, 31)) ** 2  # 0 to 1, finer at the ends
+    u, v = feasible(p, *np.meshgrid(rates, rates))
     return u, v, metrics.get(metric)(u, v, p)
 
 
 def two_days_on(metric, p):
-    """The points of one day, the pool and another day; then the metric at each."""
+    """u, v and the metric for a day with few flags, both days pooled, and a day with many."""
     u, v = feasible(p, tpr=np.linspace(0.15, 0.9, 3), fpr=np.linspace(0.08, 0.8, 3))
     return u, v, metrics.get(metric)(u, v, p)
 
 
 # %% jupyter={"source_hidden": true}
 # Figure: two metrics over the feasible region
+mapped = {name: name.lower() for name in ["F1", "F2", "Jaccard", "AM", "Precision", "Recall"]}
+mapped |= {"G-mean": "gmean", "The paper's “AUC” (a loss)": "auc"}
 title_of = {name: title for title, name in mapped.items()}
 shades = LinearSegmentedColormap.from_list(
     "metric", ["#e9e6ec", "#d3a3cb", colors.OTHER, "#43153c"]
@@ -274,9 +283,9 @@ bands = np.linspace(0, 1, 11)
 
 figure, (left, right) = panels(2, height=3.6)
 for ax in left, right:
-    ax.set(xlim=(-0.03, 1.03), ylim=(-0.075, 0.57), xlabel="Share flagged, v")
+    ax.set(xlim=(-0.03, 1.03), ylim=(-0.075, 0.57), xlabel="Share of cases flagged, v")
     ax.set_yticks([0, 0.1, 0.2, 0.3, 0.4, 0.5])
-left.set(title="Accuracy", ylabel="Share caught, u")
+left.set(title="Accuracy", ylabel="Share flagged and fraud, u")
 left.text(-0.01, -0.055, "flag nothing")
 right.tick_params(labelleft=False)
 key = ScalarMappable(BoundaryNorm(bands, 256), shades)
@@ -289,7 +298,7 @@ def draw_maps(left, right, p, metric):
         ax.contourf(v, u, heights.clip(1e-9, 1 - 1e-9), bands, colors=shades(np.linspace(0, 1, 10)))
         ax.plot([0, p, 1, 1 - p, 0], [0, p, p, 0, 0], "o-", color=colors.INK, lw=1, ms=5)
         trio_u, trio_v, (first, pooled, second) = two_days_on(name, p)
-        mean = (first + second) / 2
+        mean, pooled = round((first + second) / 2, 9), round(pooled, 9)  # equals print alike
         ax.plot(trio_v[::2], trio_u[::2], "o-", color=colors.INK, lw=1, ms=8, mfc="white")
         ax.plot(trio_v[1], trio_u[1], "s", color=colors.PU, ms=10, mec="white", mew=1.5)
         marks.label(ax, 0, 0.53, f"mean {mean:.2f}", colors.ETU, size=11)
@@ -308,7 +317,7 @@ def draw_maps(left, right, p, metric):
     apart = abs(round(mean, 2) - round(pooled, 2))
     gap = f"a gap of {apart:.2f}" if apart else "a gap under 0.01"
     gap = "no gap" if np.isclose(mean, pooled) else gap
-    return f"On the right, the two days (○) score {first:.2f} and {second:.2f}. Mean and pooled have **{gap}**."
+    return f"On the right, the two days (○) score {first:.2f} and {second:.2f}. There is **{gap}** between their mean and the pooled value (■)."
 
 
 metric_maps = explore(
@@ -317,20 +326,20 @@ metric_maps = explore(
     p=Slider("Prevalence, p", steps(0.2, 0.5, 0.05), 0.45, drag=Handle(left, "y", at=0.75)),
     metric=Choice("Metric on the right", mapped),
     predict=Predict(
-        "For these two days, mean and pooled agree under accuracy and differ under F1. Which of **precision** and **recall** will show a gap?",
+        "For these two days, F1 has a gap between mean and pooled, and accuracy has none. What about **recall**, TP / frauds?",
         {
-            "Both: each is a ratio": "A ratio is harmless if its denominator is the same on both days, and these have the same number of frauds.",
-            "Precision alone": "The days flag different numbers of cases, so precision weighs them differently. Recall weighs them alike.",
-            "Recall alone": "Recall divides by the frauds, which are the same on both days. It is the flags that differ.",
+            "A gap: the mean is higher": "A gap needs unequal denominators, and these days hold equally many frauds.",
+            "No gap": "Recall divides by the number of frauds. That is the same on both days, so they weigh the same.",
+            "A gap: the pooled value is higher": "Recall weighs a day by its frauds, not its flags. These days weigh the same.",
         },
-        answer="Precision alone",
-        at={"metric": "precision"},
+        answer="No gap",
+        at={"metric": "recall"},
         show=True,
     ),
     presets={
         "Less fraud": {"p": 0.2},
         "Precision": {"metric": "precision"},
-        "The odd one out": {"metric": "auc"},
+        "Recall": {"metric": "recall"},
     },
     alt="The feasible region, a parallelogram, shaded by accuracy and by F1. Accuracy's bands are "
     "parallel and F1's fan out. Both darken upwards, towards the perfect decision. The point "
@@ -341,45 +350,55 @@ metric_maps
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Accuracy's bands are parallel and evenly spaced: its map is a flat ramp,
-# and on a ramp the midpoint has the mean height. (The days must be of equal size. Otherwise pooling does not land on the midpoint, and even accuracy has a gap.) The bands of F1 and precision fan out, so their maps are
-# warped. Recall and AM are ramps too, but their slopes change with $p$. They have a gap only between days
-# of different prevalence, such as Monday and Tuesday.
+# Look at the bands of colour. For accuracy and recall they are parallel and evenly spaced, because these metrics are *linear* in $u$ and $v$.
+# A linear metric's value at the midpoint is the mean of its values at the two ends, so there is no gap. The bands of F1 and precision fan out: these metrics are not linear, and they have a gap.
+#
+# The days must be of equal size. Otherwise pooling does not land on the midpoint, and even accuracy has a gap. Recall and AM
+# also need days of equal prevalence, because their slopes change with $p$.
 #
 # </details>
 #
-# Now follow the arrow. On the map of every usual metric, **straight up is better**. With $v$ and $p$ fixed, a
-# larger $u$ means that you traded a false alarm for a catch. The property is called **TP monotonicity**, and it
+# Now follow the arrow. On the map of every metric in the table, **straight up is better**. With $v$ and $p$ fixed, a
+# larger $u$ means that you traded a false alarm for a catch. A metric that rises with $u$ in this way is **TP-monotonic**. That property
 # is why the best decisions, in lessons 3 and 4, flag the likeliest cases first.
 #
-# Last, two corners. Flagging all takes no skill, yet it earns an F1 of $2p / (1 + p)$, which passes ½ once a third
-# of the cases are fraud. And at "flag nothing" precision's bands all meet, so a tiny step changes it from 0 to 1.
+# The corner "flag all" takes no skill. There $u = p$ and $v = 1$, so F1 is $2p / (1 + p)$, which passes ½ once a third
+# of the cases are fraud.
+#
+# At the corner "flag nothing", all the bands of precision meet. A single flag can make precision 0 or 1.
 # Lessons 5 and 6 are about the trouble that this causes.
 #
-# <details><summary>Where we differ from the paper</summary>
+# <details><summary>Where we differ from the paper, and what its "AUC" is</summary>
 #
-# Its Table 1 gives for Jaccard the *distance*,
-# 1 − Jaccard. Its "AUC" is (1 − TPR)(1 − TNR), a loss: press **The odd one out**, and up is worse. The area
-# under the ROC curve of a yes-or-no decision is AM. The table's G-mean
-# may be `gmean` or `gmean_squared`, because of [the text we worked from](reading.ipynb#The-text-we-worked-from).
+# The paper's Table 1 gives for Jaccard the *distance*, 1 − Jaccard.
+#
+# Its "AUC" is (1 − TPR)(1 − TNR), a loss: choose it for the right-hand map, and up is worse. That is not lesson 1's AUC. The area
+# under the ROC curve of a yes-or-no decision is AM.
+#
+# Its G-mean may be `gmean` or `gmean_squared`: [the text we worked from](reading.ipynb#The-text-we-worked-from) does not let us tell.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
 # ## The empty day
 #
-# One point is on no map. On a day with no fraud and no flags, $u = v = p = 0$ and F1 is 0/0. Call that an
-# **empty day**. Mathematics has no answer, so someone must choose. This course scores it 1 unless it says
-# otherwise, since the team made no mistake. scikit-learn scores it 0, with a warning. Both let you set
-# `zero_division`:
+# On a day with no fraud and no flags, F1 is 0/0. Call that an **empty day**. Mathematics gives 0/0 no value, so someone must choose one.
+#
+# Our library scores an empty day 1, since the team made no mistake. scikit-learn scores it 0, with a warning. Both let you choose, with
+# `zero_division`. Up to lesson 10 we use 1, unless we say otherwise. From lesson 11 we use 0.
 
-# %% tags=["slide-more"]
-f1 = {z: metrics.get("f1", zero_division=z) for z in (1, 0)}
-f1[1].score([0, 0, 0], [0, 0, 0]), f1[0].score([0, 0, 0], [0, 0, 0])
+# %%
+f1_if_empty = {value: metrics.get("f1", zero_division=value) for value in (1, 0)}
+for value in 1, 0:
+    print(f"zero_division={value}:  F1 is {f1_if_empty[value].score([0, 0, 0], [0, 0, 0])}")
 
-# %% [markdown]
-# It looks like a detail. To test that, simulate 52 weeks in which 5% of cases are fraud. One team flags 70%
-# of the frauds and 10% of the honest cases. A second team flags nothing, ever.
+# %% [markdown] tags=["slide"]
+# Does the choice matter? We simulate 52 weeks in which 5% of cases are fraud, and compare two teams.
+#
+# - **The working team** flags 70% of the frauds and 10% of the honest cases.
+# - **The other team** flags nothing, ever.
+#
+# In the figure, each square is one day, shaded by its F1. A dot marks an empty day.
 
 # %%
 rng = np.random.default_rng(0)
@@ -388,17 +407,15 @@ flagged = rng.random((364, 200)) < np.where(fraud, 0.7, 0.1)
 teams = {"The working team": flagged, "The team that flags nothing": np.zeros_like(flagged)}
 
 
-def daily_and_pooled(flags, n, z):
-    u, v, p = shares(fraud[:, :n], flags[:, :n])
-    return f1[z](u, v, p), f1[z](u.mean(), v.mean(), p.mean())
+def daily_and_pooled(flags, n, empty):
+    """Each day's F1 and the pooled F1, with n cases a day and this score for an empty day."""
+    f1, (u, v, p) = f1_if_empty[empty], shares(fraud[:, :n], flags[:, :n])
+    return f1(u, v, p), f1(u.mean(), v.mean(), p.mean())
 
 
 def is_empty(flags, n):
     return ~(fraud | flags)[:, :n].any(axis=1)
 
-
-# %% [markdown]
-# Below, each square is one day, and a dot marks an empty one.
 
 # %% jupyter={"source_hidden": true}
 # Figure: a year of daily F1, for two teams
@@ -434,11 +451,11 @@ empty_days = explore(
     n=Slider("Cases in a day, n", log_steps(2, 200), 200, play=True),
     z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
     predict=Predict(
-        "With 200 cases a day, work pays. Cut the days to **ten** cases, and let an empty one score 1. Who has the higher mean daily F1?",
+        "With 200 cases a day, the working team wins. With **ten** a day, and empty days (dots) scoring 1, whose mean F1 is higher?",
         {
-            "The team that flags nothing": "Most small days hold no fraud, and on each of those, doing nothing is perfect.",
-            "The working team, narrowly": "Its false alarms spoil most of the days with no fraud, and those are most of the days.",
-            "The working team, as clearly": "That holds for the pooled F1. The daily mean also pays for every empty day.",
+            "The team that flags nothing": "Most days of ten cases hold no fraud, and on each of those, flagging nothing scores 1.",
+            "The working team, narrowly": "Most days now hold no fraud. On those, one false alarm scores 0, while flagging nothing scores 1.",
+            "The working team, by as much as before": "That is true of the pooled F1. But the mean gives the other team a 1 for every day with no fraud.",
         },
         answer="The team that flags nothing",
         at={"n": 10},
@@ -454,12 +471,13 @@ empty_days
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Ten cases hold no fraud with probability $0.95^{10} = 0.60$, and on
-# each such day the idle team is perfect. Scoring the empty day 0 has its own injustice: on those 60% of days *nobody*
-# can score, and the working team's mean falls to about 0.2. The pooled F1, near 0.4, ignores the choice.
+# Ten cases hold no fraud with probability $0.95^{10} = 0.60$. If an empty day scores 1, the team that flags nothing is perfect on all those days, and wins.
 #
-# Now press play. The working team is still behind at 12 cases a day, and ahead at 30. Empty days vanish, each day comes to look like the year that it was dealt from, and the mean closes in on the
-# pooled F1. What shuts the gap is more cases in a day, not more days. If the days really differ, not even that will: see [lesson 12](12_days_that_differ.ipynb).
+# Scoring an empty day 0 is unfair in another way: on those 60% of days *nobody*
+# can score, and the working team's mean falls to about 0.2. Its pooled F1, near 0.4, is the same under both choices.
+#
+# Go back to a score of 1, and make the days larger. The working team is still behind at 12 cases a day, and ahead at 30. As the days grow, empty ones vanish, each day comes to look like the whole year, and the mean approaches the
+# pooled F1. So more cases in a day close the gap, where more days did not. That needs days that are all alike: [lesson 12](12_days_that_differ.ipynb) has days that differ.
 #
 # </details>
 #
@@ -477,12 +495,15 @@ mine = metrics.Metric(cost_weighted)
 print(f"Tuesday scores {mine.score(labels[1], flags[1]):.1f}")
 
 # %% [markdown]
-# You can pass `mine` wherever the course takes a metric. This one is a flat ramp, so between days of equal size it has no gap.
+# You can use your own metric wherever the library takes one. This one is linear, so between days of equal size it has no gap.
 
 # %% [markdown] tags=["slide"]
-# For a warped metric, "maximise it" can mean two things, and they are the two halves of this course. Aim at
-# the **pooled** value, and you have *Population Utility* (lesson 3, always in blue). Aim at the **mean** value
-# of a batch, and you have *Expected Test Utility* (lesson 4, in orange).
+# ## Two ways to maximise F1
+#
+# When a metric has a gap, "maximise it" can mean two things, and they are the two halves of this course. (*Utility* is another word for the value of the metric.)
+#
+# - Maximise the **pooled** value over all cases. That is *Population Utility* (lesson 3, always in blue).
+# - Maximise the **mean** of the values of the separate batches. That is *Expected Test Utility* (lesson 4, in orange).
 
 # %% [markdown]
 # ## Exercises
@@ -526,12 +547,12 @@ check("2.2", [mean, pooled])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# The mean gives Wednesday a vote. What weight does it get on the beam?
+# In the mean, Wednesday counts as much as any other day. What is its weight, flagged + frauds, in the pooled F1?
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Wednesday adds only true negatives, which F1 does not count. The dashboard jumps, and the annual report
+# Wednesday adds only true negatives, which F1 does not count. So the mean F1 rises, and the pooled F1
 # does not move.
 #
 # ```python
@@ -561,7 +582,7 @@ check("2.3", npv)
 # </details>
 # <details><summary>Solution</summary>
 #
-# It rises with $u$, so it is TP-monotonic. `metrics.Metric(npv, zero_division=1)` would also cover the day on
+# The true negatives are a share $1 - v - p + u$ of all cases, and the passed cases a share $1 - v$. The ratio rises with $u$, so it is TP-monotonic. `metrics.Metric(npv, zero_division=1)` would also cover the day on
 # which everything is flagged.
 #
 # ```python
@@ -574,7 +595,7 @@ check("2.3", npv)
 # ### Exercise 2.4 · Win every day, lose the year
 #
 # *About ten minutes.* Two teams review the same two days, so they face the same frauds. Make up their counts so that team A has the higher F1 on **both** days, and team B the higher
-# pooled F1. Write each day as `[TP, FP, FN]`, with at least one fraud.
+# pooled F1. Give each team as a list of two days, `[[TP, FP, FN], [TP, FP, FN]]`. Each day needs at least one fraud.
 
 # %%
 team_a, team_b = [..., ...], [..., ...]
@@ -583,13 +604,13 @@ check("2.4", [team_a, team_b])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# A day's weight on the beam is flagged + frauds, and each team sets its own number of flags. Can A make its worse day very heavy, and still win it?
+# A day's weight in the pooled F1 is flagged + frauds, and each team sets its own number of flags. Can A make its worse day very heavy, and still win it?
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# On the second day A buys one catch with thirty false alarms, which beats B's 0. But that makes its bad day the heavy one: pooled, it has 0.42 against 0.90. The two verdicts
-# can rank two teams in opposite orders.
+# On the second day, A catches the one fraud with thirty false alarms, which still beats B's F1 of 0. But those flags give A's bad day most of the weight. Pooled, A has 0.42 against 0.90 for B.
+# So the mean and the pooled F1 can rank two teams in opposite orders.
 #
 # ```python
 # team_a, team_b = [[10, 0, 0], [1, 30, 0]], [[9, 0, 1], [0, 0, 1]]
@@ -600,7 +621,7 @@ check("2.4", [team_a, team_b])
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. For a ratio such as F1, the mean over days is not the value of the pooled counts. Say which you mean.
+# 1. For a ratio such as F1, the mean over days can differ from the value of the pooled counts. Say which one you report.
 # 2. Every metric here is a function $\Phi(u, v, p)$, and the sensible ones rise with $u$.
 # 3. In small batches, the value of 0/0 can decide who wins. State it beside the result.
 

@@ -26,7 +26,7 @@ def mean_and_pooled(score, labels, flags):
 def test_the_two_days_worked_by_hand(lesson):
     days = lesson["labels"], lesson["flags"]
     both = [np.ravel(side) for side in days]
-    rows = ["| Monday", "| Tuesday", "then score"], [*zip(*days, strict=True), both]
+    rows = ["| Monday", "| Tuesday", "counts first"], [*zip(*days, strict=True), both]
     for name, day in zip(*rows, strict=True):
         tn, fp, fn, tp = sk.confusion_matrix(*day).ravel()
         TEXT.says(name + " | {}" * 6, tp, fp, fn, tn, sk.f1_score(*day), sk.accuracy_score(*day))
@@ -50,6 +50,12 @@ def test_the_beam_balances_at_the_pooled_score(lesson, name, caught):
     assert f"is {mean:.3f} and the pooled value is {pooled:.3f}" in said
     if name == "f1":
         assert (pooled > mean) == (caught >= TEXT.read("with {} frauds or more"))
+        assert np.isclose(pooled, mean) == (caught == TEXT.read("With {} frauds the days weigh"))
+        if caught == 1:
+            TEXT.says("That is {} for Monday and {} for Tuesday", *weights)
+            TEXT.says("gives the {} of the first table", score(labels[1], flags[1]))
+        if caught == TEXT.read("Give Monday {} frauds"):
+            TEXT.says("weighs {} against Tuesday's {},", *weights)
 
 
 def test_which_metrics_have_a_gap(lesson):
@@ -60,14 +66,14 @@ def test_which_metrics_have_a_gap(lesson):
     assert min(gap(metrics.get(name)) for name in ["f1", "jaccard", "am", "recall"]) > 0.05
 
 
-def test_a_flat_ramp_has_a_gap_between_days_of_unequal_size(lesson):
+def test_a_linear_metric_has_a_gap_between_days_of_unequal_size(lesson):
     labels, flags = [[1], [1, 0, 0]], [[0], [1, 0, 0]]
     for metric in metrics.get("accuracy"), lesson["mine"]:
         mean = np.mean(list(map(metric.score, labels, flags)))
         assert metric.score(sum(labels, []), sum(flags, [])) - mean > 0.2
 
 
-def test_at_one_prevalence_only_the_warped_maps_have_a_gap(lesson):
+def test_at_one_prevalence_only_the_nonlinear_metrics_have_a_gap(lesson):
     maps = lesson["metric_maps"]
     for p in maps.scene.controls["p"].values:
         said = {name: lessons.sentence(maps, p=p, metric=name) for name in lesson["title_of"]}
@@ -118,10 +124,10 @@ def test_the_simulated_year_against_the_exact_sum(lesson, z):
     exact = chances @ [2 * tp / (2 * tp + wrong) if tp + wrong else z for tp, wrong, _ in counts]
     daily, pooled = lesson["daily_and_pooled"](lesson["flagged"], 10, z)
     assert daily.mean() == approx(exact, abs=0.04)
-    TEXT.says("The pooled F1, near {}", pooled)
+    TEXT.says("Its pooled F1, near {}", pooled)
     if z:
         idle = (1 - TEXT.read("in which {} of cases are fraud")) ** 10
-        TEXT.says("^{10} = {}, … on those {} of days", idle, idle)
+        TEXT.says("^{10} = {}. … on those {} of days", idle, idle)
         assert exact < idle
     else:
         TEXT.says("falls to about {}", daily.mean())
@@ -141,4 +147,4 @@ def test_wednesday_against_scikit_learn(lesson):
 
 def test_winning_every_day():
     tp, fp, fn = np.sum(find("2.4").answer, axis=1).T
-    TEXT.says("it has {} against {}", *(2 * tp / (2 * tp + fp + fn)))
+    TEXT.says("A has {} against {}", *(2 * tp / (2 * tp + fp + fn)))

@@ -20,7 +20,7 @@ def _wins_every_day(teams: list[list[list[int]]]) -> tuple[bool, str]:
     (a, b), pooled = 2 * tp / weights, 2 * tp.sum(axis=1) / weights.sum(axis=1)
     if (a <= b).any():
         return False, "Team A must have the higher F1 on both days."
-    shown = "A wins both days, and pooled they have {:.2f} and {:.2f}.".format(*pooled)
+    shown = "A wins both days, and the pooled F1s are {:.2f} and {:.2f}.".format(*pooled)
     good = pooled[0] < pooled[1]
     return good, shown if good else f"{shown} Make A's worse day heavier."
 
@@ -34,7 +34,7 @@ EXERCISES = {
             ([0.12, 0.2, 0.3], "v is the share that is flagged, and p the share that is fraud."),
             (
                 [0.12, 0.18, 0.08],
-                "A true positive is flagged and fraud, so it counts in both.",
+                "A true positive is flagged and fraud, so it counts in both v and p.",
             ),
             (
                 [0.6, 0.3, 0.2],
