@@ -9,19 +9,19 @@
 # %% [markdown]
 # # 3 · Population Utility
 #
-# ### With perfect probabilities, is 0.5 the right cut?
+# ### With perfect probabilities, is 0.5 the right threshold?
 #
-# In lesson 1 the cut at 0.5 failed on the digits, and you might blame the model. So give the review team a model that
-# cannot be improved: for each case it knows the true chance of fraud. The team will be **judged once, by
+# In lesson 1 the threshold 0.5 failed on the digits, and you might blame the model. So give the review team a model whose
+# scores are exactly right: each is the case's true chance of fraud. The team will be **judged once, by
 # the F1 of a whole year's cases, pooled**. Should it flag just the cases that are more likely fraud than not?
 #
 # *About 30 minutes.* Afterwards you can
 #
 # - compute the Population Utility of a rule, by hand and in code;
 # - explain why the best threshold for F1 is half the best F1;
-# - tune a threshold on labelled cases, and know how far to trust the F1 that it promises.
+# - tune a threshold on labelled cases, and know why its F1 on those cases is too high.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 import numpy as np
@@ -60,37 +60,40 @@ from etu_lab.teaching import (
 # | flag | flagged | TP | F1 | accuracy |
 # |:--|:-:|:-:|:-:|:-:|
 # | nothing | 0 | 0 | 0 | 0.82 |
-# | suspicious (the cut at 0.5) | 100 | 60 | 120/280 = 0.43 | **0.84** |
+# | suspicious (the threshold 0.5) | 100 | 60 | 120/280 = 0.43 | **0.84** |
 # | suspicious and doubtful | 400 | 150 | 300/580 = **0.52** | 0.72 |
 # | everything | 1,000 | 180 | 360/1180 = 0.31 | 0.18 |
 #
-# Accuracy likes the cut at 0.5. F1 wants the doubtful cases too, though 7 in 10 of them are honest.
+# Accuracy is highest at the threshold 0.5. F1 is highest if you flag the doubtful cases too, though 7 in 10 of them are honest.
 
 # %% [markdown] tags=["slide"]
 # ### The definition
 #
-# Let $h$ be a rule that gives each case a 1 (flag) or a 0 (pass), and let
-# $y$ be 1 for fraud. The rule's **Population Utility** (PU) is lesson 2's $\Phi$, applied to the shares of the
+# The **population** is all the cases that could arrive, in their long-run shares. Let $h$ be a rule that gives each case a 1 (flag) or a 0 (pass), and let
+# $y$ be 1 for fraud. The rule's **Population Utility** (PU) is its metric $\Phi$, computed from the shares $u$, $v$ and $p$ of the
 # whole population:
 #
 # $$\mathrm{PU}(h) = \Phi(u, v, p), \qquad u = P(h = 1, y = 1), \quad v = P(h = 1), \quad p = P(y = 1).$$
+#
+# (This PU is not *positive-unlabelled learning*, a different subject with the same initials.)
 
 # %% [markdown]
-# That is what the table computed. If you know $\eta$, you need no labels, because a case adds $\eta$ of a fraud on average. In code, with `mass` for each
-# kind's share of the cases:
+# The table's F1 column is the PU of four rules. It needed no labels, because a case with chance $\eta$ adds $\eta$ frauds on average.
+# So $u$ is a sum over the flagged kinds, of each kind's share of the cases times its $\eta$.
 
 # %%
-eta, mass = np.array([0.6, 0.3, 0.05]), np.array([0.1, 0.3, 0.6])
+eta = np.array([0.6, 0.3, 0.05])
+mass = np.array([0.1, 0.3, 0.6])  # each kind's share of the cases
 
 
 def population_f1(threshold):
-    h = eta >= threshold
-    u, v, p = mass @ (h * eta), mass @ h, mass @ eta
+    h = eta >= threshold  # which kinds are flagged
+    u, v, p = (mass * eta)[h].sum(), mass[h].sum(), (mass * eta).sum()
     return 2 * u / (p + v)
 
 
 # %% [markdown]
-# The library agrees, and `pu.optimum` finds the best rule.
+# In the library, `pu.utility` gives the PU of a threshold, and `pu.optimum` finds the best threshold. Both use F1 unless you name another metric.
 
 # %%
 three_kinds = populations.Discrete(eta, mass)
@@ -99,27 +102,35 @@ for threshold in 0.5, 0.2, 0.0:
     print(f"threshold {threshold}:  ours {ours:.4f}  library {library:.4f}")
 print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
 
+# %% [markdown] tags=["slide"]
+# ### Why try only thresholds?
+#
+# Suppose that a rule flags some cases, and passes the same number of likelier ones. Swap the two groups.
+# Then $v$ and $p$ stay the same while $u$ rises, which improves every metric that rises with true positives (every *TP-monotonic* metric). So the best rule flags from
+# the likeliest case down, and the only question is where to stop.
+#
+# For F1, Jaccard and accuracy, it never helps to stop partway through a group of cases with equal $\eta$. So their best rule is a threshold on $\eta$.
+
 # %% [markdown]
-# Why try only thresholds? Suppose that a rule flags some cases and passes as many likelier ones. Swap them:
-# $v$ and $p$ stay the same and $u$ rises, which helps every TP-monotonic metric. So the best rule flags from
-# the likeliest down, and the only question is where to stop.
-#
-# For F1, Jaccard and accuracy, that makes it a threshold.
-#
 # <details><summary>An exception, and the paper's Assumption 1</summary>
 #
-# Under another metric, the best place to stop may lie *inside* a group of equal $\eta$. The paper rules that out by its Assumption 1: $\eta$ has a
-# density, so no group has any weight. Take the G-mean: with 10% of cases at 0.6 and the rest at 0.3, the best threshold earns
-# 0.413, and flagging part of the second group earns 0.536.
+# Under another metric, the best place to stop may lie *inside* a group of equal $\eta$. Take the G-mean: with 10% of cases at 0.6 and the rest at 0.3, the best threshold earns
+# 0.413, and flagging part of the second group earns 0.536. The paper rules this out by its Assumption 1: $\eta$ has a
+# density, so no single value of $\eta$ is shared by a whole group.
 #
 # </details>
-#
+
+# %% [markdown] tags=["slide"]
 # ## Where to stop
 #
 # Real scores vary smoothly, so here is a smooth population, called **binormal**. The model measures one
 # number for each case, its *evidence*. For honest cases the evidence follows a bell curve centred on 0, and
-# for frauds one centred on 1.5, both with a standard deviation of 1. Bayes' rule turns evidence into $\eta$:
-# of all the cases with this evidence, what share is fraud?
+# for frauds one centred on 1.5, both with a standard deviation of 1.
+#
+# Bayes' rule turns evidence into $\eta$: of all the cases with this evidence, what share is fraud? More evidence means a higher $\eta$, so a threshold on $\eta$ is also a threshold on the evidence.
+
+# %% [markdown]
+# For example, let 5% of cases be fraud, and take a case whose evidence is 2.
 
 # %%
 p, evidence = 0.05, 2.0
@@ -129,14 +140,15 @@ population = populations.Binormal(prevalence=p)
 print(f"η:  ours {fraud / (fraud + honest):.4f}  library {population.eta(evidence):.4f}")
 
 # %% [markdown]
-# This is the simulated model of lesson 1. Evidence of 2 is high even for a fraud, and yet such a case is
-# probably honest, because honest cases are 19 times as common. The two bells below are drawn the same size, so
-# read their counts.
+# Evidence of 2 is high even for a fraud. Yet such a case is probably honest, because honest cases are 19 times as common. (This is the simulated model of lesson 1.)
+#
+# The figure's left panel shows the two bell curves, the honest one upside down, with the flagged cases filled in. The curves are drawn the same size, so
+# read the counts beside them. The right panel shows F1 against the threshold.
 
 # %%
 worlds = {p: populations.Binormal(p) for p in [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5]}
 peaks = {p: pu.optimum(world) for p, world in worlds.items()}
-cuts = np.linspace(0, 1, 201)
+thresholds = np.linspace(0, 1, 201)
 
 # %% jupyter={"source_hidden": true}
 # Figure: the binormal population, and F1 against the threshold
@@ -168,13 +180,14 @@ def draw_threshold(left, right, threshold, p):
     ]:
         amount = f"{10_000 * flagged:,.0f} of {10_000 * share:,.0f}"
         marks.label(left, -3.1, y, f"{amount} {name}", color)
-    marks.line(right, cuts, pu.utility(world, cuts), marks.PU, now=peak.threshold)
+    marks.line(right, thresholds, pu.utility(world, thresholds), marks.PU, now=peak.threshold)
     marks.label(right, peak.threshold, peak.utility + 0.05, "best", colors.PU, ha="center")
     right.plot([threshold] * 2, [0, value], color=colors.INK, lw=1.5)
     right.plot(threshold, value, "o", color=colors.INK, ms=9, clip_on=False)
     return (
-        f"The cut at {threshold:.2f} earns an F1 of {value:.3f}. "
-        f"The best cut, at {peak.threshold:.3f}, earns **an F1 of {peak.utility:.3f}**."
+        f"The threshold {threshold:.2f} earns an F1 of {value:.3f}, "
+        f"**{value / peak.utility:.0%} of the best F1**. "
+        f"The best threshold, {peak.threshold:.3f}, earns {peak.utility:.3f}."
     )
 
 
@@ -184,13 +197,13 @@ best_cut = explore(
     threshold=Slider("Threshold on η", steps(0.02, 0.8, 0.01), 0.5, drag=Handle(right)),
     p=Slider("Prevalence, p", worlds, 0.05),
     predict=Predict(
-        "With 5% fraud, the cut at 0.5 gives away half of the best F1. What share does it give away with **1%** fraud?",
+        "With 5% fraud, the threshold 0.5 earns about half of the best F1. What share of the best F1 does it earn with **1%** fraud?",
         {
-            "Nine tenths": "Hardly any case is more likely fraud than not, so the cut at 0.5 flags almost nothing.",
-            "Still half: the model is the same": "The evidence is as good, but it takes far more of it to make a rare thing likely.",
-            "A tenth: there is less to lose": "Fewer frauds are missed, but F1 is a share. The rarer they are, the fewer cases ever reach 0.5.",
+            "About a tenth": "Hardly any case is now more likely fraud than not, so the threshold 0.5 flags almost nothing.",
+            "Still half: the model is the same": "The bell curves are the same, but rarer fraud needs far more evidence to reach a chance of 0.5.",
+            "Nearly all: there is less fraud to miss": "F1 depends on the share of the fraud that is caught, and hardly any fraud now reaches 0.5.",
         },
-        answer="Nine tenths",
+        answer="About a tenth",
         at={"p": 0.01},
         show=True,
     ),
@@ -207,44 +220,62 @@ best_cut
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the threshold to the peak at each prevalence. The rarer the fraud, the worse it gets. At 5% the cut at 0.5 waits for such strong evidence that
-# it catches one fraud in nine. At 1% it gives away nine tenths of the best F1. Even when half the cases are
-# fraud, the peak is to the left of 0.5, though by then little is lost.
+# Change the prevalence, and compare the black dot with the peak. The rarer the fraud, the more of the best F1 the threshold 0.5 loses. At 5% fraud it needs such strong evidence that
+# it catches one fraud in nine. At 1% it loses nine tenths of the best F1.
+#
+# Even when half the cases are fraud, the peak is to the left of 0.5, though by then little is lost.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "if the probabilities are right, cut at 0.5."** That cut makes the fewest mistakes,
-# > so it is the best for accuracy. The right threshold belongs to the metric as much as to the model.
+# > **The misconception: "if the probabilities are right, use the threshold 0.5."** That threshold makes the fewest mistakes,
+# > so it is the best for accuracy. Another metric can need a very different threshold.
 
 # %% [markdown] notes="With 5% fraud the best threshold was half the best F1. Let the room spot that first." tags=["slide"]
 # ## Half the best F1
 #
-# Suppose that your F1 is now
-# $F = 2u / (p + v)$, and that you flag a few more cases, a share $m$, each with probability $\eta$. You get
+# When does it pay to flag more cases? Suppose that your F1 is now $F = 2u / (p + v)$. Flag a further share $m$ of the cases, each with chance $\eta$.
+# That adds $m$ to $v$, and $\eta m$ to $u$, so F1 becomes
 #
-# $$\frac{2u + 2 \eta m}{p + v + m}.$$
+# $$\frac{2u + 2 \eta m}{(p + v) + m}.$$
 #
-# This pools two ratios, as on lesson 2's beam: the old one, $F$, and the newcomers' own, $2 \eta m / m = 2 \eta$.
-# It rises exactly when $2 \eta > F$. So keep lowering the threshold while the next cases beat half your
-# current F1. At the peak they no longer do. With a star for "best", the threshold $t$ obeys
+# This pools two ratios: the old $F$, and $2 \eta m / m = 2 \eta$ from the new cases. As in lesson 2, the pooled value lies between the two. So **F1 rises exactly when $\eta > F / 2$**.
+
+# %% [markdown] tags=["slide"]
+# So keep lowering the threshold while the next cases have an $\eta$ above half your current F1. You stop at the peak, where
 #
-# $$t^\ast = F_1^\ast / 2.$$
+# $$\text{the best threshold} = \frac{\text{the best F1}}{2}.$$
+#
+# This law is from [Lipton and others, 2014](reading.ipynb). In the last figure, with 5% fraud, the best threshold was 0.186 and the best F1 0.371.
 
 # %% [markdown]
-# With 5% fraud, the best threshold was 0.186 and the best F1 0.371 ([Lipton and others, 2014](reading.ipynb), give the law). In the table, the suspicious cases alone scored 0.43. The doubtful ones, at 0.3, beat half of that, so they
-# came in. The ordinary ones, at 0.05, did not beat half of 0.52.
+# Check the law on the three kinds of case. The suspicious cases alone scored 0.43. The doubtful ones, at 0.3, beat half of that, so flagging them
+# raised F1. The ordinary ones, at 0.05, did not beat half of 0.52.
 #
-# The best F1 depends on how good the model is. In the binormal population that is the **separation** between
-# the two bell curves, so far 1.5. Below, 20% of cases are fraud.
+# F1 is at most 1, so half of it is **never above 0.5**. A case that is more likely fraud than not is always worth flagging.
+#
+# <details><summary>Why the library can still return a threshold above 0.5</summary>
+#
+# For two groups at 0.95 and 0.3, `pu.optimum` gives 0.62. Every threshold between the groups makes the same decisions, and it picks one near the middle.
+#
+# </details>
+
+# %% [markdown] tags=["slide"]
+# ### Better models, and other metrics
+#
+# The best F1 depends on how well the evidence tells frauds from honest cases. In the binormal population, that is set by the **separation**: the distance between
+# the centres of the two bell curves, so far 1.5.
+#
+# The next figure has one curve of the metric against the threshold for each separation, with a square at its peak. In all of them, 20% of cases are fraud.
 
 # %%
 separations = steps(0.5, 4, 0.25)
 models = {gap: populations.Binormal(0.2, gap) for gap in separations}
 five_metrics = ["f1", "f2", "jaccard", "am", "accuracy"]
-summits = {name: {gap: pu.optimum(models[gap], name) for gap in models} for name in five_metrics}
-ridges = {
-    name: {gap: pu.utility(models[gap], cuts, name) for gap in models} for name in five_metrics
+optima = {name: {gap: pu.optimum(models[gap], name) for gap in models} for name in five_metrics}
+curves = {
+    name: {gap: pu.utility(models[gap], thresholds, name) for gap in models}
+    for name in five_metrics
 }
 
 # %% jupyter={"source_hidden": true}
@@ -264,24 +295,24 @@ left.spines["left"].set_visible(False)
 left.fill_between(line, bells[1], color=colors.GREY, alpha=0.5, lw=0)
 marks.label(left, 0, -0.51, "honest", colors.GREY, ha="center")
 right.set(title="Every model's peak lies on one line", xlabel="Threshold on η")
-right.set(ylabel="Population Utility", xlim=(0, 1), ylim=(0, 1.15))
+right.set(ylabel="Value of the metric", xlim=(0, 1), ylim=(0, 1.15))
 right.spines["left"].set_bounds(0, 1)
 
 
 def draw_peaks(left, right, separation, metric):
-    (law, words), best = laws[metric], summits[metric][separation]
+    (law, words), best = laws[metric], optima[metric][separation]
     left.fill_between(line + separation, -bells[1], color=colors.POSITIVE, alpha=0.7, lw=0)
     marks.label(left, separation, 0.45, "fraud", colors.POSITIVE, ha="center")
     others = separations[::2]
-    right.plot(cuts, np.transpose([ridges[metric][gap] for gap in others]), c="#bcc4cd", lw=1.2)
-    right.plot(law, heights, color=colors.INK, lw=1.3)
-    tops = [(summits[metric][gap].threshold, summits[metric][gap].utility) for gap in others]
-    right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
-    marks.line(right, cuts, ridges[metric][separation], marks.PU, now=best.threshold, ms=12)
-    right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
-    return (
-        f"At best this model earns {best.utility:.3f}, at **a threshold of {best.threshold:.3f}**."
+    right.plot(
+        thresholds, np.transpose([curves[metric][gap] for gap in others]), c="#bcc4cd", lw=1.2
     )
+    right.plot(law, heights, color=colors.INK, lw=1.3)
+    tops = [(optima[metric][gap].threshold, optima[metric][gap].utility) for gap in others]
+    right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
+    marks.line(right, thresholds, curves[metric][separation], marks.PU, now=best.threshold, ms=12)
+    right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
+    return f"The blue curve, for the model on the left, peaks at {best.utility:.3f}, at **a threshold of {best.threshold:.3f}**."
 
 
 half_the_best = explore(
@@ -292,11 +323,11 @@ half_the_best = explore(
         "Metric", dict(zip(["F1", "F2", "Jaccard", "AM", "accuracy"], laws, strict=True))
     ),
     predict=Predict(
-        "Under F1, a better model uses a higher threshold. What happens under **AM**, the balanced accuracy?",
+        "Under F1, a better model has a higher best threshold. What about **AM**, the mean of recall and the true negative rate?",
         {
-            "It stays at the prevalence": "A case is worth flagging as soon as it is more suspicious than the average one.",
-            "It stays at 0.5": "That is plain accuracy. AM makes a rare fraud count for more than a common honest case.",
-            "It rises too": "That happens when your own flags are in the denominator. AM divides only by things that you cannot change.",
+            "It stays at the prevalence": "AM weighs a catch by 1/p and a false alarm by 1/(1 − p), so a flag pays whenever η is above p.",
+            "It stays at 0.5": "That is true of accuracy. In AM a rare fraud counts for more than a common honest case.",
+            "It rises too": "AM divides by the numbers of frauds and of honest cases. A better model changes neither.",
         },
         answer="It stays at the prevalence",
         at={"metric": "am"},
@@ -315,63 +346,77 @@ half_the_best
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the green bell away from the grey one. $F_\beta$ cuts at $F_\beta^\ast / (1 + \beta^2)$, and
-# Jaccard ends up with the same threshold as F1. But accuracy always cuts at 0.5, and AM at the prevalence, however
-# good the model is. Under F1, the same case at $\eta = 0.3$ is flagged by the poor model and passed by the superb one, which can
-# afford to be choosier.
+# Under AM the peaks lie on a vertical line: the best threshold is the prevalence, however good the model is. Under accuracy it is always 0.5.
+#
+# Now choose F1, and drag the green bell curve away from the grey one. The peak climbs the sloping line, so the best threshold rises. The same case, at $\eta = 0.3$, is flagged with the poor model and passed with the superb one.
+#
+# Jaccard has the same best threshold as F1. For $F_\beta$, the best threshold is the best $F_\beta$ divided by $1 + \beta^2$.
 #
 # </details>
 #
-# All five of these metrics are **linear-fractional**: a ratio of two linear functions of $u$ and $v$. The argument of the newcomers works for that whole family, so each member that rises with true positives has a law
-# of this kind ([Koyejo and others, 2014](reading.ipynb)).
-#
-# F1 is at most 1, so half of it is **never above 0.5**: a case that is more likely fraud than not is always flagged. You may still see `pu.optimum` return more. For two groups at 0.95 and 0.3, it gives 0.62. Every
-# threshold between the groups makes the same decisions, and it picks one near the middle.
+# F1, F2, Jaccard, AM and accuracy are all **linear-fractional**: each is a ratio of two linear functions of $u$ and $v$. For any such metric that rises with true positives, you can ask when
+# flagging more cases pays, and the answer is a law for the best threshold ([Koyejo and others, 2014](reading.ipynb)).
 
 # %% [markdown] tags=["slide"]
-# ## Tuning, and what it promises
+# ## Tuning on labelled cases
 #
-# The law needs true probabilities, and you will seldom have them. There is a way that needs only a ranking.
+# The law needs true probabilities, and you will seldom have them. **Tuning** needs only a ranking.
 # Set aside some labelled cases that the model was not trained on, a **validation set**. Try every threshold on
-# them, and keep the best. That is `pu.tune`.
+# them, and keep the best, as `pu.tune` does.
+#
+# The tuned threshold then has two F1 values:
+#
+# - its **F1 on the tuning cases**, which you can see;
+# - its **F1 on new cases**, the Population Utility, which is what you care about.
 
 # %% [markdown]
-# In a simulation we can audit it. The tuned threshold *promises* the F1 seen on the validation set, and
-# *earns* its Population Utility. A set with no fraud tells us nothing, so here 0/0 scores 0.
+# A simulation can show both values. We draw 400 validation sets of each size from the binormal population with 5% fraud, and tune a threshold on each.
+#
+# A small set may hold no fraud at all. Calling that a perfect F1 would flatter the tuning, so **in this section 0/0 scores 0**, not our usual 1.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
 
 
 def validation_set(n, seed):
-    luck = np.random.default_rng([seed, 1]).random(n)
+    """The labels and the scores of n random cases."""
     scores = population.sample(n, rng=seed)
-    return luck < scores, scores
+    y = np.random.default_rng([seed, 1]).random(n) < scores  # each is fraud with its own chance
+    return y, scores
 
 
-def f1_at_every_cut(y, scores):
+def f1_at_every_threshold(y, scores):
     """What tuning sees: each score as a threshold, and its F1 on this set."""
     order, n = np.argsort(-scores), len(y)
     return scores[order], f1(y[order].cumsum() / n, np.arange(1, n + 1) / n, y.mean())
 
 
-def audit(n, seed):
+def tune_once(n, seed):
+    """A tuned threshold, its F1 on the tuning cases, and its F1 on new cases."""
     rule = pu.tune(*validation_set(n, seed), f1)
     return rule.threshold, rule.utility, pu.utility(population, rule.threshold, f1)
 
 
 set_sizes = [50, 100, 200, 500, 1000, 2000, 5000]
-audits = np.array([[audit(n, seed) for seed in range(1, 401)] for n in set_sizes])
-_, mean_promised, mean_earned = audits.mean(axis=1).T
+tunings = np.array([[tune_once(n, seed) for seed in range(1, 401)] for n in set_sizes])
+_, mean_on_tuning, mean_on_new = tunings.mean(axis=1).T
 
 # %% jupyter={"source_hidden": true}
-# Figure: what tuning promises, and what it earns
+# Figure: F1 on the tuning cases, and on new cases
 figure, (left, right) = panels(2)
-left.set(title="One validation set", xlabel="Threshold", ylabel="F1", xlim=(0, 0.8), ylim=(0, 1))
-left.plot(cuts, pu.utility(population, cuts), color=colors.PU, ls="--", label="on the population")
-left.plot([], [], color=colors.OTHER, lw=1.8, label="on this set")
+left.set(
+    title="One validation set",
+    xlabel="Threshold",
+    ylabel="F1 (0/0 = 0)",
+    xlim=(0, 0.8),
+    ylim=(0, 1),
+)
+left.plot(
+    thresholds, pu.utility(population, thresholds), color=colors.PU, ls="--", label="on new cases"
+)
+left.plot([], [], color=colors.OTHER, lw=1.8, label="on the tuning cases")
 left.legend(loc="upper right", reverse=True, borderaxespad=0, labelcolor="linecolor")
-right.set(title="Mean of 400 sets", ylim=(0.25, 0.55), yticks=[0.3, 0.4, 0.5])
+right.set(title="Tuned threshold's F1, mean of 400 sets", ylim=(0.25, 0.55), yticks=[0.3, 0.4, 0.5])
 marks.log_axis(right, "Cases in the validation set", [50, 200, 1000, 5000])
 right.axhline(pu.optimum(population).utility, color=colors.GREY, lw=1.2, ls=":")
 right.text(54, 0.381, "best possible", color=colors.GREY)
@@ -379,20 +424,21 @@ right.text(54, 0.381, "best possible", color=colors.GREY)
 
 def draw_tuning(left, right, n, seed):
     now, (y, scores) = set_sizes.index(n), validation_set(n, seed)
-    threshold, promised, earned = audits[now, seed - 1]
-    falling, seen = f1_at_every_cut(y, scores)
+    threshold, on_tuning, on_new = tunings[now, seed - 1]
+    falling, seen = f1_at_every_threshold(y, scores)
     left.step(np.r_[1, falling, 0], np.r_[0, 0, seen], where="pre", c=colors.OTHER, lw=1.8)
-    left.plot([threshold] * 2, [promised, earned], color=colors.INK, lw=1.2)
-    left.plot(threshold, promised, "D", color=colors.OTHER, ms=9, clip_on=False)
-    left.plot(threshold, earned, **marks.PU, ms=10, clip_on=False)
-    right.fill_between(set_sizes, mean_promised, mean_earned, color=colors.OTHER, alpha=0.08, lw=0)
-    marks.label(right, 230, 0.475, "promised", colors.OTHER)
-    marks.label(right, 230, 0.29, "earned", colors.PU)
-    marks.line(right, set_sizes, mean_promised, colors.OTHER, now=n, marker="D")
-    marks.line(right, set_sizes, mean_earned, marks.PU, now=n)
+    left.plot([threshold] * 2, [on_tuning, on_new], color=colors.INK, lw=1.2)
+    left.plot(threshold, on_tuning, "D", color=colors.OTHER, ms=9, clip_on=False)
+    left.plot(threshold, on_new, **marks.PU, ms=10, clip_on=False)
+    right.fill_between(set_sizes, mean_on_tuning, mean_on_new, color=colors.OTHER, alpha=0.08, lw=0)
+    marks.label(right, 230, 0.475, "on the tuning cases", colors.OTHER)
+    marks.label(right, 230, 0.29, "on new cases", colors.PU)
+    marks.line(right, set_sizes, mean_on_tuning, colors.OTHER, now=n, marker="D")
+    marks.line(right, set_sizes, mean_on_new, marks.PU, now=n)
     return (
-        f"On average, {n:,} cases **promise {mean_promised[now]:.2f} and earn "
-        f"{mean_earned[now]:.2f}**. This set holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
+        f"Tuned on {n:,} cases, F1 averages **{mean_on_tuning[now]:.2f} on the tuning cases** and "
+        f"{mean_on_new[now]:.2f} on new ones. "
+        f"The set on the left holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
     )
 
 
@@ -400,37 +446,39 @@ tuning = explore(
     figure,
     draw_tuning,
     n=Slider("Cases in the validation set", set_sizes, 100, drag=Handle(right), play=True),
-    seed=Slider("Which set", steps(1, 10), 4),
+    seed=Slider("Set shown on the left", steps(1, 10), 4),
     predict=Predict(
-        "No threshold can earn more than 0.371 here. We tune one on **100** labelled cases, many times over. What F1 does it promise, on average?",
+        "On new cases, no threshold beats an F1 of 0.371. Tune one on **100** cases. What is its F1 on those same cases, on average?",
         {
-            "Less than 0.371": "It does earn less. But the promise is measured on the very cases that chose the threshold.",
-            "About 0.371": "That would be so for a threshold fixed in advance. Choosing the best of many picks up their luck.",
-            "More than 0.371": "Tuning picks the luckiest cut, and then reports the luck as skill.",
+            "Less than 0.371": "Its F1 on new cases is less. But the tuning cases chose the threshold, so it suits them unusually well.",
+            "About 0.371": "Each threshold's F1 on 100 cases is partly luck, and the highest of many tends to be a lucky one.",
+            "More than 0.371": "Tuning picks the threshold that was luckiest on these cases, and its F1 there includes the luck.",
         },
         answer="More than 0.371",
         at={"n": 100},
     ),
-    presets={"A thousand cases": {"n": 1000}, "Five thousand": {"n": 5000}},
+    presets={"A thousand cases": {"n": 1000}, "Five thousand cases": {"n": 5000}},
     alt="The jagged F1 curve of one validation set over the smooth curve of the population, beside "
-    "the mean promised and earned F1, which close in on the best possible as the set grows.",
+    "the mean F1 on the tuning cases and on new cases, which close in on the best possible as the set grows.",
 )
 tuning
 
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# On average, 100 cases promise about 0.5, more than is possible, and earn little over 0.3. Step through the sets: the thresholds
-# land on both sides, from below 0.1 to above 0.5. With five frauds or so, the curve is mostly luck, and tuning picks its luckiest spike. You
-# pay twice: the threshold is off the true peak, and the luck does not come back.
+# The purple curve on the left is what tuning sees. A set of 100 cases holds only five frauds or so, and the curve is mostly luck. Tuning picks its highest spike (◆), and the blue square is what that threshold earns on new cases.
+# Step through the sets: the tuned thresholds range from below 0.1 to above 0.5.
 #
-# Both errors fade as the set grows. The earned F1 recovers first, since the true peak is broad and a
-# threshold near it is almost as good. In practice, judge a validation set by how many *frauds* it holds, and
-# report the F1 of cases that played no part in the tuning.
+# On average, F1 is about 0.5 on the tuning cases, more than any threshold can really earn. On new cases it is little over 0.3, because the tuned threshold misses the true peak.
+#
+# Both values approach the best possible F1 as the set grows. The F1 on new cases gets there first, since the true peak is broad and a
+# threshold near it is almost as good.
 #
 # </details>
 #
-# All this assumed one verdict, on a very large number of cases. Lesson 4 asks what to do when each day is
+# In practice, judge a validation set by how many *frauds* it holds, and report the F1 of cases that played no part in the tuning.
+#
+# This whole lesson assumed that you are judged once, on a very large number of cases. Lesson 4 asks what to do when each day is
 # judged alone.
 #
 # ## Exercises
@@ -440,7 +488,7 @@ tuning
 # ### Exercise 3.1 · Another population
 #
 # Three kinds of case make up 10%, 20% and 70% of a population, with $\eta$ = 0.8, 0.4 and 0.1. What is the best
-# F1 that any rule can reach?
+# F1 that any rule can reach? Give a fraction, or three decimals.
 
 # %%
 answer = ...
@@ -454,8 +502,8 @@ check("3.1", answer)
 # </details>
 # <details><summary>Solution</summary>
 #
-# The kinds hold 80, 80 and 70 frauds. The first alone scores 160/330 = 0.48. The second beats half of that, so
-# it comes in, for 0.60. The third does not beat half of 0.60.
+# The kinds hold 80, 80 and 70 frauds. Flagging the first kind alone scores 160/330 = 0.48. The second kind's $\eta$ beats half of that, so
+# flagging it too raises F1 to 0.60. The third kind's $\eta$ does not beat half of 0.60.
 #
 # ```python
 # answer = 2 * 160 / (300 + 230)  # 32/53
@@ -465,7 +513,7 @@ check("3.1", answer)
 #
 # ### Exercise 3.2 · Advice over the phone
 #
-# A colleague's model gives true probabilities. She cuts at 0.5 and gets a pooled F1 of 0.6. You know nothing
+# A colleague's model gives true probabilities. She uses the threshold 0.5, and gets a pooled F1 of 0.6. You know nothing
 # else. She asks how far down she needs to search for the best threshold. What is the lowest that it can be?
 
 # %%
@@ -481,7 +529,7 @@ check("3.2", lowest)
 # </details>
 # <details><summary>Solution</summary>
 #
-# The best F1 is at least the 0.6 that she has, so she need only search from half of that up to 0.5.
+# Her best F1 is at least the 0.6 that she has, and the best threshold is half the best F1. So she need only search from half of 0.6 up to 0.5.
 #
 # ```python
 # lowest = 0.6 / 2
@@ -491,8 +539,8 @@ check("3.2", lowest)
 #
 # ### Exercise 3.3 · Climb to the peak
 #
-# The law suggests an algorithm. Start with a threshold of 0.5, compute its F1, and take half of that as the new
-# threshold. Do this 20 times, and return the last threshold.
+# The best threshold is half the best F1, which suggests an algorithm. Start with a threshold of 0.5, compute its F1, and take half of that as the new
+# threshold. Do this 20 times, and return the last threshold. `pu.utility(population, threshold)` gives the F1 of a threshold.
 
 
 # %%
@@ -506,7 +554,7 @@ check("3.3", climb)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# `pu.utility(population, threshold)` is the F1 of a threshold. You need one loop, with one line in it.
+# You need one loop, with one line in it. That line replaces the threshold.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -526,8 +574,8 @@ check("3.3", climb)
 #
 # ### Exercise 3.4 · A law of your own
 #
-# *About ten minutes.* A bank fines the team for each false alarm, and judges it by $(\mathrm{TP} - \text{fine} \times \mathrm{FP}) / (\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$. Follow the argument of the newcomers,
-# and write the best threshold as a function of the fine and of the best value that the metric can reach.
+# *About ten minutes.* A bank fines the team for each false alarm, and judges it by $(\mathrm{TP} - \text{fine} \times \mathrm{FP}) / (\mathrm{TP} + \mathrm{FP} + \mathrm{FN})$. As we did for F1, ask when it pays to flag one more case.
+# Return the best threshold, given the `fine` and the `best` value that the metric can reach.
 
 
 # %%
@@ -540,12 +588,13 @@ check("3.4", law)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Flag one more case, with chance $\eta$. On average, what does it add above the line, and what below? A fraud was in the denominator already, as a miss. With no fine, you should get Jaccard's law.
+# Flag one more case, with chance $\eta$. On average, what does it add to the numerator, and what to the denominator? A fraud was in the denominator already, as a miss. With no fine, the metric is Jaccard, and you should get `best / (1 + best)`.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# It adds $\eta - \text{fine} \times (1 - \eta)$ above and $1 - \eta$ below. It helps if that ratio beats the best value, which is when its odds, $\eta / (1 - \eta)$, beat best + fine.
+# On average, the case adds $\eta - \text{fine} \times (1 - \eta)$ to the numerator and $1 - \eta$ to the denominator. Flagging it helps if the ratio of those two beats the best value.
+# That means $\eta / (1 - \eta) > \text{best} + \text{fine}$, and solving for $\eta$ gives the threshold.
 #
 # ```python
 # def law(best, fine):
@@ -557,9 +606,9 @@ check("3.4", law)
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. Population Utility scores the pooled counts. For F1 and its relatives, the best rule is one fixed threshold on $\eta$.
-# 2. For F1, with true probabilities, flag the cases that beat half the best F1. That takes in every case above 0.5.
-# 3. Tuning on labelled cases needs only a ranking. With few positives, it promises more than it earns.
+# 1. Population Utility scores the pooled counts. For F1, Jaccard and accuracy, the best rule is one fixed threshold on $\eta$.
+# 2. For F1, with true probabilities, flag the cases whose $\eta$ is above half the best F1. That includes every case above 0.5.
+# 3. Tuning on labelled cases needs only a ranking. With few positives, F1 on the tuning cases is well above F1 on new cases.
 
 # %% [markdown]
 # *In the paper:* Definition 1 in Section 2.1, thresholds and Assumption 1 in Section 3.1, and tuning in Sections 4 and 4.2.

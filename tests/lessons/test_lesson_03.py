@@ -34,7 +34,7 @@ def test_the_table_worked_by_hand(lesson):
     assert cases * eta == approx(frauds) and eta == approx(lesson["eta"])
     y, kind = thousand_cases(cases.astype(int), frauds)
     f1 = [sk.f1_score(y, kind < k) for k in range(4)]
-    for k, name in enumerate(["| nothing", "at 0.5)", "and doubtful", "| everything"]):
+    for k, name in enumerate(["| nothing", "threshold 0.5)", "and doubtful", "| everything"]):
         row = (
             (kind < k).sum(),
             y[kind < k].sum(),
@@ -58,9 +58,10 @@ def test_the_cut_at_one_half_gives_away_half(lesson):
     TEXT.says("catches one fraud in {}", 1 / norm.sf(half - 1.5))
     cut = 1 / (1 + 19 * norm.pdf(peak) / norm.pdf(peak - 1.5))
     TEXT.says("best threshold was {} and the best F1 {}", cut, f1(peak))
-    for phrase in "earn more than {} here", "Less than {}:", "About {}:", "More than {}:":
+    for phrase in "beats an F1 of {}.", "Less than {}:", "About {}:", "More than {}:":
         TEXT.says(phrase, f1(peak))
-    assert f"{cut:.3f}, earns **an F1 of {f1(peak):.3f}**" in lessons.sentence(lesson["best_cut"])
+    said = lessons.sentence(lesson["best_cut"])
+    assert f"{cut:.3f}, earns {f1(peak):.3f}" in said and f"**{f1(half) / f1(peak):.0%} of" in said
 
 
 def test_the_best_rule_need_not_be_a_threshold():
@@ -75,7 +76,7 @@ def test_the_best_rule_need_not_be_a_threshold():
 def test_a_threshold_between_groups_can_be_above_one_half():
     groups = TEXT.read("two groups at {} and {},")
     best = pu.optimum(populations.Discrete(groups))
-    TEXT.says("it gives {}. Every", best.threshold)
+    TEXT.says("gives {}. Every", best.threshold)
     assert pu.utility(groups, best.utility / 2) == best.utility
 
 
@@ -89,33 +90,33 @@ def test_the_law_of_the_fined_team(fine):
 def test_the_loss_grows_as_fraud_grows_rare(lesson):
     kept = [pu.utility(lesson["worlds"][p], 0.5) / at.utility for p, at in lesson["peaks"].items()]
     assert kept == sorted(kept) and 0.98 < kept[-1] < 1
-    TEXT.says("gives away {} tenths", 10 * (1 - kept[0]))
+    TEXT.says("loses {} tenths", 10 * (1 - kept[0]))
 
 
 def test_every_peak_lies_on_its_line(lesson):
     for name, (law, _) in lesson["laws"].items():
-        for separation, best in lesson["summits"][name].items():
+        for separation, best in lesson["optima"][name].items():
             on_line = np.interp(best.utility, lesson["heights"], law)
             assert best.threshold == approx(on_line, abs=1e-4)
-            assert best.utility >= lesson["ridges"][name][separation].max() - 1e-12
+            assert best.utility >= lesson["curves"][name][separation].max() - 1e-12
     f1, jaccard = (
-        [best.threshold for best in lesson["summits"][name].values()] for name in ("f1", "jaccard")
+        [best.threshold for best in lesson["optima"][name].values()] for name in ("f1", "jaccard")
     )
     assert f1 == sorted(f1) == approx(jaccard)
-    assert f1[0] < TEXT.read(r"the same case at \eta = {} is") < f1[-1] < 0.5
+    assert f1[0] < TEXT.read(r"The same case, at \eta = {}, is") < f1[-1] < 0.5
 
 
-def test_tuning_promises_more_than_it_earns(lesson):
-    promised, earned = lesson["mean_promised"], lesson["mean_earned"]
+def test_f1_is_higher_on_the_tuning_cases_than_on_new_ones(lesson):
+    on_tuning, earned = lesson["mean_on_tuning"], lesson["mean_on_new"]
     hundred, best = lesson["set_sizes"].index(100), lesson["peaks"][0.05].utility
-    about, over = TEXT.read("promise about {}, … earn little over {}")
-    assert promised[hundred] == approx(about, abs=0.02) and over < earned[hundred] < over + 0.03
-    assert (np.diff(promised) < 0).all() and (np.diff(earned) > 0).all()
-    assert (promised - best > best - earned).all() and (earned < best).all()
+    about, over = TEXT.read("F1 is about {} on the tuning cases, … little over {}")
+    assert on_tuning[hundred] == approx(about, abs=0.02) and over < earned[hundred] < over + 0.03
+    assert (np.diff(on_tuning) < 0).all() and (np.diff(earned) > 0).all()
+    assert (on_tuning - best > best - earned).all() and (earned < best).all()
 
 
 def test_every_set_on_the_slider_has_its_threshold_in_view(lesson):
-    thresholds = lesson["audits"][:, :10, 0]
+    thresholds = lesson["tunings"][:, :10, 0]
     assert ((thresholds > 0) & (thresholds < 0.8)).all()
     hundred = thresholds[lesson["set_sizes"].index(100)]
     low, high = TEXT.read("from below {} to above {}")
@@ -127,7 +128,7 @@ def test_exercise_answers():
     TEXT.says("kinds hold {}, {} and {} frauds", *(1000 * shares * eta))
     y, kind = thousand_cases(np.rint(1000 * shares).astype(int), np.rint(1000 * shares * eta))
     f1 = [sk.f1_score(y, kind < k) for k in (1, 2, 3)]
-    TEXT.says("scores {} = {}. … comes in, for {}. … half of {}", f1[0], f1[0], f1[1], f1[1])
+    TEXT.says("scores {} = {}. … raises F1 to {}. … half of {}", f1[0], f1[0], f1[1], f1[1])
     assert check("3.1", max(f1))
 
     # The colleague's bound is reached when no case lies between 0.3 and 0.5.

@@ -14,8 +14,11 @@ EXERCISES = {
         32 / 53,
         "Score the likeliest kind alone, then the top two, then all three, and take the best.",
         [
-            (16 / 33, "That is the cut at 0.5. Does the second kind beat half of that F1?"),
-            (46 / 123, "That flags everything. Does the third kind earn its place?"),
+            (
+                16 / 33,
+                "That is the F1 of the threshold 0.5. Is the second kind's η above half of it?",
+            ),
+            (46 / 123, "That flags everything. Is the third kind worth flagging?"),
             (16 / 53, "That is the best threshold, or F1 without its 2. Give the F1 itself."),
             (16 / 23, "The frauds among the cases that you pass count too: there are 230 in all."),
         ],
@@ -49,9 +52,9 @@ EXERCISES = {
     ),
     "3.4": Exercise(
         lambda best, fine: (best + fine) / (1 + best + fine),
-        "Set what a new case adds above the line, over what it adds below, equal to `best`.",
+        "Divide a new flag's gain in the numerator by that in the denominator. When is it `best`?",
         [
-            (lambda best, fine: best + fine, "Those are the odds at the cut. Turn them into η."),
+            (lambda best, fine: best + fine, "That is η / (1 − η) at the threshold. Solve for η."),
             (
                 lambda best, fine: (best + fine) / (1 + fine),
                 "A new flag adds to the denominator only if it is honest, so by 1 − η.",
