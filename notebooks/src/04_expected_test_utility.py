@@ -13,7 +13,7 @@
 #
 # In lesson 3 the review team was judged once, on a whole year of cases, and one threshold was the
 # best it could do. Now the manager changes the rules: **each day's batch gets its own F1**, and the
-# daily values are averaged. The model is the same. The best decisions are not.
+# daily values are averaged. The model is the same, but the best decisions change.
 #
 # *About 30 minutes.* Afterwards you can
 #
@@ -21,7 +21,7 @@
 # - find the best decision among $2^n$ by looking at only $n + 1$;
 # - say what that gains over a threshold, and when it is not worth the trouble.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %% tags=["talk"]
 from functools import cache
@@ -52,9 +52,8 @@ from etu_lab.teaching import (
 # ## A batch of two, by hand
 #
 # Today two cases arrive. Case A is fraud with probability $\eta_A = 0.8$ and case B with
-# probability $\eta_B = 0.3$, independently. You must decide now. For each way that the day can turn out,
-# work out $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$, where TP counts the frauds that you
-# flagged. Then weigh the four values by their chances.
+# probability $\eta_B = 0.3$, independently. For each possible outcome,
+# work out $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$. Then weigh the four values by their chances.
 #
 # | the frauds are | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
@@ -64,43 +63,42 @@ from etu_lab.teaching import (
 # | neither | 0.2 × 0.7 = 0.14 | 1 | 0 | 0 | 0 |
 # | **expected F1** | | 0.14 | **0.72** | 0.22 | 0.65 |
 
-# %% [markdown]
-# Flagging A alone wins. The 1 in the row "neither" is the 0/0 of lesson 2: nothing to find and
-# nothing flagged, an *empty day*, counts as perfect. Keep an eye on it, because in small batches it matters.
+# %% [markdown] tags=["slide-more"]
+# Flagging A alone wins. The 1 in the row "neither" is 0/0: an *empty day*, with no fraud and no flags, scores 1 unless we say otherwise.
 
 # %% [markdown] tags=["slide"]
 # ### The definition
 #
-# Take $n$ independent cases with probabilities $\eta_1, \dots, \eta_n$, and a
-# decision $h$, which is now just a list of $n$ flags. Its **Expected Test Utility** (ETU) is the
-# metric $\Phi$, averaged over every list of true labels $y$:
+# Take $n$ independent cases with probabilities $\eta_1, \dots, \eta_n$. A *decision* $h$ flags or passes each one. Its **Expected Test Utility** (ETU) is the
+# metric $\Phi$, averaged over every outcome $y$, a list of true labels:
 #
 # $$\mathrm{ETU}(h) = \sum_{y} P(y) \, \Phi(\hat u, \hat v, \hat p), \qquad P(y) = \prod_{i=1}^{n} \eta_i^{y_i} (1 - \eta_i)^{1 - y_i}.$$
 #
-# The hats mark shares of *this batch*: $\hat u$ of it is true positives, $\hat v$ is flagged and
-# $\hat p$ is fraud.
+# $P(y)$ is the table's "chance": multiply $\eta_i$ for each fraud and $1 - \eta_i$ for each honest case. The hats show that $u$, $v$ and $p$ are shares of *this batch*, which is the "test" in the name.
+
+# %% [markdown] tags=["slide"]
+# ### Two averages, two rules
+#
+# Population Utility (PU) averages the counts and then applies the metric. ETU applies the metric to each outcome and then averages.
+#
+# From here on, each name also means the rule that maximises it. **PU** is lesson 3's threshold, and **ETU** takes the best decision for each batch.
 
 # %% [markdown]
-# That is the bottom row of the table. Population Utility (PU) averages the counts and then scores them. ETU scores
-# first and averages afterwards. From here on, each name also stands for the rule that maximises it:
-# "PU" is lesson 3's threshold, and "ETU" takes the best decision for each batch. (Older papers
-# call them EUM and DTA, for *empirical utility maximisation* and the *decision-theoretic approach*:
-# [Ye and others, 2012](reading.ipynb).)
-#
-# In code, the sum is the table, row by row:
+# The table's bottom row is the ETU of each of the four decisions, with F1 as the metric.
 
 # %%
 f1 = metrics.get("f1")
 
 
 def expected_f1(eta, flags):
+    """One column of the table: the F1 of each outcome, weighed by its chance."""
     outcomes = np.array(list(product([0, 1], repeat=len(eta))))
     chances = np.where(outcomes, eta, 1 - np.array(eta)).prod(axis=1)
     return sum(chance * f1.score(y, flags) for y, chance in zip(outcomes, chances, strict=True))
 
 
 # %% [markdown]
-# The library agrees, and it does not need the list of outcomes, so it also copes with large batches.
+# The library gets the same values without listing the outcomes, so it copes with large batches.
 
 # %%
 for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
@@ -108,34 +106,36 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
     print(f"flags {flags}:  ours {ours:.4f}  library {library:.4f}")
 
 # %% [markdown]
-# ## One case, four neighbours
+# ## One case, four others
 #
-# Case A has a 35% chance of being fraud. Do you flag it? Here it arrives with four other cases, and `etu.optimum` picks the decision with the highest
-# expected F1. To map what happens, we try every pair of probabilities, one for A and one for the other four.
+# Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, which all have one and the same chance of fraud.
+#
+# The figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
 
 # %% tags=["talk"]
 grid = np.linspace(0.001, 0.999, 200)
 
 
 def lowest_flagged(metric):
-    """For each probability of the neighbours, the lowest probability at which A is flagged."""
-    a, others = np.meshgrid(grid, grid)
+    """For each probability of the other four, the lowest probability at which A is flagged."""
+    a, others = np.meshgrid(grid, grid)  # every pair of probabilities
     batches = np.stack([a, *[others] * 4], axis=-1)
-    flagged = etu.decide(batches, metric, axis=-1).labels[..., 0]
-    return grid[flagged.argmax(axis=1)]
+    flags = etu.decide(batches, metric, axis=-1).labels  # ETU's decision for each batch
+    return grid[flags[..., 0].argmax(axis=1)]  # the first point of the grid that flags A
 
 
-hurdle = {z: lowest_flagged(metrics.get("f1", zero_division=z)) for z in (0, 1)}
+# z is the score of an empty day.
+lowest_for_a = {z: lowest_flagged(metrics.get("f1", zero_division=z)) for z in (0, 1)}
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
-# Figure: case A and its four neighbours
+# Figure: case A beside four other cases
 conventions = Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0})
 
 figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
 left.set(xlabel="Case", xticks=range(5), xticklabels=list("ABCDE"))
 right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1.12))
-right.set(xlabel="Chance of fraud of the other four", ylabel="Chance of fraud of A")
+right.set(xlabel="Chance of fraud of each other case", ylabel="Chance of fraud of A")
 for place, mood in (0.1, "quiet"), (0.35, "murky"), (0.8, "busy"):
     right.text(place, 1.04, mood, ha="center", color=colors.GREY)
 
@@ -146,8 +146,8 @@ def draw_neighbours(left, right, a, others, z):
     left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
     for case in np.flatnonzero(best.labels):
         marks.label(left, case, 0.02, "flag", "white", ha="center")
-    right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
-    marks.line(right, grid, hurdle[z], marks.ETU)
+    right.fill_between(grid, lowest_for_a[z], 1, color=colors.ETU, alpha=0.15, lw=0)
+    marks.line(right, grid, lowest_for_a[z], marks.ETU)
     high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
     marks.label(right, 0.5, high, "A is flagged", marks.ETU, ha="center")
     marks.label(right, 0.98, low, "A is passed", colors.GREY, ha="right")
@@ -175,13 +175,13 @@ neighbours = explore(
     ),
     z=conventions,
     predict=Predict(
-        "Case A, at 35%, is flagged when the other four are at 25%. Now they rise to 80%. What is best for A?",
+        "Case A, at 35%, is flagged when the other four are at 25%. Now they rise to 80%. Which gives the higher expected F1?",
         {
-            "Flag it: its own chance has not moved": "That would hold for accuracy. In F1, every case has a share in the denominator.",
-            "Flag it: more fraud is about": "The cases are independent, so the others say nothing about A. They change what A is worth.",
-            "Pass it: the others set a high bar": "Four likely cases already earn a high F1, and a long shot would dilute it.",
+            "Flag A: its own chance has not moved": "A's chance is the same, but the F1 that it must improve on is now much higher.",
+            "Flag A: more fraud is about": "The cases are independent, so the other four tell you nothing about whether A is fraud.",
+            "Pass A: it would now lower the F1": "The four likely cases already give a high F1. Adding A, probably a false alarm, lowers it.",
         },
-        answer="Pass it: the others set a high bar",
+        answer="Pass A: it would now lower the F1",
         at={"others": 0.8},
     ),
     presets={
@@ -197,39 +197,42 @@ neighbours
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag the four bars up and down, or the dot along its line. A is passed while its neighbours are at 0.17 or
-# below, flagged from 0.18, and passed again from 0.59. Its own probability never moved.
+# Drag the four bars up and down. A is passed while the others are at 0.17 or below, flagged from 0.18, and passed again from 0.59. Its own probability never moved.
 #
-# - **On a quiet day** there may well be no fraud at all. Flagging nothing is a bet on that perfect day.
-# - **On a murky day** there is probably a fraud somewhere, and missing it scores 0. So flag them all.
-# - **On a busy day** the other four already earn a high F1, and a long shot would only dilute it.
+# - **On a quiet day** there may well be no fraud, and then flagging nothing scores 1.
+# - **On a murky day** there is probably a fraud somewhere. Missing it scores 0, so ETU flags all five.
+# - **On a busy day** the other four already give a high F1, and flagging A would lower it.
 #
-# The curve on the right is the hurdle that A must clear. Let the empty day score 0: the bet on a quiet
-# day is gone, and the hurdle's high left end goes with it. The rising part stays. It is lesson 3's rule
-# applied to one day: a case must beat about half the F1 that you expect.
+# Now let an empty day score 0. Flagging nothing never pays, and the curve rises all the way.
 #
 # </details>
+#
+# The rising part of the orange curve is lesson 3's law, applied to one batch: **flag a case if its probability is above about half the batch's expected F1.**
+# A busy day has a high expected F1, so a case needs a high probability to be worth flagging.
 
 # %% [markdown] tags=["slide"]
 # > **The misconception: "with true probabilities, each case can be decided on its own."** That
-# > holds for accuracy, which is a sum over cases. F1 is a ratio, and every case in the batch has a
-# > share in its denominator. No fixed threshold can be best for every batch.
+# > is true for accuracy, a sum over cases. But F1 is a ratio, so what a flag adds depends on the rest of the batch.
+# > No fixed threshold is best for every batch.
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Thirty-two decisions
 #
-# A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. With five cases we can value all 32,
-# each against all 32 outcomes. An empty day scores 1.
+# A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Five cases allow only 32, so we can try them all.
+#
+# In the figure, each dot is a decision, in the column for its number of flags, $k$. Letters name the cases flagged by each column's best decision. The star is the best of all.
 
 # %%
-decisions = np.array(list(product([0, 1], repeat=5)))
+decisions = outcomes = np.array(list(product([0, 1], repeat=5)))  # all 32 lists of 0s and 1s
 counts = decisions.sum(axis=1)
 
 
 def value_of_each(eta, metric):
-    chances = np.where(decisions, eta, 1 - eta).prod(axis=1)
-    hits = decisions @ decisions.T  # a row for each decision, a column for each outcome
-    return metrics.get(metric)(hits / 5, counts[:, None] / 5, counts / 5) @ chances
+    """The ETU of each of the 32 decisions."""
+    chances = np.where(outcomes, eta, 1 - eta).prod(axis=1)
+    tp = decisions @ outcomes.T  # a row for each decision, a column for each outcome
+    u, v, p = tp / 5, counts[:, None] / 5, outcomes.mean(axis=1)
+    return metrics.get(metric)(u, v, p) @ chances
 
 
 # %% jupyter={"source_hidden": true}
@@ -240,7 +243,7 @@ figure, (left, right) = panels(2, widths=[2, 3])
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
 left.set(xlabel="Case", xticks=range(5), xticklabels=list("ABCDE"))
 right.set(title="Every possible decision", xlabel="Number of cases flagged, k")
-right.set(ylabel="Expected value of the metric", xlim=(-0.5, 5.5), ylim=(-0.03, 1))
+right.set(ylabel="Expected metric (0/0 = 1)", xlim=(-0.5, 5.5), ylim=(-0.03, 1))
 
 
 def draw_decisions(left, right, e, metric):
@@ -257,7 +260,7 @@ def draw_decisions(left, right, e, metric):
         )
     return (
         f"The best of the 32 decisions is to **flag {', '.join(ranking[: best.k])}**, the "
-        f"{best.k} likeliest. It expects {best.utility:.3f}."
+        f"{best.k} likeliest. Its ETU is {best.utility:.3f}."
     )
 
 
@@ -267,17 +270,17 @@ top_k = explore(
     e=Slider("Case E", steps(0.02, 0.98, 0.02), 0.4, drag=Handle(left, "y", at=4)),
     metric=Choice("Metric", named),
     predict=Predict(
-        "Each dot is a decision, and the letters name the best in each column. Switch from F1 to **F2**, which favours recall. What changes?",
+        "Under F1, the best decision (★) flags A, B and E. Switch to **F2**, which favours recall. What changes?",
         {
-            "The star moves right": "F2 pays more for a catch, so it flags one more case. The letters stay.",
-            "The star moves left": "Flagging fewer helps precision. Favouring recall means fearing a miss more than a false alarm.",
-            "Other cases lead the columns": "A metric says how many to flag, not which. For each k, the likeliest cases still lead.",
+            "More cases are flagged": "F2 punishes a miss more than F1 does, so flagging C as well now pays.",
+            "Fewer cases are flagged": "Fewer flags would help precision. Recall needs more flags, so the star moves right.",
+            "Three are flagged, but different ones": "Among decisions with three flags, the three likeliest cases are still the best. Only the number changes.",
         },
-        answer="The star moves right",
+        answer="More cases are flagged",
         at={"metric": "f2"},
         show=True,
     ),
-    presets={"E is a long shot": {"e": 0.04}, "E is near certain": {"e": 0.96}},
+    presets={"E is unlikely": {"e": 0.04}, "E is near certain": {"e": 0.96}},
     alt="The expected value of all 32 decisions about five cases, against the number flagged. "
     "For each number, the best decision flags the likeliest cases.",
 )
@@ -286,33 +289,39 @@ top_k
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# F1 flags three cases. Accuracy stops at two cases and F2 goes on to four. Now drag case E up through the others.
-# The metric changes which column wins, and never who leads it: that is always the $k$ likeliest cases.
+# F1 flags three cases. Accuracy stops at two cases and F2 goes on to four. So the metric decides how many cases to flag.
+#
+# Now drag case E up past the others, and read the letters. Under all four metrics, the best decision in column $k$ always flags the $k$ likeliest cases.
 #
 # </details>
 #
-# Why are the likeliest cases the ones to flag? Suppose that you flag case $i$ and pass a likelier case $j$, and consider swapping
-# them. If both are fraud, or neither is, nothing changes. If only $j$ is, you gain a true positive,
-# and if only $i$ is, you lose one. The number flagged and the number of frauds stay as they were, so
-# the gain and the loss are the same size. And as the cases are independent, the gain is the likelier.
-# The swap therefore helps any metric that rises with true positives: the *TP monotonicity* of lesson 2
-# ([Lewis, 1995; Natarajan and others, 2016](reading.ipynb)). Without independence the argument fails, as
-# [lesson 14](14_masks.ipynb) shows.
+# Why the likeliest? If you flag one case and pass a likelier one, swap them. The number of flags stays the same, and you are more likely to gain a true positive than to lose one.
+# That helps any metric that rises with true positives ([Lewis, 1995; Natarajan and others, 2016](reading.ipynb)). The argument needs independent cases: [lesson 14](14_masks.ipynb) shows it failing without them.
+#
+# <details><summary>The swap, step by step</summary>
+#
+# Suppose that you flag case $i$ and pass a likelier case $j$. Move the flag from $i$ to $j$, and fix the labels of all the other cases.
+#
+# 1. If both cases are fraud, or neither is, nothing changes.
+# 2. If only $j$ is fraud, you gain a true positive. If only $i$ is, you lose one.
+# 3. Both outcomes have the same number of flags and of frauds, so the gain and the loss in the metric are the same size.
+# 4. As the cases are independent, the gain has chance $\eta_j (1 - \eta_i)$ and the loss $\eta_i (1 - \eta_j)$. The gain is the likelier, since $\eta_j > \eta_i$.
+#
+# </details>
 
 # %% [markdown] tags=["slide"]
-# For independent cases, the recipe is to **sort, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
-# the best.** `etu.curve` is the middle step, and `etu.optimum` is all three.
+# For independent cases, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$. So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
+# the best.**
 
 # %% tags=["slide-more"]
 batch = [0.25, 0.75, 0.1, 0.55, 0.4]
-print(etu.curve(batch).round(3))
-print(etu.optimum(batch).labels)
+print("expected F1 for k = 0 to 5:", etu.curve(batch).round(3))
+print("best decision (1 = flag):  ", etu.optimum(batch).labels)
 
 # %% [markdown]
-# ## What the year's threshold leaves behind
+# ## How much does a threshold lose?
 #
-# Go back to the binormal population of lesson 3, now with 10% fraud. Its best threshold earns this F1
-# on a whole year's cases, pooled:
+# Take lesson 3's binormal population, now with 10% fraud, and find PU's threshold.
 
 # %%
 population = populations.Binormal(prevalence=0.1)
@@ -321,26 +330,24 @@ print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 
 # %% [markdown] tags=["slide"]
-# Now deal the year at random into days of $n$ cases. The best possible mean daily F1, minus what a rule earns, is
-# that rule's **regret**.
+# Deal cases with true probabilities, 10% of them fraud, at random into days of $n$ cases. We compare three rules by their mean daily F1:
 #
-# PU's threshold was chosen for the pooled F1. To be fair to thresholds, we also try a **daily cut**: the
-# fixed threshold with the best mean daily F1 at this batch size.
-
-# %% [markdown]
-# A threshold also flags the top $k$ of each day, for some $k$, so every rule can be read off the same curves. ETU
-# takes the peak of each. That makes it the best over all days as well, since no day's decision limits another's
-# (the paper's Remark 1).
+# - **PU:** the best threshold for the pooled F1.
+# - **The daily cut:** one fixed threshold, tuned for the mean daily F1 at this batch size.
+# - **ETU:** the best decision for each day.
+#
+# No rule can expect a higher mean than ETU's. A rule's **regret** is how far its mean falls below that best possible value.
 
 
 # %%
 def mean_daily_f1(n, metric):
-    """What PU's threshold, the daily cut and ETU each earn on days of n cases."""
-    days = population.sample((max(40_000 // n, 200), n), rng=0)
-    curves = etu.curves(days, metric)
+    """The mean daily F1 of PU, of the daily cut and of ETU, on days of n cases."""
+    days = population.sample((max(40_000 // n, 200), n), rng=0)  # a row of probabilities a day
+    curves = etu.curves(days, metric)  # each day's expected F1 for the top k, for every k
 
     def earned(threshold):
-        return curves[np.arange(len(days)), (days >= threshold).sum(axis=1)].mean()
+        k = (days >= threshold).sum(axis=1)  # a threshold also flags each day's top k
+        return curves[np.arange(len(days)), k].mean()
 
     by_cut = max(map(earned, [rule.threshold, *steps(0, 0.5, 0.01)]))
     return earned(rule.threshold), by_cut, curves.max(axis=1).mean()
@@ -351,6 +358,7 @@ day_sizes = log_steps(1, 500)
 
 @cache  # worked out when the figure first needs it, and then kept
 def daily(z):
+    """The three means at every size of day, if an empty day scores z."""
     return np.array([mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes])
 
 
@@ -360,7 +368,7 @@ figure, (left, right) = panels(2)
 for ax in left, right:
     marks.log_axis(ax, "Cases in a batch, n", [1, 5, 20, 100, 500])
 left.set(title="The same cases, scored day by day", ylabel="Mean daily F1", ylim=(0, 1))
-right.set(title="How far behind ETU", ylabel="Regret", ylim=(0, 0.09))
+right.set(title="How far behind ETU", ylabel="Regret, in mean daily F1", ylim=(0, 0.09))
 left.axhline(rule.utility, color=colors.GREY, lw=1.2, ls=":")
 left.text(550, rule.utility + 0.06, f"pooled F1, {rule.utility:.3f}", ha="right", c=colors.GREY)
 marks.label(right, 550, 0.078, "■ PU's threshold", marks.PU, ha="right")
@@ -383,10 +391,13 @@ def draw_daily(left, right, n, z):
     for earned, style in (by_pu, marks.PU), (by_cut, marks.CUT):
         right.fill_between(day_sizes, by_etu - earned, color=style["color"], alpha=0.12, lw=0)
         marks.line(right, day_sizes, by_etu - earned, style, now=n, clip_on=False)
+    if z == 0:  # PU's regret under the other convention, to compare
+        marks.line(right, day_sizes, daily(1)[:, 2] - daily(1)[:, 0], colors.GREY, lw=1.2)
+        right.text(4.3, 0.034, "PU, if\n0/0 = 1", color=colors.GREY, ha="center", size=10)
     by_pu, by_cut, by_etu = daily(z)[day_sizes.index(n)].round(3)  # so that they add up as shown
     return (
-        f"In batches of {n}, ETU averages {by_etu:.3f} a day and PU {by_pu:.3f}, "
-        f"**a regret of {by_etu - by_pu:.3f}**. The daily cut's is {by_etu - by_cut:.3f}."
+        f"In batches of {n}, mean F1 is {by_etu:.3f} for ETU and {by_pu:.3f} for PU, so PU has "
+        f"**a regret of {by_etu - by_pu:.3f}**. The daily cut's regret is {by_etu - by_cut:.3f}."
     )
 
 
@@ -396,17 +407,21 @@ batch_size = explore(
     n=Slider("Cases in a batch, n", day_sizes, 5, drag=[Handle(left), Handle(right)], play=True),
     z=conventions,
     predict=Predict(
-        "On a quiet day, ETU can bet on an empty one. Let the empty day score 0, so that the bet never pays. What happens to PU's regret at five cases a day?",
+        "At five cases a day, PU's regret is 0.054 if an empty day scores 1. What happens to that regret if an empty day scores **0**?",
         {
-            "It grows": "Only days with a fraud can score now, so it pays to flag far more boldly than PU does.",
-            "It shrinks": "ETU loses one trick and gains a better one: on a day with no fraud, a false alarm now costs nothing.",
-            "It vanishes": "Betting on an empty day is not ETU's only trick. It also knows when flagging is free.",
+            "It grows": "A day with no fraud now scores 0 whatever you do, so it pays to flag far more than PU does.",
+            "It shrinks": "ETU no longer gains by flagging nothing. It gains more by flagging freely: a fraud-free day scores 0 anyway.",
+            "It vanishes": "PU still flags nothing on many days, which now always scores 0. ETU flags at least one case.",
         },
         answer="It grows",
         at={"z": 0},
         show=True,
     ),
-    presets={"The dip": {"n": 20}, "Large batches": {"n": 500}, "Empty days score 0": {"z": 0}},
+    presets={
+        "Twenty a day": {"n": 20},
+        "Large batches": {"n": 500},
+        "Empty days score 0": {"z": 0},
+    },
     alt="Mean daily F1 against batch size, for the PU threshold and for ETU. ETU is higher in "
     "small batches, and both approach the pooled F1 as batches grow. Beside it, the regret of PU, "
     "and the smaller regret of a threshold tuned for the daily F1.",
@@ -416,61 +431,55 @@ batch_size
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# At $n = 5$, 59% of days have no fraud. If those can never score, only the days
-# with a fraud count, and it pays to flag far more boldly than PU does. The level changes too: PU averages
-# about 0.6 under one convention and 0.2 under the other, against its pooled 0.477. By $n = 20$ the free
-# points have mostly run out, and the 0.6 has dipped to 0.42. A daily F1 means little until you know
-# the batch size and the convention.
+# At $n = 5$, 59% of days have no fraud, so the score of an empty day matters greatly. PU's mean daily F1 is about 0.6 if an empty day scores 1, and 0.2 if it scores 0. Its pooled F1 is 0.477 either way.
+#
+# Press **Twenty a day**, where an empty day scores 1 again. Far fewer days are empty, and PU's mean has dipped to 0.42. So a mean daily F1 says little until you know the batch size and the score for 0/0.
 #
 # </details>
 #
-# Now look at the purple curve. **In the very smallest batches, most of ETU's gain comes from aiming at the right
-# target**, and a threshold can do that too. With an empty day at 0, the daily cut collects 78% of the gain at two cases a
-# day, but only 28% at 20. The rest needs a look at the neighbours. And the cut must be tuned afresh for each
-# batch size and convention, while ETU needs only the probabilities.
+# Now compare the two regrets, with an empty day scoring 0. The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
+# So **in the very smallest batches, a better threshold gets most of ETU's gain**. But the daily cut must be tuned again for each
+# batch size and each score for 0/0. ETU needs only the probabilities.
 
 # %% [markdown] tags=["slide"]
-# Both regrets fade as $n$ grows, because these batches come to look like the population. That takes two things:
+# Both regrets fade as $n$ grows, because each batch comes to look like the population (lesson 6). There are two conditions:
 #
-# - **Every batch comes from one population.** Where days differ, ETU can keep its lead at any size: [lesson 12](12_days_that_differ.ipynb).
+# - **Every batch comes from one population.** Where days differ, ETU can stay ahead at any size ([lesson 12](12_days_that_differ.ipynb)).
 # - **A batch holds many frauds**, not just many cases. With one fraud in 1,000, days of 1,000 cases are still small:
-#   ETU earns 0.37 and PU 0.12, if an empty day scores 1.
+#   the mean F1 is 0.37 for ETU and 0.12 for PU (0/0 = 1).
 
-# %% [markdown]
-# The fading is the paper's main theorem, and the subject of lesson 6.
-#
+# %% [markdown] tags=["slide"]
 # ## PU against ETU on a real model
 #
-# So far the probabilities were true. Real ones are estimates, so let us try some. Handwritten digits
-# stand in for the cases, and an 8 is a fraud. One logistic model sees the whole 8 × 8 image, and a
-# weak one sees only the top three rows. Each image is scored by a fit that never saw it.
+# Real probabilities are only estimates, so ETU can lose. As in lesson 1, the cases are handwritten digits and the positives are the eights.
+# A **strong** logistic regression sees the whole image. A **weak** one sees only the top three rows of pixels.
 
 # %%
 digits = datasets.load("digits")
 logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+# Score each fifth of the images with a model trained on the other four fifths.
 folds = KFold(shuffle=True, random_state=0)
 scores = {
     model: cross_val_predict(logistic, pixels, digits.y, cv=folds, method="predict_proba")[:, 1]
     for model, pixels in {"weak": digits.X[:, :24], "strong": digits.X}.items()
 }
 
-# %% [markdown]
-# PU tunes its threshold on half of the images, and we deal 20 days from the other half. One such split can
-# be lucky, so we make 100. Every rule is judged against the **true labels**. ETU has no guarantee here: it
-# knows only what the model believes.
+# %% [markdown] tags=["slide-more"]
+# PU tunes its threshold on half of the images, and we deal 20 days from the other half. We repeat that for 100 random splits, and compute each day's F1 from the **true labels**.
 
 # %%
 rng = np.random.default_rng(0)
 splits = [np.array_split(rng.permutation(len(digits.y)), 2) for _ in range(100)]
+# A row of 100 images for each day. A day of n cases uses the first n.
 dealt = np.vstack([rng.choice(held_out, size=(20, 100)) for _, held_out in splits])
-tuned = {
+tuned = {  # PU's threshold on each day
     model: np.repeat([pu.tune(digits.y[half], eta[half]).threshold for half, _ in splits], 20)
     for model, eta in scores.items()
 }
 
 
 def real_daily_f1(model, n, metric):
-    """Each day's F1 under the PU threshold, under ETU, and under a plain cut at 0.5."""
+    """Each day's F1 under PU, under ETU, and under the threshold 0.5."""
     eta, y = scores[model][dealt[:, :n]], digits.y[dealt[:, :n]]
     rules = eta >= tuned[model][:, None], etu.decide(eta, metric, axis=1).labels, eta >= 0.5
     return [metric((h * y).mean(axis=1), h.mean(axis=1), y.mean(axis=1)) for h in rules]
@@ -485,19 +494,23 @@ def real(model, z):
     return np.array([real_daily_f1(model, n, metric) for n in real_sizes])
 
 
+# %% [markdown]
+# The left panel shows one day. ETU flags the orange bars, and PU flags those above its dashed threshold. The pixels that the weak model cannot see are faded.
+# The right panel shows each rule's mean F1 minus PU's, so a rule above the blue line beats PU.
+
 # %% jupyter={"source_hidden": true}
 # Figure: one day of digits, and the mean of 2,000 days
 figure, (left, right) = panels(2, widths=[4, 3], height=3.3)
 left.set(title="One day, likeliest first", xticks=[])
 left.set(xlim=(0, 1), ylim=(-0.38, 1.2), yticks=[0, 0.5, 1])
 left.set_ylabel("Chance of an 8", y=0.56)
-marks.label(left, 1, 1.06, "▲ a true 8", colors.POSITIVE, ha="right")
+marks.label(left, 1, 1.06, "▲ marks each true 8", colors.POSITIVE, ha="right")
 left.spines["bottom"].set_visible(False)
 left.spines["left"].set_bounds(0, 1)
-right.set(title="Mean of 2,000 days", ylabel="Lead over PU, in F1", ylim=(-0.22, 0.14))
+right.set(title="Mean of 2,000 days", ylabel="Lead over PU, in mean F1", ylim=(-0.22, 0.14))
 right.axhline(0, color=colors.PU, ls="--", lw=2)
 marks.label(right, 100, 0.125, "● ETU", marks.ETU, ha="right")
-marks.label(right, 100, 0.085, "▲ cut at 0.5", marks.HALF, ha="right")
+marks.label(right, 100, 0.085, "▲ threshold 0.5", marks.HALF, ha="right")
 marks.log_axis(right, "Cases in a batch, n", [2, 5, 10, 20, 50, 100])
 
 
@@ -522,9 +535,14 @@ def draw_real(left, right, n, day, model, z):
     right.fill_between(real_sizes, by_etu - by_pu, color=colors.ETU, alpha=0.12, lw=0)
     marks.line(right, real_sizes, by_half - by_pu, marks.HALF, now=n)
     marks.line(right, real_sizes, by_etu - by_pu, marks.ETU, now=n)
+    if model == "strong":  # the weak model's lead, to compare
+        weak = real("weak", z).mean(axis=2)
+        weak_lead = weak[:, 1] - weak[:, 0]
+        marks.line(right, real_sizes, weak_lead, marks.ETU, now=n, lw=1.2, ms=7, alpha=0.5)
+        right.text(2, -0.2, "thin line: ETU, weak model", color=colors.ETU, size=11)
     today_pu, today_etu = real(model, z)[now, :2, day - 1]
     return (
-        f"ETU averages {by_etu[now]:.3f} and PU {by_pu[now]:.3f}, "
+        f"With the {model} model, mean F1 is {by_etu[now]:.3f} for ETU and {by_pu[now]:.3f} for PU, "
         f"**a difference of {by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
         + f"On day {day}, ETU scores {today_etu:.2f} and PU {today_pu:.2f}."
     )
@@ -534,17 +552,17 @@ real_batches = explore(
     figure,
     draw_real,
     n=Slider("Cases in a batch, n", real_sizes, 5, drag=Handle(right)),
-    day=Slider("Day", steps(1, 10), 1),
+    day=Slider("Day", steps(1, 10), 4),
     model=Choice("Model", {"weak: top three rows": "weak", "strong: whole image": "strong"}),
     z=conventions,
     predict=Predict(
-        "This is the weak model, at five cases a day, and an empty day scores 1. Will the **strong** model gain more from ETU, or less?",
+        "With the weak model, ETU leads PU by 0.1 in mean F1 (five cases a day, 0/0 = 1). How large is its lead with the **strong** model?",
         {
-            "Less: it has little to be unsure of": "It is sure of most cases, so PU too leaves the empty days alone.",
-            "About the same: the batch is as small": "Size is only half of it. The weak model's gain came from days on which PU raised a false alarm.",
-            "More: its probabilities are better": "Better probabilities lift both rules, and leave PU with fewer mistakes for ETU to avoid.",
+            "Smaller: few cases are in doubt": "Most probabilities are now near 0 or 1, so PU and ETU nearly always flag the same cases.",
+            "The same: the batch is as small": "ETU gained on days when PU raised a false alarm, and the strong model raises far fewer.",
+            "Larger: the probabilities are better": "Better probabilities help both rules, and leave PU fewer false alarms for ETU to avoid.",
         },
-        answer="Less: it has little to be unsure of",
+        answer="Smaller: few cases are in doubt",
         at={"model": "strong"},
         show=True,
     ),
@@ -554,26 +572,25 @@ real_batches = explore(
         "Strong, and empty days score 0": {"model": "strong", "z": 0},
     },
     alt="One day's handwritten digits with the model's probabilities and the two decisions, beside "
-    "the lead of ETU and of the cut at 0.5 over PU, against batch size. ETU leads only in small batches.",
+    "the lead of ETU and of the threshold 0.5 over PU, against batch size. ETU leads only in small batches.",
 )
 real_batches
 
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The weak model gains about 0.1 at five cases a day. That gain comes from days with no 8, and a
-# plain cut at 0.5 collects it too. Press **Reset**, and step through the days. PU's threshold is low, so it flags a doubtful digit
-# even on a quiet day. ETU passes, and is usually right. On day 8 it is wrong: the best bet can lose. The strong
-# model is sure of most cases. It gains next to nothing, and does at least as well with the cut at 0.5.
+# With the strong model, ETU's curve lies on the blue line: ETU ties PU. The plain threshold 0.5 does at least as well.
 #
-# If an empty day scores 0, ETU always flags its best guess, and both models gain: about 0.05 and 0.08, the strong one more. In
-# batches this small, a daily cut would collect over half of that. What ETU offers is to adapt to the batch size by itself. At 100 a
-# day, the weak model's cut at 0.5 earns only half as much.
+# Press **Reset** for the weak model, and step through the days. PU's threshold is low, so it flags doubtful digits even on days with no 8. ETU passes them and is usually right, though on day 8 it is wrong.
+#
+# The threshold 0.5 passes those digits too, and gains as much at five cases a day. But it falls far behind in large batches, where ETU adapts by itself.
+#
+# If an empty day scores 0, ETU's lead at five cases a day is about 0.05 with the weak model and 0.08 with the strong one. A daily cut would get over half of each lead.
 #
 # </details>
 #
-# These days, too, were dealt from one pool. By 50 cases a day, ETU and PU are within 0.02 of each other in every setting. Lesson 11 puts intervals on such
-# a comparison, and lesson 9 shows how wrong probabilities can reverse it.
+# So ETU can help a real model in small batches, by an amount that depends on the model and on the score for 0/0. These days all come from one population, and by 50 cases a day, ETU and PU are within 0.02 of each other in every setting.
+# Lesson 9 shows how wrong probabilities can put ETU behind, and lesson 11 how to compare the rules on your own data.
 #
 # ## Exercises
 #
@@ -581,7 +598,7 @@ real_batches
 #
 # ### Exercise 4.1 · Two coin flips
 #
-# Two cases are each fraud with probability ½, and you flag both. What is your expected F1?
+# Two cases are each fraud with probability ½, and you flag both. What is your expected F1, as a fraction?
 
 # %%
 answer = ...
@@ -606,8 +623,7 @@ check("4.1", answer)
 #
 # ### Exercise 4.2 · The price of an empty day
 #
-# Two cases have probabilities 0.4 and 0.1. How many should you flag if a day with nothing to find and
-# nothing flagged scores 1? How many if it scores 0?
+# Two cases have probabilities 0.4 and 0.1. How many should you flag if an empty day scores 1? How many if it scores 0?
 
 # %%
 k_if_1, k_if_0 = ..., ...
@@ -618,13 +634,13 @@ check("4.2", [k_if_1, k_if_0])
 # <details><summary>Hint</summary>
 #
 # Flagging nothing scores only when neither case is fraud. How likely is that? You can check your
-# table with `etu.curve(eta, metrics.get("f1", zero_division=0))`.
+# table with `etu.curve([0.4, 0.1], metrics.get("f1", zero_division=0))`.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Flagging the first case expects 0.387, and flagging both 0.320. Flagging nothing expects
-# 0.6 × 0.9 = 0.54 under the first convention, and 0 under the second. So ask how the empty day is
+# Flagging the first case has an expected F1 of 0.387, and flagging both 0.320. If an empty day scores 1, flagging nothing has
+# 0.6 × 0.9 = 0.54, and wins. If an empty day scores 0, flagging nothing has 0, and one flag is best. So ask how the empty day is
 # scored before you decide anything.
 #
 # ```python
@@ -635,8 +651,8 @@ check("4.2", [k_if_1, k_if_0])
 #
 # ### Exercise 4.3 · Short of staff
 #
-# Today the team can review at most `cap` cases. Using `etu.curve`, write a function that returns the
-# best decision under F1: a 0 or a 1 for each case, in the order in which the cases came.
+# The team can review at most `cap` cases, whose probabilities are the array `eta`. Using `etu.curve`, return the
+# best decision under F1: a 0 or a 1 for each case, in the order of `eta`.
 
 
 # %%
@@ -649,14 +665,14 @@ check("4.3", decide)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# `etu.curve(eta)[k]` is the value of flagging the top `k`, starting from `k = 0`, and
+# `etu.curve(eta)[k]` is the expected F1 of flagging the top `k`, starting from `k = 0`, and
 # `np.argsort(-eta)` lists the cases from the likeliest down. You need not use the whole cap.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Take the peak of the part of the curve that you can afford. The curve can dip, so that is not always
-# the $k$ nearest to its overall peak. The library's name for this is
+# Take the highest point of the curve among $k = 0$ to `cap`. The curve can dip, so when its overall peak lies beyond the cap, the best $k$
+# need not be the cap itself. The library's name for this is
 # `etu.optimum(eta, max_positives=cap)`.
 #
 # ```python
@@ -671,9 +687,9 @@ check("4.3", decide)
 #
 # ### Exercise 4.4 · Defeat every threshold
 #
-# *About ten minutes.* Let an empty day score 0, so that no bet on it is involved. Make up two batches. In the first,
-# ETU must **flag** a case at 0.05 or below that is not its batch's likeliest. In the second, it must **pass** a case at
-# 0.45 or above. Think before you try: what must each batch expect to earn?
+# *About ten minutes.* Let an empty day score 0. Make up two batches, as lists of probabilities. In the first,
+# ETU must **flag** a case at 0.05 or below that is not the batch's likeliest. In the second, it must **pass** a case at
+# 0.45 or above.
 
 # %%
 first, second = ..., ...
@@ -682,14 +698,14 @@ check("4.4", [first, second])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# A case must beat about half the F1 that its batch expects. So one batch must be nearly hopeless, and the other nearly
-# perfect. Try yours with `etu.optimum(first, metrics.get("f1", zero_division=0))`.
+# A case is flagged if its probability is above about half the batch's expected F1. So the first batch needs an expected F1 near 0, and the second
+# one near 1. Try yours with `etu.optimum(first, metrics.get("f1", zero_division=0))`.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Among long shots only, the expected F1 is tiny, and every one of them clears the hurdle. Beside ten sure cases it is
-# nearly 1, and the hurdle nearly 0.5. So one rule flags 0.05 today and passes 0.45 tomorrow, which no threshold can do.
+# When every case is unlikely, the expected F1 is tiny, and even 0.05 is above half of it. Beside ten sure cases the expected F1 is
+# nearly 1, so a case needs nearly 0.5. So one rule flags 0.05 today and passes 0.45 tomorrow, which no threshold can do.
 #
 # ```python
 # first, second = [0.06, 0.05, 0.05, 0.05], [1] * 10 + [0.45]
@@ -700,7 +716,7 @@ check("4.4", [first, second])
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. PU scores the average counts. ETU averages over the outcomes of one batch, so its decision about a case
+# 1. PU applies the metric to average counts. ETU averages it over the outcomes of one batch, so its decision about a case
 #    depends on the other cases.
 # 2. If the cases are independent and the metric rises with true positives, the best decision flags the $k$
 #    likeliest. Only $k$ has to be found.
@@ -709,6 +725,12 @@ check("4.4", [first, second])
 
 # %% [markdown]
 # *In the paper:* Definition 2 and Remark 1 in Section 2.1, and the top-$k$ rule in Section 4.1. On the practice path, go on to [lesson 8](08_calibration.ipynb).
+#
+# <details><summary>Older names for PU and ETU</summary>
+#
+# [Ye and others, 2012](reading.ipynb), who drew the distinction, call PU *empirical utility maximisation* (EUM), and ETU the *decision-theoretic approach* (DTA).
+#
+# </details>
 #
 # ← [3 · Population Utility](03_population_utility.ipynb) ·
 # [Contents](00_start_here.ipynb) ·

@@ -45,10 +45,10 @@ def test_case_a_is_flagged_in_the_middle_only(lesson):
     assert "is passed**" in lessons.sentence(lesson["neighbours"], a=a, others=after)
 
 
-def test_without_the_empty_day_the_hurdle_rises_like_half_the_expected_f1(lesson):
-    metric, hurdle = metrics.get("f1", zero_division=0), lesson["hurdle"][0]
-    assert (np.diff(hurdle) >= 0).all()
-    for others, a in zip(lesson["grid"][80::20], hurdle[80::20], strict=True):
+def test_without_the_empty_day_the_lowest_flagged_rises_like_half_the_expected_f1(lesson):
+    metric, lowest = metrics.get("f1", zero_division=0), lesson["lowest_for_a"][0]
+    assert (np.diff(lowest) >= 0).all()
+    for others, a in zip(lesson["grid"][80::20], lowest[80::20], strict=True):
         assert a == approx(etu.optimum([a, *[others] * 4], metric).utility / 2, abs=0.03)
 
 
@@ -59,11 +59,10 @@ def test_daily_scores_of_the_threshold(lesson):
     p, n = TEXT.read("now with {} fraud"), TEXT.read("At n = {}, … of days have no fraud")
     TEXT.says("{} of days have no fraud", (1 - p) ** n)
     levels = by_pu[1][n], by_pu[0][n], pu.optimum(populations.Binormal(p)).utility
-    TEXT.says(
-        "about {} under one convention and {} under the other, against its pooled {}", *levels
-    )
+    TEXT.says("about {} if an empty day scores 1, and {} if … pooled F1 is {} either", *levels)
     dip = min(by_pu[1], key=by_pu[1].get)
-    TEXT.says("By n = {} the free … the {} has dipped to {}", dip, by_pu[1][n], by_pu[1][dip])
+    TEXT.says("Press {} a day, … has dipped to {}", dip, by_pu[1][dip])
+    TEXT.says("probabilities, {} of them fraud", p)
 
     # The simulation against the exact sum over every confusion matrix of five cases.
     u, v = lesson["population"].rates(lesson["rule"].threshold)
@@ -79,6 +78,11 @@ def test_the_metric_moves_the_star(lesson):
     TEXT.says("F1 flags {} cases. Accuracy stops at {} cases and F2 goes on to {}", *counts)
 
 
+def test_the_lowest_flagged_rises_alike_under_both_conventions(lesson):
+    rising = lesson["grid"] > 0.25
+    assert lesson["lowest_for_a"][1][rising] == approx(lesson["lowest_for_a"][0][rising])
+
+
 def test_the_top_k_rule_needs_independent_cases():
     def expected(flags):  # either A alone is fraud, or B and C together
         return 0.45 * f1_score([1, 0, 0], flags) + 0.55 * f1_score([0, 1, 1], flags)
@@ -90,10 +94,12 @@ def test_the_daily_cuts_share_of_the_gain_falls_as_batches_grow(lesson):
     at = lesson["day_sizes"].index
     regrets = {z: lesson["daily"](z)[:, 2:] - lesson["daily"](z)[:, :2] for z in (0, 1)}
     assert regrets[0][at(5), 0] > regrets[1][at(5), 0] + 0.01  # the prediction
+    TEXT.says("PU's regret is {} if an empty day scores 1", regrets[1][at(5), 0])
+    assert max(map(np.max, regrets.values())) < prose.of("05").read("trailed ETU by less than {}")
     assert all(regret.min() >= 0 and regret[-1].max() < 0.001 for regret in regrets.values())
-    sizes = TEXT.read("of the gain at {} cases a day, but only … at {}.")
+    sizes = TEXT.read("regret at {} cases a day, but only … at {}.")
     shares = [1 - regrets[0][at(n), 1] / regrets[0][at(n), 0] for n in sizes]
-    TEXT.says("collects {} of the gain … but only {} at", *shares)
+    TEXT.says("removes {} of PU's regret … but only {} at", *shares)
 
 
 def test_a_large_batch_with_few_frauds_is_small():
@@ -102,7 +108,7 @@ def test_a_large_batch_with_few_frauds_is_small():
     days = population.sample((3000, n), rng=0)
     curves, k = etu.curves(days), (days >= pu.optimum(population).threshold).sum(axis=1)
     by_etu, by_pu = curves.max(axis=1).mean(), curves[np.arange(len(k)), k].mean()
-    TEXT.says("ETU earns {} and PU {}", by_etu, by_pu)
+    TEXT.says("mean F1 is {} for ETU and {} for PU", by_etu, by_pu)
 
 
 def test_the_sentences_add_up_as_printed(lesson):
@@ -125,12 +131,15 @@ def test_gains_on_real_digits(lesson):
 
     settings = list(product(["weak", "strong"], [1, 0]))
     gains = [gain(*s).mean() for s in settings]
-    assert gains[0] == approx(TEXT.read("weak model gains about {} at five"), abs=0.01)
+    assert gains[0] == approx(TEXT.read("ETU leads PU by {} in mean F1"), abs=0.01)
     assert gains[2] == approx(0, abs=0.01)
-    TEXT.says("both models gain: about {} and {}", gains[1], gains[3])
-    n, within = TEXT.read("By {} cases a day, ETU and PU are within {}")
+    TEXT.says("about {} with the weak model and {} with the strong", gains[1], gains[3])
+    n, within = TEXT.read("by {} cases a day, ETU and PU are within {}")
     assert max(abs(gain(*s, n).mean()) for s in settings) < within
-    assert gain("weak", 1)[[0, TEXT.read("On day {} it is wrong") - 1]].tolist() == [1, -1]
+    shown, wrong = lesson["real_batches"].scene.start["day"], TEXT.read("on day {} it is wrong")
+    assert gain("weak", 1)[[shown - 1, wrong - 1]].tolist() == [1, -1]
+    assert real(lesson, "strong", 1, 5)[:2, shown - 1].tolist() == [1, 1]
+    assert (gain("strong", 1) == 0).mean() > 0.9
     with_an_eight = lesson["digits"].y[lesson["dealt"][:, :5]].any(axis=1)
     assert gain("weak", 1)[with_an_eight].mean() < 0
 
@@ -138,8 +147,9 @@ def test_gains_on_real_digits(lesson):
     assert by_half == approx(by_etu, abs=0.01)
     _, by_etu, by_half = real(lesson, "strong", 1, 5).mean(axis=1)
     assert by_half >= by_etu
-    _, by_etu, by_half = real(lesson, "weak", 0, 100).mean(axis=1)
-    assert by_half / by_etu == approx(0.5, abs=0.05)
+    for z in 0, 1:
+        _, by_etu, by_half = real(lesson, "weak", z, 100).mean(axis=1)
+        assert by_half / by_etu == approx(0.5, abs=0.05)
 
 
 def test_the_real_gains_do_not_hang_on_a_split(lesson):
@@ -180,5 +190,5 @@ def test_solutions():
     TEXT.says("counts into the formula gives {} instead", 2 * 1 / (2 + 1))
     eta = np.array(TEXT.read("Two cases have probabilities {} and {}"))
     none, one, both = etu.curve(eta, method="enumeration")
-    TEXT.says("first case expects {}, and flagging both {}", one, both)
-    TEXT.says("Flagging nothing expects {} × {} = {}", *(1 - eta), none)
+    TEXT.says("has an expected F1 of {}, and flagging both {}", one, both)
+    TEXT.says("flagging nothing has {} × {} = {}", *(1 - eta), none)

@@ -21,11 +21,11 @@ def _defeats_every_threshold(batches: list[Floats]) -> tuple[bool, str]:
     flagged = first[etu.optimum(first, f1).labels == 1]
     passed = second[etu.optimum(second, f1).labels == 0]
     if not any(flagged <= 0.05):
-        return False, "The first flags no case at 0.05 or below. Is its expected F1 low enough?"
+        return False, "ETU flags no case at 0.05 or below. Lower the first batch's expected F1."
     if flagged.min() == first.max():
-        return False, "The first needs a case that is likelier than the long shot."
+        return False, "The first batch needs a likelier case beside the one at 0.05 or below."
     if not any(passed >= 0.45):
-        return False, "The second passes no case at 0.45 or above. Is its expected F1 high enough?"
+        return False, "ETU passes no case at 0.45 or above. Raise the second batch's expected F1."
     return True, f"ETU flags {flagged.min():g} in one batch and passes {passed.max():g} in another."
 
 
@@ -39,18 +39,18 @@ EXERCISES = {
                 "That is the F1 of the expected counts. A mean of ratios is not the ratio of "
                 "the means: score each of the four outcomes first, then average.",
             ),
-            (5 / 6, "If neither case is fraud, two flags score 0. The 0/0 needs no flags as well."),
+            (5 / 6, "If neither case is fraud, two flags score 0. An empty day has no flags."),
             (5 / 9, "One fraud can happen in two ways, so it has twice the chance of the others."),
             (1 / 2, "That is the expected precision. F1 with one fraud and two flags is 2/3."),
         ],
     ),
     "4.2": Exercise(
         [0, 1],
-        "Work out the expected F1 for k = 0, 1 and 2 under each convention, and give the best k.",
+        "Work out the expected F1 for k = 0, 1 and 2 under each score for 0/0. Give the best k.",
         [
             ([0, 0], "If the empty day scores 0, flagging nothing can never score at all."),
             ([1, 1], "The second is right. For the first: how likely is a day with no fraud?"),
-            ([0, 2], "The first is right. For the second: does the case at 0.1 earn its place?"),
+            ([0, 2], "The first is right. For the second: is the case at 0.1 worth flagging?"),
             ([1, 0], "The other way round: flagging nothing pays only if the empty day scores 1."),
         ],
     ),
@@ -74,7 +74,7 @@ EXERCISES = {
             ),
             (
                 lambda eta, cap: _top(eta, min(cap, etu.optimum(eta).k)),
-                "The curve can dip. Take the peak of the part that you can afford.",
+                "The curve can dip. Take its highest point from k = 0 to `cap`.",
             ),
         ],
         cases=[
@@ -89,9 +89,9 @@ EXERCISES = {
         [[0.06, 0.05, 0.05, 0.05], [1] * 10 + [0.45]],
         "Give two lists of probabilities.",
         [
-            ([[0.9, 0.05], [0.9, 0.45]], "Is its expected F1 low enough?"),
-            ([[0.05], [0.9, 0.45]], "likelier than the long shot"),
-            ([[0.06, 0.05, 0.05, 0.05], [0.9, 0.8, 0.45]], "Is its expected F1 high enough?"),
+            ([[0.9, 0.05], [0.9, 0.45]], "Lower the first batch's"),
+            ([[0.05], [0.9, 0.45]], "needs a likelier case"),
+            ([[0.06, 0.05, 0.05, 0.05], [0.9, 0.8, 0.45]], "Raise the second batch's"),
         ],
         judge=_defeats_every_threshold,
     ),
