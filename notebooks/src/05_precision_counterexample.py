@@ -11,8 +11,8 @@
 #
 # ### Can the best rule for the population fail on nearly every batch?
 #
-# In lesson 4, with true probabilities, the PU threshold trailed the best daily decision by a few points of
-# F1. You might hope that it is never much worse, since it is the best rule for the very population that the
+# In lesson 4, with true probabilities, the PU threshold trailed ETU by less than 0.1 in mean daily
+# F1. You might hope that PU is never much worse, since it is the best rule for the very population that the
 # days come from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
 #
 # *About 30 minutes.* Afterwards you can
@@ -21,7 +21,7 @@
 # - prove Theorem 2 in four lines;
 # - say which constants produce the effect, and which do not.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 from functools import cache
@@ -36,8 +36,8 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 # %% [markdown] tags=["slide"]
 # ## Three kinds of case, by hand
 #
-# The team now reviews referrals from the police, and nearly all of them are fraud. Two small numbers
-# describe them: a doubt $\varepsilon = 0.1$, and the share $a = 0.005$ of cases that are beyond doubt.
+# The team now reviews referrals from the police, and nearly all of them are fraud. A few are sure to be fraud, and a few are sure to be innocent.
+# The rest are likely: each is honest with a small chance $\varepsilon = 0.1$, the **doubt**. Following the paper, the two rare kinds together make up a share $\varepsilon^2$ of the cases.
 #
 # | kind of case | chance of fraud, $\eta$ | share of all cases |
 # |:--|:-:|:-:|
@@ -48,77 +48,81 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 # %% [markdown] tags=["slide"]
 # A false accusation is costly, so the manager asks for precision, $u / v$. As before, $u$ is the share
 # of cases that are flagged and fraud, and $v$ is the share flagged. One lucky flag would make precision
-# perfect, so she adds a small fee $\alpha$ to the denominator. The result is **adjusted precision**:
+# perfect, so she adds a small constant $\alpha$ ("alpha"), the **fee**, to the denominator. The result is **adjusted precision**:
 #
 # $$\Phi = \frac{u}{v + \alpha}, \qquad \text{or, in a batch of } n \text{ cases,} \qquad \frac{\text{frauds flagged}}{\text{flagged} + n\alpha}.$$
 
 # %% [markdown] notes="Let the room work out the last column before you read it." tags=["slide"]
-# Take $\alpha = 0.0005$. Flagging nothing scores $0 / \alpha = 0$, so there is no 0/0 here, and no bet on an empty
-# day. Flagging an innocent case never helps. So only two rules are worth comparing over the whole year.
+# Take $\alpha = 0.0005$. Flagging nothing scores $0 / \alpha = 0$, so there is no 0/0 in this lesson.
+# Flagging an innocent case never helps. So only two rules are worth comparing over the whole year.
 #
 # | flag | $u$ | $v$ | $u / (v + \alpha)$ |
 # |:--|:-:|:-:|:-:|
 # | the sure cases only | 0.005 | 0.005 | **0.909** |
-# | the sure and the likely | 0.005 + 0.891 | 0.995 | 0.900 |
+# | the sure and the likely | 0.005 + 0.99 × 0.9 | 0.995 | 0.900 |
 
-# %% [markdown]
-# Population Utility (PU) prefers, narrowly, to wait for the sure cases. The library agrees: its
-# threshold lies above 0.9.
+# %% [markdown] tags=["slide-more"]
+# Flagging only the sure cases wins, narrowly, so PU's threshold lies above 0.9. We say that PU **waits** for the sure cases.
 
 # %%
 referrals = populations.Discrete(eta=[1, 0.9, 0], mass=[0.005, 0.99, 0.005])
 adjusted = metrics.adjusted_precision(0.0005)
 pu.optimum(referrals, adjusted)
 
-# %% [markdown]
-# Now a day brings 20 cases, all of the likely kind. The PU rule flags none, and scores 0. Expected Test
-# Utility (ETU) looks at the day that it has. It flags all 20, and expects 18 / 20.01.
+# %% [markdown] tags=["slide"]
+# ## An ordinary day
+#
+# Now a day brings 20 cases, all of the likely kind. PU flags none, and scores 0.
+#
+# ETU makes the best of the cases that it has, and flags all 20. It expects 18 frauds among them, and the day's fee is $n\alpha = 0.01$. So its expected adjusted precision is 18 / 20.01.
+#
+# Such a day is the usual one, since only one case in 200 is sure.
 
 # %%
 today = etu.optimum([0.9] * 20, adjusted)
-print(f"ETU flags {today.k} and expects {today.utility:.3f}")
+print(f"ETU flags {today.k}, for an expected adjusted precision of {today.utility:.3f}")
 
 # %% [markdown]
-# ## An ordinary day
-#
-# That day was no freak: only one case in 200 is sure. `Counterexample` gives each rule's exact mean over all days, by summing
-# over every mix of cases that a batch can hold. We also draw ten days to look at.
+# Each rule's mean over all days can be computed exactly, by summing over every mix of cases that a batch can hold. We also draw ten days to look at.
 
 # %%
-trap = Counterexample(epsilon=0.1, alpha=0.0005)
-trap_sizes = [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120, 200, 300, 500, 1000]
-trap_means = np.array([[(exact := trap.compare(n)).pu, exact.etu] for n in trap_sizes])
+example = Counterexample(epsilon=0.1, alpha=0.0005)  # the population and the metric above
+day_sizes = [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120, 200, 300, 500, 1000]
+day_means = np.array([[exact.pu, exact.etu] for exact in map(example.compare, day_sizes)])
 
-trap_rng = np.random.default_rng(33)
-trap_eta = trap.population.sample((10, 1000), rng=trap_rng)
-trap_fraud = trap_rng.random(trap_eta.shape) < trap_eta
+day_rng = np.random.default_rng(33)
+day_eta = example.population.sample((10, 1000), rng=day_rng)  # a row for each day
+day_fraud = day_rng.random(day_eta.shape) < day_eta
 
 
 def both_decisions(eta):
-    return eta >= trap.rule.threshold, etu.optimum(eta, trap.metric).labels == 1
+    """PU's flags and ETU's flags, for one batch."""
+    return eta >= example.rule.threshold, etu.optimum(eta, example.metric).labels == 1
 
 
 # %% [markdown]
-# Each mark is a case, and both rules are shown the same batch.
+# The left panel shows one day's batch twice: as squares with PU's decisions, and as circles with ETU's. The right panel shows each rule's mean over all days.
 
 # %% jupyter={"source_hidden": true}
 # Figure: one day under both rules, and the mean of all days
-trap_styles = {"PU": marks.PU, "ETU": marks.ETU}
+rule_styles = {"PU": marks.PU, "ETU": marks.ETU}
 figure, (left, right) = panels(2, widths=[6, 5])
-left.set(title="One day", xlim=(0, 2.16), ylim=(1.0, -0.3), xticks=[], yticks=[])
+left.set(
+    title="One day's cases, under each rule", xlim=(0, 2.16), ylim=(1.0, -0.3), xticks=[], yticks=[]
+)
 left.set_xlabel("★ a sure case     × false alarm     grey: passed", labelpad=8)
 left.spines[:].set_visible(False)
 right.set(title="The mean of all days", ylabel="Adjusted precision", ylim=(-0.04, 1.05))
 marks.log_axis(right, "Cases in a batch, n", [1, 5, 20, 200, 1000])
 
 
-def draw_trap(left, right, n, day):
-    eta, fraud = trap_eta[day - 1, :n], trap_fraud[day - 1, :n]
+def draw_day(left, right, n, day):
+    eta, fraud = day_eta[day - 1, :n], day_fraud[day - 1, :n]
     across = max(int(np.ceil(np.sqrt(n))), 5)
     x, y = (np.arange(n) % across + 0.5) / across, (np.arange(n) // across + 0.5) / across
     size = 118 / across
     for side, flags in enumerate(both_decisions(eta)):
-        (name, line), at = list(trap_styles.items())[side], x + 1.12 * side
+        (name, line), at = list(rule_styles.items())[side], x + 1.12 * side
         cross = {"ms": size / 2.4, "mew": max(size / 9, 0.6)}
         star = {"ms": max(size, 13), "mec": colors.INK, "mew": 0.8, "clip_on": False}
         for cases, marker, color, style in [
@@ -129,28 +133,30 @@ def draw_trap(left, right, n, day):
         ]:
             if cases.any():
                 left.plot(at[cases], y[cases], marker, color=color, **style)
-        verdict = f"{name} flags {flags.sum():,}\nand scores {trap.metric.score(fraud, flags):.2f}"
+        verdict = (
+            f"{name} flags {flags.sum():,}\nand scores {example.metric.score(fraud, flags):.2f}"
+        )
         marks.label(left, 1.12 * side + 0.02, -0.05, verdict, line)
         place = {"at": 3, "side": "below" if side else "above"}
-        marks.line(right, trap_sizes, trap_means[:, side], line, now=n, name=name, **place)
-    by_pu, by_etu = trap_means[trap_sizes.index(n)]
+        marks.line(right, day_sizes, day_means[:, side], line, now=n, name=name, **place)
+    by_pu, by_etu = day_means[day_sizes.index(n)]
     return (
         f"In batches of {n:,}, **PU averages {by_pu:.2f} and ETU {by_etu:.2f}**. "
-        f"PU flags nothing on {(1 - trap.population.mass[0]) ** n:.1%} of days."
+        f"PU flags nothing on {(1 - example.population.mass[0]) ** n:.1%} of days."
     )
 
 
 counterexample_batch = explore(
     figure,
-    draw_trap,
-    n=Slider("Cases in a batch, n", trap_sizes, 20, drag=Handle(right), play=True),
+    draw_day,
+    n=Slider("Cases in a batch, n", day_sizes, 20, drag=Handle(right), play=True),
     day=Slider("Day", steps(1, 10)),
     predict=Predict(
-        "Today no case is sure. On day 5 **one sure case** arrives, and PU flags it alone. What does ETU flag?",
+        "Today no case is sure. On day 5 the batch holds **one sure case**, and PU flags only that one. What does ETU flag?",
         {
-            "The likely cases too, as today": "That takes ETU for the bolder rule. Here the likely cases would only pull its precision down.",
-            "The sure case alone, like PU": "In so small a batch one sure case nearly pays the whole fee, and the others would dilute it.",
-            "The sure case and a few more": "The likely cases are all alike. If one lowers the precision, so does each of the others.",
+            "The likely cases too, as today": "The sure case alone scores 0.99. Adding cases at 0.9 would pull that down.",
+            "The sure case alone, like PU": "The day's fee is tiny, so the sure case alone scores 0.99. Cases at 0.9 would lower that.",
+            "The sure case and a few more": "The sure case alone scores 0.99, so even one more case at 0.9 lowers the expected score.",
         },
         answer="The sure case alone, like PU",
         at={"day": 5},
@@ -166,32 +172,34 @@ counterexample_batch
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# On day 5 both rules flag the sure case alone, and score 0.99. In a batch this small, ETU differs
-# only in having a second plan. That is worth a mean of 0.91 against 0.09. The fault is not in using a threshold: a cut
-# at 0.5 would average 0.90. It is in choosing one for the year when you are judged by the day.
+# On day 5 both rules flag the sure case alone, and score 0.99. In batches of 20, the rules differ only on days with no sure case, when ETU flags the likely cases and PU flags nothing.
+# Those days give ETU a mean of 0.91 against 0.09 for PU.
 #
-# Now drag the batch size up. PU catches up only once **nearly all** batches hold a sure case, because each of the others scores 0. At $n = 200$,
-# 63% of them do, and PU averages 0.59. At $n = 1000$, 99% do, and the means are 0.88 and 0.91. To this metric, a batch of a hundred is still tiny.
+# A threshold can do well here: the threshold 0.5 would average 0.90. PU fails because its threshold was chosen for the pooled year, while the team is judged by the day.
+#
+# Now drag the batch size up. PU catches up only once **nearly all** batches hold a sure case, because it scores 0 on the rest. At $n = 200$,
+# 63% of batches hold one, and PU averages 0.59. At $n = 1000$, 99% do, and the means are 0.88 for PU and 0.91 for ETU.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "the best rule for the population must do well on a typical batch."** Pool the
-# > year, and a day with no flags adds only its tiny fee to the ratio: it all but vanishes. Average
-# > the days, and it counts as a 0. PU's 0.909 is true, and it is all earned on one day in ten.
+# > **The misconception: "the best rule for the population must do well on a typical batch."** In the pooled
+# > year, a day with no flags hardly counts: it adds only its tiny fee to the denominator. In the mean of
+# > the days, it counts as a full day with a score of 0. PU's pooled 0.909 is true, but it is all earned on one day in ten.
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## The theorem and its proof
 #
-# First, when does PU wait? Precision is an average, and new cases raise it only if their chance of fraud is above
-# its value so far. (Lesson 3's *half* the value came from the 2 in F1's numerator. Precision has no 2.) The sure cases alone score
-# $a / (a + \alpha)$, so PU leaves the likely ones out when that beats $1 - \varepsilon$. Rearranged, the condition is
+# First, when does PU wait? Flagging only the sure cases scores $a / (a + \alpha)$. As in lesson 3, flagging more cases pools this ratio with theirs, which is their chance of fraud. So more flags help only if that chance is above $a / (a + \alpha)$.
+#
+# The likely cases have chance $1 - \varepsilon$. So PU waits when $a / (a + \alpha) > 1 - \varepsilon$, that is, when
 #
 # $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
 
 # %% [markdown] tags=["slide"]
-# **Theorem 2.** If the fee is small enough for PU to wait, ETU beats PU on a random batch of $n$ cases by at least
-# the *margin* $1 / (n (1 + \alpha))$, with probability at least
+# ETU's **lead** on a batch is its adjusted precision minus PU's. The theorem is about a lead of at least $d = 1 / (n + n\alpha)$, which is roughly $1/n$.
+#
+# **Theorem 2.** If the fee is small enough for PU to wait, then on a random batch of $n$ cases, ETU's lead is at least $d$ with probability at least
 #
 # $$(1 - a)^n - \left(b + (1 - \varepsilon^2) \varepsilon\right)^n.$$
 
@@ -199,18 +207,16 @@ counterexample_batch
 # *Proof.* Look at the days that have no sure case and at least one fraud.
 #
 # 1. PU flags nothing, and scores 0.
-# 2. ETU flags all the likely cases, since each one spreads the fee more thinly.
-# 3. Every fraud is among them, so ETU has at least 1 fraud in at most $n$ flags. It scores at least
-#    $1 / (n + n\alpha)$, which is the margin.
-# 4. The chance of no sure case is $(1 - a)^n$. Take away the chance that there is no fraud at all: each
-#    case is then innocent, or likely and yet not fraud. ∎
+# 2. ETU flags all the likely cases, because flagging $k$ of them has an expected score of $(1 - \varepsilon) k / (k + n\alpha)$, which grows with $k$.
+# 3. So ETU catches at least one fraud, with at most $n$ flags. It scores at least $1 / (n + n\alpha) = d$.
+# 4. A day has no sure case with chance $(1 - a)^n$. Subtract the chance of no fraud at all, when each
+#    case is innocent (chance $b$) or likely but honest (chance $(1 - \varepsilon^2) \varepsilon$). ∎
 
 # %% [markdown]
-# Step 3 is very modest. It counts on one fraud, where a usual day has $0.9n$, so at $n = 20$ the margin is
-# 0.05 while the real lead is about 0.9.
+# Step 3 counts on only one fraud, where a usual day has $0.9n$. So at $n = 20$ the theorem's $d$ is
+# 0.05, while the real lead is about 0.9.
 #
-# A proof deserves a test. This simulation knows nothing of the argument. It draws days, asks the general
-# PU and ETU code what to flag, and scores both against drawn labels.
+# A simulation can test the proof. It draws days at random, lets the library's PU and ETU decide, and scores both against drawn labels.
 
 
 # %%
@@ -226,20 +232,23 @@ def simulated_leads(population, metric, n, days):
 
 
 # %% [markdown]
-# The exact sum gives a third opinion.
+# How often is ETU's lead at least $d$, in batches of 20? The theorem, the exact sum over all batches and the simulation agree: on nine days in ten.
 
 # %%
 leads = simulated_leads(referrals, adjusted, n=20, days=20_000)
-print(f"the proof  {0.995**20 - (0.005 + 0.99 * 0.1) ** 20:.4f}")
+print(f"theorem    {0.995**20 - (0.005 + 0.99 * 0.1) ** 20:.4f}")
 print(f"exact      {Counterexample(epsilon=0.1, alpha=0.0005).compare(20).chance:.4f}")
 print(f"simulated  {(leads >= 1 / (20 * 1.0005)).mean():.4f}")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## When does the effect vanish?
 #
-# Our constants are a repair of the paper's. As printed, it ties the fee to the doubt by $\alpha = \varepsilon^2$,
-# here 0.01, and claims a probability of at least $1 - \varepsilon^2 - \varepsilon^n$. So try every fee. From here on, the sure
-# and the innocent cases have equal shares, $\varepsilon^2 / 2$.
+# The paper, as printed, uses a larger fee than ours: $\alpha = \varepsilon^2$, here 0.01. It claims a lead of at least $d$ with probability at least $1 - \varepsilon^2 - \varepsilon^n$. But that fee is too large for PU to wait.
+#
+# From here on, let the sure and the innocent cases have equal shares, $a = b = \varepsilon^2 / 2$. PU then waits for fees below $\varepsilon^3 / (2 (1 - \varepsilon))$. We call that fee the **cliff**. Our fee, $\varepsilon^3 / 2$, is just below it.
+
+# %% [markdown]
+# The figure's left panel shows the exact chance of a lead of at least $d$, for every fee. The diamond marks the paper's fee and the chance that it claims. The right panel shows ETU's lead on each of 400 simulated days.
 
 # %%
 fees = [m * 10.0**d for d in range(-4, 0) for m in (1, 2, 5)][:-1]
@@ -250,21 +259,21 @@ counterexample = cache(Counterexample)
 
 @cache
 def exact_chances(epsilon, n):
-    """The fee at the cliff, and the chance at each fee, with one on either side of the cliff."""
+    """The cliff, and for each fee the chance that ETU's lead is at least d."""
     edge = epsilon**3 / 2 / (1 - epsilon)
     tried = sorted([2e-5, *fees, 0.5, edge * 0.999, edge * 1.001])
     return edge, {fee: counterexample(epsilon, fee).compare(n).chance for fee in tried}
 
 
 # %% jupyter={"source_hidden": true}
-# Figure: the chance that ETU leads by the margin
-versions = {"Repaired: α = ε³/2": {"alpha": 0.0005}, "As printed: α = ε²": {"alpha": 0.01}}
+# Figure: the chance that ETU's lead is at least d
+versions = {"Our fee: α = ε³/2": {"alpha": 0.0005}, "The paper's fee: α = ε²": {"alpha": 0.01}}
 figure, (left, right) = panels(2, widths=[6, 5])
-left.set(title="Chance that ETU leads by the margin", ylabel="Probability")
+left.set(title="Chance that ETU's lead is at least d", ylabel="Probability")
 marks.log_axis(left, "Fee, α", [1e-4, 1e-3, 0.01, 0.1])
 left.set(xlim=(2e-5, 0.5), ylim=(-0.07, 1.18), yticks=[0, 0.5, 1])
 right.set(title="400 simulated days", xlabel="Day", ylabel="ETU's lead over PU")
-right.set(xlim=(-6, 500), ylim=(-0.29, 1.07), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
+right.set(xlim=(-6, 440), ylim=(-0.29, 1.07), yticks=[0, 0.5, 1], xticks=[1, 200, 400])
 right.spines["bottom"].set_bounds(-6, 400)
 
 
@@ -273,22 +282,26 @@ def draw_chance(left, right, alpha, n, epsilon):
     left.axvspan(2e-5, edge, color=colors.PU, alpha=0.1, lw=0)
     marks.label(left, 2.4e-5, 1.07, "PU waits", marks.PU)
     marks.line(left, list(exact), list(exact.values()), marks.ETU, now=alpha, lw=3, ms=13)
+    if n != 20:  # the opening size, to compare
+        before = exact_chances(epsilon, 20)[1]
+        marks.line(left, list(before), list(before.values()), colors.GREY, lw=1.2)
+        left.text(0.45, 0.3, "grey: n = 20", color=colors.GREY, ha="right", size=11)
     claim = 1 - epsilon**2 - epsilon**n
     left.plot(epsilon**2, claim, "D", color=colors.OTHER, ms=9)
     marks.label(
-        left, epsilon**2, claim - 0.06, "printed\nclaim", colors.OTHER, ha="center", va="top"
+        left, epsilon**2, claim - 0.06, "the paper's\nclaim", colors.OTHER, ha="center", va="top"
     )
 
-    example, margin = counterexample(epsilon, alpha), 1 / (n * (1 + alpha))
-    leads = simulated_leads(example.population, example.metric, n, days=400)
-    wins, days = leads >= margin - 1e-12, np.arange(1, 401)
-    right.plot([-6, 406], [margin, margin], color=colors.INK, lw=1)
-    right.text(412, margin, "margin", va="center")
+    chosen, d = counterexample(epsilon, alpha), 1 / (n * (1 + alpha))
+    leads = simulated_leads(chosen.population, chosen.metric, n, days=400)
+    wins, days = leads >= d - 1e-12, np.arange(1, 401)
+    right.plot([-6, 406], [d, d], color=colors.INK, lw=1)
+    right.text(412, d, "d", va="center")
     right.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
     right.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
     return (
-        f"ETU leads by the margin with **probability {exact[alpha]:.3f}**. "
-        f"In the simulation it did so on {wins.sum()} of 400 days."
+        f"ETU's lead over PU is at least d = {d:.3f} with **probability {exact[alpha]:.3f}**. "
+        f"That happened on {wins.sum()} of 400 simulated days."
     )
 
 
@@ -299,13 +312,13 @@ chance_of_lead = explore(
     n=Slider("Cases in a batch, n", chance_sizes, 20),
     epsilon=Slider("Doubt, ε", doubts, 0.1),
     predict=Predict(
-        "As the fee rises, the chance of a lead falls off a cliff. The batch now grows from 20 to **100**. What happens to the cliff?",
+        "The curve drops at the cliff, the fee at which PU stops waiting. What happens to the cliff if batches grow from 20 to **100**?",
         {
-            "It moves left": "A day's fee, nα, does grow. But the cliff is PU's choice, and PU never sees n.",
-            "It moves right": "More cases do share the fee, but the fee grows with them. PU's choice has no n in it.",
-            "It stays, and gets lower": "PU waits for the same fees as before, but more days now hold a sure case.",
+            "It moves to a smaller fee": "PU chooses its threshold for the whole population, so the batch size cannot move the cliff.",
+            "It moves to a larger fee": "The condition for PU to wait has no n in it, so the cliff stays at the same fee.",
+            "It stays put, but its top is lower": "PU waits at the same fees, but more days now hold a sure case for it to flag.",
         },
-        answer="It stays, and gets lower",
+        answer="It stays put, but its top is lower",
         at={"n": 100},
         show=True,
     ),
@@ -319,13 +332,19 @@ chance_of_lead
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The cliff is the condition for PU to wait, and it has no $n$ in it. Its top sinks because sooner or later a sure case turns up.
-# Go back to batches of 20 and drag the fee. One step, to 0.001, takes the chance from 0.905
-# to 0.055. At the printed fee it is 0.001, where the claim is 0.99.
+# Compare the orange curve with the grey one, for batches of 20. Both drop at the same fee, because the condition for PU to wait has no $n$ in it. The orange curve starts lower, because a larger batch is more likely to hold a sure case.
+#
+# Go back to batches of 20, and drag the fee over the cliff. One step, to 0.001, takes the chance from 0.905
+# to 0.055. At the paper's fee the chance is 0.001, where the claim is 0.99.
 #
 # </details>
+
+# %% [markdown] tags=["slide"]
+# ### Every doubt and every fee
 #
-# That was one doubt. Next we map ETU's mean lead in batches of 20 for every doubt, with fees on both sides of its cliff.
+# So far the doubt was $\varepsilon = 0.1$. Might the paper's fee work at another doubt?
+#
+# The next figure maps ETU's mean lead in batches of 20, for every doubt and fee. Darker orange is a larger lead. The dashed line is the cliff, and the dotted line is the paper's fee.
 
 
 # %%
@@ -341,39 +360,41 @@ map_leads = np.vectorize(mean_lead)(map_doubts, map_fees)
 
 
 # %% [markdown]
-# Beside the map goes the choice that PU faces.
+# The right panel shows why PU waits or not. It compares the pooled adjusted precision of the two rules that PU chooses between, as the fee changes.
 
 
 # %%
 def yearly_scores(epsilon, alpha):
-    """What the sure cases earn alone, and together with the likely ones."""
+    """Pooled adjusted precision: flagging the sure cases only, and the likely ones too."""
     sure, likely = epsilon**2 / 2, 1 - epsilon**2
     return sure / (sure + alpha), (sure + (1 - epsilon) * likely) / (sure + likely + alpha)
 
 
 # %% jupyter={"source_hidden": true}
-# Figure: where the effect lives
+# Figure: ETU's mean lead, for every doubt and fee
 figure, (left, right) = panels(2, widths=[6, 5])
 shades = LinearSegmentedColormap.from_list("lead", [(0, "white"), (0.05, "white"), (1, colors.ETU)])
 mesh = np.broadcast_to(map_doubts, map_fees.shape), map_fees, map_leads
 bands = left.contourf(*mesh, levels=np.linspace(0, 1, 11), cmap=shades)
 figure.colorbar(bands, ax=left, ticks=[0, 0.5, 1], pad=0.02).outline.set_visible(False)
 left.plot(map_doubts, cliff, color=colors.PU, ls="--", lw=2)
-left.plot(map_doubts, map_doubts**2, color=colors.OTHER, ls=":", lw=2)
-marks.label(left, 0.06, 0.011, "as printed, α = ε²", colors.OTHER, rotation=15)
 marks.label(left, 0.43, 2.2e-5, "PU waits for\nthe sure cases", ha="right", weight="normal")
 marks.log_axis(left, "Doubt, ε", [0.05, 0.1, 0.2, 0.4])
 marks.log_axis(left, "Fee, α", [1e-5, 1e-3, 0.1], axis="y")
 marks.log_axis(right, "Fee, α", [1e-5, 1e-3, 0.1])
 left.set(title="ETU's mean lead at n = 20", xlim=(0.045, 0.45), ylim=(6e-6, 0.35))
-right.set(title="PU's choice", ylabel="Metric over the year", xlim=(6e-6, 0.35), ylim=(0, 1.05))
-right.plot([], [], color=colors.PU, ls="--", label="sure only")
-right.plot([], [], color=colors.INK, label="sure and likely")
+right.set(
+    title="PU's choice", ylabel="Pooled adjusted precision", xlim=(6e-6, 0.35), ylim=(0, 1.05)
+)
+right.plot([], [], color=colors.PU, ls="--", label="flag sure only")
+right.plot([], [], color=colors.INK, label="flag likely too")
 right.legend(loc="lower left", handlelength=1.4, borderpad=0, handletextpad=0.5)
 fee_axis = np.geomspace(6e-6, 0.35, 80)
 
 
 def draw_map(left, right, alpha, epsilon):
+    left.plot(map_doubts, map_doubts**2, color=colors.OTHER, ls=":", lw=2)  # hidden until the guess
+    marks.label(left, 0.055, 0.01, "the paper's fee, α = ε²", colors.OTHER, rotation=15)
     sure_only, with_likely = yearly_scores(epsilon, alpha)
     for scores, style in zip(yearly_scores(epsilon, fee_axis), [marks.PU, colors.INK], strict=True):
         marks.line(right, fee_axis, scores, style)
@@ -381,8 +402,8 @@ def draw_map(left, right, alpha, epsilon):
         ax.plot(*point, "o", ms=12, mfc="white", mec=colors.INK, mew=2)
     waits = counterexample(epsilon, alpha).rule.threshold > 1 - epsilon
     return (
-        f"The sure cases score {sure_only:.3f}, against {with_likely:.3f}. So "
-        f"**PU {'waits' if waits else 'does not wait'}**, and ETU leads by "
+        f"Pooled, flagging only the sure cases scores {sure_only:.3f}, and the likely ones too {with_likely:.3f}. So "
+        f"**PU {'waits' if waits else 'does not wait'}**, and ETU's mean lead is "
         f"{abs(mean_lead(epsilon, alpha)):.2f}."
     )
 
@@ -393,11 +414,11 @@ effect_map = explore(
     alpha=Slider("Fee, α", fees, 0.0005, drag=[Handle(left, "y"), Handle(right)]),
     epsilon=Slider("Doubt, ε", doubts, 0.1, drag=Handle(left)),
     predict=Predict(
-        "Keep the printed fee, α = ε², and try every doubt ε from 0.05 to 0.4. Where does ETU get a large lead?",
+        "Use the paper's fee, α = ε², and try every doubt ε from 0.05 to 0.4. Where does ETU get a large lead over PU?",
         {
-            "Nowhere": "The fee is always twice the share of sure cases, and they cannot pay it.",
-            "At the small doubts": "The fee shrinks there, but the sure cases grow rare just as fast.",
-            "At the large doubts": "The likely cases are worth less there, but still more than the sure ones after the fee.",
+            "Nowhere": "The fee is always twice the share of sure cases, so flagging only those scores 1/3. PU never waits.",
+            "At the small doubts": "The fee is smaller there, but the sure cases are rarer in proportion, so PU still does not wait.",
+            "At the large doubts": "The likely cases are less often fraud there, but flagging them still beats waiting for the sure ones.",
         },
         answer="Nowhere",
         at={"alpha": 0.01},
@@ -412,35 +433,36 @@ effect_map
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Under the printed fee the sure cases score $a / (a + \varepsilon^2) = 1/3$, whatever the doubt, so the dotted line
-# stays in the white. PU flags the likely cases as well, just as ETU does, and the two rules
-# all but agree. Drag the point: the lead is largest at the bottom left, where sure cases are rarest. As $\varepsilon$
-# shrinks there, it approaches 1, the whole range of the metric.
+# The dotted line never enters the orange region. With the paper's fee, flagging only the sure cases scores $a / (a + \varepsilon^2) = 1/3$, whatever the doubt.
+# So PU flags the likely cases as well, just as ETU usually does, and ETU has almost no lead.
+#
+# Now drag the point to the bottom left, where the sure cases are rarest. The lead is largest there. As $\varepsilon$
+# shrinks further, with the fee below the cliff, the lead approaches 1, the whole range of the metric.
 #
 # </details>
 #
-# To be fair to the paper, its *probability* is within reach too. It leaves the share of sure cases open, so let them grow rarer as the batch grows: $a = \varepsilon^2 / (2n)$,
-# with a fee just under $a \varepsilon$.
+# The probability that the paper claims can still be reached, with other constants. The paper does not fix the share $a$ of sure cases, so we can choose it to suit the batch size.
+# Take $a = \varepsilon^2 / (2n)$, so that few batches hold a sure case, and a fee just under $a \varepsilon$, so that PU waits. The exact chance of a lead of at least $d$ then meets the claim.
 
 
 # %%
 def fair_chance(epsilon, n):
     a = epsilon**2 / (2 * n)
-    return Counterexample(epsilon, 0.99 * a * epsilon, sure_share=a / epsilon**2).compare(n).chance
+    sure_share = a / epsilon**2  # the sure cases, as a share of the two rare kinds
+    return Counterexample(epsilon, 0.99 * a * epsilon, sure_share=sure_share).compare(n).chance
 
 
 for n in 1, 2, 20, 1000:
     print(f"n = {n:<5} claimed {1 - 0.1**2 - 0.1**n:.3f}   exact {fair_chance(0.1, n):.3f}")
 
 # %% [markdown]
-# So for every batch size there is a trap.
+# So for every batch size, there is a population and a fee for which PU fails on nearly every batch.
 #
 # > **Where we differ from the paper.** Its construction and its conclusion stand. We change the fee, and state the probability that our own proof gives.
-# > The paper's proof is in an appendix, and $\varepsilon = \sqrt{\alpha}$ is our reading of [the text we worked from](reading.ipynb#The-text-we-worked-from). Without the root, its fee is larger still.
+# > (The paper's proof is in an appendix.) We read its fee as $\varepsilon = \sqrt{\alpha}$ in [the text we worked from](reading.ipynb#The-text-we-worked-from). If it means $\varepsilon = \alpha$, the fee is larger still, and PU still does not wait.
 #
-# What let this happen? A rule that flags almost nothing, under a metric for which a handful of flags is
-# the difference between 0 and 1. Lesson 6 measures that steepness, and shows that limiting it brings
-# PU and ETU together in the end, if every batch comes from one population.
+# PU could fail so badly because adjusted precision is very steep near "flag nothing": a handful of flags takes it from 0 to nearly 1.
+# Lesson 6 measures that steepness. It shows that when the steepness is limited, PU and ETU agree in large enough batches, if every batch comes from one population.
 #
 # ## Exercises
 #
@@ -458,13 +480,13 @@ check("5.1", answer)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Find $a$ first. At the cliff, the sure cases alone score exactly the chance of fraud of a likely case.
+# Find $a$ first. At the cliff, the score for flagging only the sure cases equals a likely case's chance of fraud.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Here $a = 0.2^2 / 2 = 0.02$, and $0.02 / (0.02 + \alpha) = 0.8$. The printed fee, 0.04, is eight times
-# too large. You can see the tie on the map.
+# Here $a = 0.2^2 / 2 = 0.02$, and the cliff is where $0.02 / (0.02 + \alpha) = 0.8$. The paper's fee, 0.04, is eight times
+# too large. In the last figure's right panel, the cliff is where the two curves cross.
 #
 # ```python
 # answer = 0.02 * 0.2 / 0.8  # 0.005
@@ -501,9 +523,8 @@ check("5.2", answer)
 #
 # ### Exercise 5.3 · ETU in one line
 #
-# For this metric ETU is easy, because the denominator does not depend on the labels. Without using
-# `etu`, return the expected adjusted precision of flagging the top $k$ cases, for $k = 1, \dots, n$.
-# The array `eta` comes sorted, likeliest first.
+# For this metric ETU is easy, because the denominator does not depend on the labels. The array `eta` holds a batch's $n$ probabilities, likeliest first, and `alpha` is the fee. Without using
+# `etu`, return an array of the expected adjusted precision of flagging the top $k$ cases, for $k = 1, \dots, n$.
 
 
 # %%
@@ -522,7 +543,7 @@ check("5.3", expected_precision)
 # </details>
 # <details><summary>Solution</summary>
 #
-# With a fixed denominator, the mean of the ratio *is* the ratio of the means. So the gap in this lesson
+# With a fixed denominator, the mean of the ratio *is* the ratio of the means. So ETU's lead in this lesson
 # owes nothing to the luck of the labels. It comes from which cases arrive.
 #
 # ```python
@@ -533,9 +554,9 @@ check("5.3", expected_precision)
 #
 # </details>
 #
-# ### Exercise 5.4 · A trap for a thousand
+# ### Exercise 5.4 · A counterexample for batches of 1,000
 #
-# *About ten minutes.* Our trap fails at $n = 1000$. Build one that holds. Keep equal shares of sure and innocent cases, and choose a doubt and a fee so
+# *About ten minutes.* With our constants, PU has nearly caught up by $n = 1000$. Keep equal shares of sure and innocent cases, and choose a doubt and a fee so
 # that, in batches of 1,000, ETU's mean lead over PU is at least 0.9.
 
 # %%
@@ -545,7 +566,7 @@ check("5.4", [my_doubt, my_fee])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Two things must hold at once: PU waits, and it nearly always waits in vain. The second fixes $\varepsilon$, and the first then limits $\alpha$.
+# Two things must hold at once: almost no batch has a sure case, and PU waits for one all the same. Choose $\varepsilon$ for the first, and then a fee below the cliff for the second.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -564,9 +585,9 @@ check("5.4", [my_doubt, my_fee])
 # ## Remember
 #
 # 1. The best rule for the population can score 0 on nearly every batch, even with true probabilities.
-# 2. It happens when the rule waits for cases so rare that most batches have none. ETU makes do with the
-#    cases that it is given.
-# 3. To such a rule, a batch is large only when it holds plenty of the cases that the rule flags.
+# 2. It happens when the rule waits for cases so rare that most batches have none. ETU flags the best
+#    cases that each batch has.
+# 3. Such a rule catches up only when nearly every batch holds some of the cases that it flags.
 
 # %% [markdown]
 # *In the paper:* Section 3.2 and Theorem 2, where the sure, likely and innocent cases are $X_1$, $X_2$

@@ -19,7 +19,7 @@ def lesson():
 
 
 def test_the_table_worked_by_hand(lesson):
-    epsilon, a = TEXT.read(r"\varepsilon = {}, and the share a = {}")
+    epsilon, a = TEXT.read(r"small chance \varepsilon = {}, the doubt"), lesson["referrals"].mass[0]
     alpha, likely = TEXT.read(r"Take \alpha = {}"), 1 - epsilon**2
     TEXT.says(r"sure | 1 | a = {}", a)
     TEXT.says(r"\varepsilon = {} | 1 - \varepsilon^2 = {}", 1 - epsilon, likely)
@@ -28,18 +28,19 @@ def test_the_table_worked_by_hand(lesson):
     alone, both = pu.utility(lesson["referrals"], [1, 1 - epsilon], lesson["adjusted"])
     assert [alone, both] == approx([a / (a + alpha), (a + caught) / (a + likely + alpha)])
     TEXT.says("cases only | {} | {} | {} |", a, a, alone)
-    TEXT.says("the likely | {} + {} | {} | {} |", a, caught, a + likely, both)
-    TEXT.says("PU's {} is true", alone)
+    TEXT.says("the likely | {} + {} × {} | {} | {} |", a, likely, 1 - epsilon, a + likely, both)
+    TEXT.says("PU's pooled {} is true", alone)
     TEXT.says("one case in {} is sure", 1 / a)
     assert pu.optimum(lesson["referrals"], lesson["adjusted"]).threshold > TEXT.read(
         "lies above {}"
     )
-    n, frauds, flags = TEXT.read("It flags all {}, and expects {} / {}.")
+    n, frauds, flags = TEXT.read("and flags all {}. … precision is {} / {}.")
+    TEXT.says(r"It expects {} frauds … n\alpha = {}", n * (1 - epsilon), n * alpha)
     assert (lesson["today"].k, lesson["today"].utility) == (n, approx(frauds / flags))
 
 
 def test_pu_fails_on_nine_days_in_ten(lesson):
-    means = dict(zip(lesson["trap_sizes"], lesson["trap_means"], strict=True))
+    means = dict(zip(lesson["day_sizes"], lesson["day_means"], strict=True))
     TEXT.says("a mean of {} against {}", *means[20][::-1])
     TEXT.says("scores 0 on {} days in ten", 10 * 0.995**20)
     said = lessons.sentence(lesson["counterexample_batch"])
@@ -49,12 +50,13 @@ def test_pu_fails_on_nine_days_in_ten(lesson):
 
 def test_the_one_sure_case_arrives_on_day_5(lesson):
     day = lesson["counterexample_batch"].scene.settled["day"]
-    TEXT.says("On day {} one sure case", day)
-    sure = (lesson["trap_eta"][:, :20] == 1).sum(axis=1)
+    TEXT.says("On day {} the batch holds one sure case", day)
+    sure = (lesson["day_eta"][:, :20] == 1).sum(axis=1)
     assert sure.tolist() == [i == day for i in range(1, 11)]
-    eta = lesson["trap_eta"][day - 1, :20]
+    eta = lesson["day_eta"][day - 1, :20]
     assert all(np.array_equal(flags, eta == 1) for flags in lesson["both_decisions"](eta))
-    TEXT.says("alone, and score {}", etu.optimum(eta, lesson["adjusted"]).utility)
+    for phrase in "alone, and score {}", "sure case alone scores {}":
+        TEXT.says(phrase, etu.optimum(eta, lesson["adjusted"]).utility)
 
 
 def test_etu_flags_one_sure_case_alone_only_in_a_small_batch(lesson):
@@ -65,14 +67,14 @@ def test_etu_flags_one_sure_case_alone_only_in_a_small_batch(lesson):
 def test_a_cut_at_one_half_does_nearly_as_well_as_etu(lesson):
     eta = lesson["referrals"].sample((5000, 20), rng=0)
     expected = eta.sum(axis=1) / ((eta >= 0.5).sum(axis=1) + 20 * 0.0005)
-    assert expected.mean() == approx(TEXT.read("at 0.5 would average {}"), abs=0.002)
+    assert expected.mean() == approx(TEXT.read("threshold 0.5 would average {}"), abs=0.002)
 
 
 def test_the_simulation_agrees_with_the_proof(lesson):
     leads = lesson["leads"]
     assert (leads >= 1 / 20.01).mean() == approx(0.995**20 - 0.104**20, abs=0.008)
     assert np.median(leads) == approx(TEXT.read("the real lead is about {}"), abs=0.01)
-    TEXT.says("the margin is {} while", 1 / 20.01)
+    TEXT.says("the theorem's d is {}, while", 1 / 20.01)
 
 
 def test_the_chance_falls_off_a_cliff(lesson):
@@ -81,7 +83,7 @@ def test_the_chance_falls_off_a_cliff(lesson):
     TEXT.says("One step, to {}, takes the chance from {} to {}", step, 0.995**20, chances[step])
     printed = TEXT.read(r"\varepsilon^2, here {}")
     assert printed == approx(0.1**2)
-    TEXT.says("fee it is {}, where the claim is {}", chances[printed], 1 - 0.1**2 - 0.1**20)
+    TEXT.says("fee the chance is {}, where the claim is {}", chances[printed], 1 - 0.1**2 - 0.1**20)
     for fee in 0.0005, step, printed:
         assert f"probability {chances[fee]:.3f}**" in lessons.sentence(
             lesson["chance_of_lead"], alpha=fee
@@ -104,7 +106,8 @@ def test_the_printed_fee_stays_in_the_white(lesson):
         for alpha in epsilon**2, epsilon:  # with and without the root
             assert Counterexample(epsilon, alpha).rule.threshold <= 1 - epsilon
         example = Counterexample(epsilon, epsilon**2)
-        TEXT.says("= {}, whatever the doubt", pu.utility(example.population, 1, example.metric))
+        for phrase in "= {}, whatever the doubt", "only those scores {}":
+            TEXT.says(phrase, pu.utility(example.population, 1, example.metric))
     said = lessons.sentence(lesson["effect_map"], alpha=0.01)
     assert "0.333" in said and "PU does not wait" in said
 
@@ -123,7 +126,7 @@ def test_answers():
     ]
     assert waits == [True, False] and check("5.1", cliff)
     TEXT.says(
-        "/ 2 = {}, and … = {}. The printed fee, {}, is {} times",
+        "/ 2 = {}, and … = {}. The paper's fee, {}, is {} times",
         a,
         1 - epsilon,
         epsilon**2,
@@ -140,12 +143,12 @@ def test_answers():
 
 
 def test_pu_catches_up_only_when_nearly_all_batches_hold_a_sure_case(lesson):
-    some, many = TEXT.read("At n = {}, … of them do"), 1000
-    most, nearly_all = lesson["trap"].compare(some), lesson["trap"].compare(many)
-    TEXT.says("{} of them do, and PU averages {}", 1 - 0.995**some, most.pu)
+    some, many = TEXT.read("At n = {}, … of batches hold one"), 1000
+    most, nearly_all = lesson["example"].compare(some), lesson["example"].compare(many)
+    TEXT.says("{} of batches hold one, and PU averages {}", 1 - 0.995**some, most.pu)
     assert 0.995**some < 1 / 2 and most.etu - most.pu > 0.3
     values = many, 1 - 0.995**many, nearly_all.pu, nearly_all.etu
-    TEXT.says("At n = {}, {} do, and the means are {} and {}", *values)
+    TEXT.says("At n = {}, {} do, and the means are {} for PU and {} for ETU", *values)
 
 
 def test_the_printed_probability_holds_if_sure_cases_grow_rarer_with_the_batch(lesson):

@@ -30,7 +30,7 @@ EXERCISES = {
         "Solve a / (a + α) = 1 − ε for α, where a is the share of sure cases.",
         [
             (0.01, "The sure cases have only half of the share ε², so a = 0.02."),
-            (0.04, "That is the printed fee, ε². PU has stopped waiting long before it."),
+            (0.04, "That is the paper's fee, ε². PU has stopped waiting long before it."),
             (0.004, "That is ε³/2, which is safely below the cliff. Divide it by 1 − ε."),
             (0.02, "That is a, the share of sure cases. Now find α."),
         ],
@@ -49,7 +49,7 @@ EXERCISES = {
     ),
     "5.3": Exercise(
         _expected_precision,
-        "Give n values: the expected frauds among the top k, over k + nα.",
+        "Give n values: the expected frauds among the top k, divided by k + nα.",
         [
             (
                 lambda eta, alpha: _expected_precision(eta, alpha / len(eta)),
