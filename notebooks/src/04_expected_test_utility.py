@@ -310,7 +310,8 @@ top_k
 # </details>
 
 # %% [markdown] tags=["slide"]
-# For independent cases, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$. So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
+# If the cases are independent and the metric rises with true positives, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$.
+# So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
 # the best.**
 
 # %% tags=["slide-more"]
@@ -437,7 +438,7 @@ batch_size
 #
 # </details>
 #
-# Now compare the two regrets, with an empty day scoring 0. The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
+# Now press **Empty days score 0**, and compare the two regrets. The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
 # So **in the very smallest batches, a better threshold gets most of ETU's gain**. But the daily cut must be tuned again for each
 # batch size and each score for 0/0. ETU needs only the probabilities.
 

@@ -32,10 +32,7 @@ EXERCISES = {
         [
             ([6, 15, 10], "Those are the right counts. Now divide them by the number of cases."),
             ([0.12, 0.2, 0.3], "v is the share that is flagged, and p the share that is fraud."),
-            (
-                [0.12, 0.18, 0.08],
-                "A true positive is flagged and fraud, so it counts in both v and p.",
-            ),
+            ([0.12, 0.18, 0.08], "A true positive is flagged and fraud: count it in v and in p."),
             (
                 [0.6, 0.3, 0.2],
                 "That u is the recall. Divide by all the cases, not by the frauds.",
