@@ -504,6 +504,7 @@ def test_a_lessons_tags_make_its_lecture():
         new_code_cell(outputs=[film]),
         prose("Press Shift+Enter.", "notebook-only"),
         prose("It moved."),
+        prose("The library agrees.", "not-in-deck"),
         new_code_cell(outputs=[still]),
         prose("## Exercises\nWork.\n### Exercise 1.1\nMore work."),
         prose("## Remember\nThis.", "slide"),

@@ -33,7 +33,7 @@ def deal(cells: list[NotebookNode], title: str) -> list[Slide]:
     numbered = [
         (index, cell)
         for index, cell in enumerate(cells)
-        if kind(cell) != "skip" and "notebook-only" not in tags(cell)
+        if kind(cell) != "skip" and not {"notebook-only", "not-in-deck"} & set(tags(cell))
     ]
     if not any(kind(cell) in ("slide", "subslide") for cell in cells):
         return _lecture(numbered, title)
