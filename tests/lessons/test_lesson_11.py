@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from etu_lab import etu, metrics, populations, pu, rules
+from etu_lab import etu, metrics, rules
 from etu_lab.teaching import workbench
 from etu_lab.teaching._exercises.checker import find
 from support import lessons, prose
@@ -34,8 +34,8 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
     assert tool.settings.labelled.data.labels.tolist() == history.labels.tolist()
     small, large = TEXT.read("In batches of {} the advice is ETU. In batches of {} it is tuned PU")
     assert (tool.size.value, tool.result.best, lesson["report"].best) == (str(small), ETU, ETU)
-    assert f"{TEXT.read('the rows into {} folds')} folds" in tool.result.method
-    TEXT.says("a simpler one within {} of it", rules._report.MARGIN)
+    assert f"{TEXT.read('the rows into {} parts')} folds" in tool.result.method
+    TEXT.says("a simpler one within {} of its F1", rules._report.MARGIN)
     TEXT.says("In this lesson an empty day scores {}", tool.zero.value)
     assert lesson["f1"].score([0], [0]) == tool.zero.value == lesson["three_rules"].values["z"]
     raw, y, cuts = find("11.3").cases[0]  # only an empty day worth 1 would favour the higher cut
@@ -47,7 +47,7 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
 def test_the_four_days(lesson):
     row = " | {} | {} | {} | {} | {} |"
     gains = lesson["by_etu"] - lesson["by_pu"]
-    for name, days in ("threshold", lesson["by_pu"]), ("| ETU", lesson["by_etu"]), ("gain", gains):
+    for name, days in ("tuned PU", lesson["by_pu"]), ("| ETU", lesson["by_etu"]), ("lead", gains):
         TEXT.says(name + row, *days, days.mean())
     low, high = stats.ttest_1samp(gains, 0).confidence_interval()
     assert lesson["interval"](gains) == approx([low, high]) and low < 0
@@ -58,31 +58,27 @@ def test_the_four_days(lesson):
 def test_a_lead_is_sharper_than_the_intervals_that_overlap(lesson):
     table, (_, low, high) = lesson["report"].table, lesson["report"].lead(ETU, DAILY)
     assert table.low[ETU] < table.high[DAILY]
-    assert high - low < (table.high[ETU] - table.low[ETU]) / 2
+    assert high - low < (table.high[ETU] - table.low[ETU]) / 2 and low < 0 < high
+
+
+def test_the_small_examples(lesson):
+    batch = np.array(TEXT.read("has the scores {}, {}, {} and {}."))
+    TEXT.says("a quarter, it flags only the {}.", *batch[batch > np.quantile(batch, 0.75)])
+    TEXT.says("a half, it flags {} and {}.", *batch[batch >= batch.max() / 2])
+    flags = lesson["today"][list(rules.NAMES)]
+    assert list(flags.index[flags.nunique(axis=1) > 1]) == ["B", "C", "D"]
 
 
 def test_the_convention_decides_which_threshold_fails(lesson):
-    five = lesson["batch_sizes"].index(TEXT.read("At {} a day, the cut at 0.5 is far the worst"))
+    five = lesson["batch_sizes"].index(TEXT.read("At {} cases a day, ETU leads the cut at 0.5"))
     over_half, over_pu, over_daily = lesson["leads"](0)[five, :, 0]
-    assert over_half > over_pu + 0.1
-    TEXT.says("the daily cut earns {} of ETU's gain", 1 - over_daily / over_pu)
+    assert over_half > max(over_pu, over_daily) + 0.1
     over_half, over_pu, over_daily = lesson["leads"](1)[five, :, 0]
     assert over_pu > max(over_half, over_daily) + 0.05
     assert lesson["three_rules"].scene.predict.answer == "Tuned PU"
     for leads in map(lesson["leads"], (0, 1)):
         assert abs(leads[lesson["batch_sizes"].index(100), 1, 0]) < 0.005
-    TEXT.says("expects about {} positives", 100 * lesson["history"].labels.mean())
-
-
-def test_a_daily_cut_need_not_earn_most_of_the_gain():
-    population, shares = populations.Binormal(TEXT.read("With {} fraud and true")), []
-    for n in 2, 20:
-        eta = population.sample((1_000_000 // n, n), rng=0)
-        curves, days = etu.curves(eta, F1), np.arange(len(eta))
-        cuts = [pu.optimum(population).threshold, *np.arange(1, 60) / 200]
-        pooled, *daily = (curves[days, (eta >= cut).sum(axis=1)].mean() for cut in cuts)
-        shares.append((max(daily) - pooled) / (curves.max(axis=1).mean() - pooled))
-    assert TEXT.read("it earns {} at two a day and {} at twenty") == approx(shares, abs=0.015)
+    TEXT.says("holds about {} positives", 100 * lesson["history"].labels.mean())
 
 
 def test_the_sentence_names_the_rivals_whose_interval_is_above_zero(lesson):
@@ -110,12 +106,12 @@ def test_random_batches_mislead_about_real_days(lesson):
     assert f"batches of {len(summer) / summer.day.nunique():.0f}," in dealt.method
     assert (dealt.best, by_day.best) == (PU, ETU) and by_day.lead(ETU, PU)[1] > 0
     figures = dealt.table.utility[PU], by_day.table.utility[PU], by_day.table.utility[ETU]
-    TEXT.says(
-        "forecast an F1 of {}. On the real days that rule earns {}, and ETU earns {}", *figures
-    )
+    TEXT.says("mean F1 of {}. On the real days that rule earns only {}, and ETU earns {}", *figures)
     cut = summer.score >= dealt.thresholds[PU]
     assert figures[:2] == approx([f1_score(summer.label, cut), days_f1(summer, cut)], abs=0.015)
-    assert by_day.advice.count(" ties ") == 2
+    assert all(
+        low < 0 < high for _, low, high in (by_day.lead(ETU, r) for r in by_day.rivals.index)
+    )
     assert set(by_day.batches.mean().nlargest(3).index) == {ETU, *by_day.rivals.index}
 
 
@@ -123,14 +119,14 @@ def test_the_next_months_fall_outside_the_interval(lesson):
     summer, later, flags = lesson["summer"], lesson["later"], lesson["autumn"]
     TEXT.says("ran from {} to {}", *lesson["by_day"].table.loc[ETU, ["low", "high"]])
     months = later.day.dt.month.nunique()
-    TEXT.says("In the next {} months it earned {}", months, days_f1(later, flags.labels))
+    TEXT.says("In the next {} months ETU earned only {}", months, days_f1(later, flags.labels))
     TEXT.says("fell from {} to {}", summer.label.mean(), later.label.mean())
     assert later.label.mean() < flags.prevalence < summer.label.mean() and len(flags.cautions) == 1
 
 
 def test_the_daily_cut_falls_if_an_empty_day_scores_0_and_rises_if_1(lesson):
     cuts, history = lesson["report"].thresholds, lesson["history"]
-    TEXT.says("lowers the cut from {} to {}", cuts[PU], cuts[DAILY])
+    TEXT.says("lowers the threshold from {} to {}", cuts[PU], cuts[DAILY])
     days = np.random.default_rng(0).integers(len(history.scores), size=(4000, 5))
     raw, y = history.scores[days], history.labels[days]
     low, high = (max(np.arange(1, 10) / 10, key=lambda t: daily_f1(y, raw >= t, z)) for z in (0, 1))
@@ -143,19 +139,19 @@ def test_the_populations_best_daily_cut(lesson):
         lesson["many_curves"][np.arange(len(days)), (days >= t).sum(axis=1)].mean() for t in cuts
     ]
     TEXT.says("with {} fraud, at {} cases a day", days.mean(), days.shape[1])
-    TEXT.says("The best daily cut is {}", cuts[np.argmax(earned)])
+    TEXT.says("best daily cut, a threshold of {},", cuts[np.argmax(earned)])
 
 
 def test_twenty_teams(lesson):
     def detect_and_miss(rows, reuse):
         said = lessons.sentence(lesson["twenty_teams"], rows=rows, reuse=reuse)
-        counts = re.search(r"\*\*(\d+) of.* for (\d+)", said.replace("none", "0"))
+        counts = re.search(r"\*\*(\d+) of.* outside (\d+)", said.replace("none", "0"))
         return int(counts[1]), int(counts[2])
 
     realised = np.mean(lesson["findings"][5000, False])  # from labels, not from expectations
-    TEXT.says("beat it, by about {}", lesson["true_gain"])
-    assert lesson["true_gain"] == approx(realised, abs=0.004)
-    rows = TEXT.read("with {} rows, used once, about half")
+    TEXT.says("by about {} in mean F1", lesson["true_lead"])
+    assert lesson["true_lead"] == approx(realised, abs=0.004)
+    rows = TEXT.read("With {} rows, used once, about half")
     TEXT.says("Each team's {} rows make only {} days", rows, rows / 5)
     assert detect_and_miss(rows, False)[0] == approx(10, abs=2)
     assert detect_and_miss(3000, False)[0] >= 19
@@ -171,8 +167,8 @@ def test_solutions():
     days = (t * sigma / half) ** 2
     TEXT.says("= {} \\times {} / {} = {}, so it takes {} days", t, sigma, half, days**0.5, days)
     assert find("11.1").answer == approx(days * n)
-    *raw, eta = TEXT.read("raw scores {}, {}, {} and {}, … the probability {}")
-    assert (np.diff(etu.curve([eta] * 4)) > 0).all()
+    *raw, eta = TEXT.read("have scores {}, {}, {} and {}, … the probability {}")
+    assert (np.diff(etu.curve([eta] * 4, F1)) > 0).all()
     assert find("11.2").answer == [score >= sorted(raw)[-2] for score in raw]
     (flattering, _), *_ = find("11.4").mistakes
     assert all(flattering(*case) > find("11.4").answer(*case) for case in find("11.4").cases)

@@ -1,12 +1,14 @@
 """The numbers that lesson 12 states."""
 
+import warnings
+
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import optimize, stats
 from sklearn.metrics import f1_score
 
-from etu_lab import etu, pu
+from etu_lab import calibration, etu, pu
 from etu_lab.teaching._exercises.checker import check, find
 from support import lessons, prose
 
@@ -35,20 +37,23 @@ def lead_over(lesson, f1):
 
 def on(lesson, date):
     """A test day's flights, with a column of flags for each rule."""
-    days = lesson["test_days"].assign(**lesson["flags_of"])
+    days = lesson["test_days"].assign(**lesson["every_rule"])
     return days[days.day == date]
 
 
 def test_in_large_batches_a_threshold_does_not_do_as_well(lesson):
-    quiet, busy, n = TEXT.read("fall to {} on quiet days, and stay at {} on … PU at {} cases")
-    by_pu, by_cut, by_etu = lesson["contest"](quiet, n)[0]
-    TEXT.says("a day ETU earns {}, the daily cut {} and PU {}.", by_etu, by_cut, by_pu)
-    assert by_etu == approx((best_f1(quiet) + best_f1(busy)) / 2, abs=0.01)
-    assert by_etu - by_pu > TEXT.read("Over {}: Quiet")
-    assert np.ptp(lesson["contest"](busy, n)[0]) < 0.003
-    mild, within = TEXT.read("With {} fraud on quiet days, the daily cut comes within {} of")
-    _, by_cut, by_etu = lesson["contest"](mild, n)[0]
-    assert 0 < by_etu - by_cut < within
+    busy, quiet, n = TEXT.read("day has {} fraud. Let quiet days fall to {}. At {} cases")
+    assert TEXT.read("at {} cases a day with {} fraud on quiet") == (n, quiet)
+    TEXT.says("busy days, with {} fraud", lesson["simulate"](quiet, n, 0)[0][1::2].mean())
+    means = lesson["contest"](quiet, n)[0]
+    assert means == lesson["informed"] and list(means) == ["cut at 0.5", "PU", "daily cut", "ETU"]
+    TEXT.says("each day's fraud rate" + " | {}" * 4, *means.values())
+    assert means["ETU"] == approx((best_f1(quiet) + best_f1(busy)) / 2, abs=0.01)
+    assert means["ETU"] - means["PU"] > TEXT.read("Over {}: Quiet")
+    assert np.ptp([*lesson["contest"](busy, n)[0].values()][1:]) < 0.003
+    mild, within = TEXT.read("With {} fraud on quiet days, … comes within {} of")
+    means = lesson["contest"](mild, n)[0]
+    assert 0 < means["ETU"] - means["daily cut"] < within
 
 
 def test_the_simulation_is_easy_in_two_ways(lesson):
@@ -56,16 +61,17 @@ def test_the_simulation_is_easy_in_two_ways(lesson):
     (past_y, past), (y, eta) = (lesson["simulate"](0.02, 5000, seed) for seed in (0, 1))
     cuts = [pu.tune(past_y[i::2], past[i::2], f1, axis=1).threshold for i in (0, 1)]
     by_kind = f1.score_batches(y, eta >= np.resize(cuts, (len(y), 1)), axis=1).mean()
-    by_etu = lesson["contest"](0.02, 5000)[0][2]
+    by_etu = lesson["contest"](0.02, 5000)[0]["ETU"]
     assert by_kind == approx(by_etu, abs=0.007)
-    *thresholds, blind = lesson["blind"]
+    TEXT.says("the average rate" + " | {}" * 4, *lesson["uninformed"].values())
+    _, *thresholds, blind = lesson["uninformed"].values()
     assert blind < min(thresholds) - 0.01
     above_mean = f1.score_batches(y, eta > eta.mean(axis=1, keepdims=True), axis=1).mean()
     TEXT.says("simulation it earns {}, to ETU's {}", above_mean, by_etu)
 
 
 def test_the_table_by_hand():
-    count, low, high = TEXT.read("has {} doubtful cases, each with a chance of {}. … at {}.")
+    count, low, high = TEXT.read("has {} cases, each with a chance of {}. … at {}.")
     days = np.full(count, low), np.repeat([high, low], count)
     table = np.array(
         [
@@ -75,7 +81,11 @@ def test_the_table_by_hand():
     )
     rows = np.vstack([table, table.max(axis=0)])
     means = rows.mean(axis=1)
-    names = [f"only the cases at {high}", f"those at {low} as well", "what suits each day"]
+    names = [f"only cases at {high}", "all cases", "the better choice each day"]
+    caught = count * low
+    TEXT.says(
+        "about {} frauds, … 2 × {} / ({} + {}) = {}.", caught, caught, count, caught, rows[1, 0]
+    )
     for name, row, mean in zip(names, rows, means, strict=True):
         TEXT.says(name + " | {} | {} | {} |", *row, mean)
     TEXT.says("beat the best threshold by {}", means[2] - means[1])
@@ -90,7 +100,7 @@ def test_nothing_is_tuned_on_the_test_days(lesson):
 
 
 def test_the_daily_f1_and_its_error_agree_with_scikit_learn_and_scipy(lesson):
-    days = lesson["test_days"].assign(**lesson["flags_of"]).groupby("day")
+    days = lesson["test_days"].assign(**lesson["every_rule"]).groupby("day")
     ours, theirs = (
         [f1_score(day.y, day[rule], zero_division=0) for _, day in days]
         for rule in ("ETU", "daily cut")
@@ -109,16 +119,18 @@ def test_the_calendar(lesson):
     assert "On 9 December" in lessons.sentence(calendar, **calendar.scene.predict.at)
     assert "On 29 December" in lessons.sentence(calendar, "Rain after noon")
     calm, storm, rain = (on(lesson, f"2013-{day}") for day in ("11-14", "12-09", "12-29"))
-    TEXT.says("calm, and ETU cuts at {}", calm.chance[calm.ETU].min())
-    TEXT.says("about {} times as high", storm.chance.mean() / calm.chance.mean())
+    TEXT.says("calm day, ETU's threshold is {}", calm.chance[calm.ETU].min())
+    assert storm.chance.mean() > 3 * calm.chance.mean()
     told = storm.chance[storm.ETU].min(), storm["daily cut"].sum(), len(storm)
-    TEXT.says("rises to {}, while the daily cut flags {} of {} flights", *told)
+    TEXT.says("rises to {}. The daily cut cannot move, so it flags {} of {} flights", *told)
     assert storm.ETU.sum() > calm.ETU.sum()
     told = rain["daily cut"].sum(), f1_score(rain.y, rain["daily cut"]), f1_score(rain.y, rain.ETU)
-    TEXT.says("flags only {} flights and earns {}. ETU lowers its cut and earns {}", *told)
+    TEXT.says(
+        "flags only {} flights, for an F1 of {}. ETU lowers its threshold and earns {}", *told
+    )
     gaps = lesson["f1_of"]["ETU"] - lesson["f1_of"]["daily cut"]
     assert lesson["dates"][gaps.argmax()] == rain.day.iloc[0]
-    alarm = prose.Prose(lessons.sentence(calendar, "A false alarm"))
+    alarm = prose.Prose(lessons.sentence(calendar, "A bad morning that cleared"))
     expected, earned = alarm.read("F1 of {}, and earns {}")
     assert expected > 3 * earned
 
@@ -130,24 +142,36 @@ def test_each_day_etu_cuts_at_about_half_of_what_it_expects(lesson):
 
 
 def test_etu_beats_fixed_cuts_and_ties_moving_ones(lesson):
-    results = lesson["results"].drop("ETU")
-    ties = results["ETU's lead"].abs() < 2 * results["standard error"]
-    assert set(results.index[ties]) == {"near the top", "top share", "above the day's mean"}
-    assert (results["ETU's lead"][~ties] > 0).all()
-    moving = lesson["lead"](lesson["f1_of"]["near the top"], lesson["f1_of"]["daily cut"])
-    TEXT.says("the daily cut by only {} ± {}", *moving)
-    gaps = np.sort(lesson["f1_of"]["ETU"] - lesson["f1_of"]["daily cut"])
-    told = *results.loc["daily cut"].iloc[1:], gaps[:-2].mean()
-    TEXT.says("daily cut by {} ± {}, and by {} without its two best", *told)
-    TEXT.says("every flight earns {}.", lesson["f1_of"]["flag every flight"].mean())
-    assert lesson["flags_of"]["top share"].mean() == approx(0.5, abs=0.01)
+    every_f1 = dict(lesson["every_f1"])
+    by_etu = every_f1.pop("ETU")
+    TEXT.says("| ETU | {} | |", by_etu.mean())
+    for rule, f1 in every_f1.items():
+        gaps = by_etu - f1
+        TEXT.says(f"| {rule}" + " | {} | {} ± {} |", f1.mean(), gaps.mean(), stats.sem(gaps))
+        moves = rule in ("near the top", "top share", "above the day's mean")
+        assert prose.verdict(gaps.mean(), stats.sem(gaps)) == ("ties" if moves else "wins")
+    assert max(every_f1, key=lambda rule: every_f1[rule].mean()) == "above the day's mean"
+    TEXT.says("daily cut by only {}.", np.sort(by_etu - every_f1["daily cut"])[:-2].mean())
+    assert lesson["every_rule"]["top share"].mean() == approx(0.5, abs=0.01)
+
+
+def test_the_small_examples():
+    day = np.array(TEXT.read("have the probabilities {}, {}, {} and {}."))
+    TEXT.says("a quarter, it flags only the {}.", *day[day > np.quantile(day, 0.75)])
+    TEXT.says("a half, it flags {} and {}.", *day[day >= day.max() / 2])
+    old, new, factor, eta = TEXT.read(
+        "from {} to {}, all odds are divided by {}. A probability of {} has"
+    )
+    [now] = calibration.shift([eta], old, prevalence=new).probabilities
+    TEXT.says("has odds of {}, so it becomes {}.", eta / (1 - eta), now)
+    assert now / (1 - now) * factor == approx(eta / (1 - eta))
 
 
 def test_without_calibration_etu_only_ties_the_daily_cut(lesson):
     scores, day = lesson["stored"].scores[~lesson["is_tuning"]], lesson["test_days"].day
     raw = lesson["daily_f1"](etu.decide(scores, lesson["f1_or_0"], by=day).labels)
     mean, error = lesson["lead"](raw, lesson["f1_of"]["daily cut"])
-    TEXT.says("Without it, the lead is {} ± {}", mean, error)
+    TEXT.says("over the daily cut is {} ± {}, a tie", mean, error)
     assert abs(mean) < 2 * error
 
 
@@ -157,21 +181,23 @@ def test_with_hindsight_only_the_moving_cuts_reach_etu(lesson):
         rival: pu.tune(days.y, measure, lesson["f1_or_0"], by=days.day).utility
         for rival, measure in lesson["test_measures"].items()
     }
-    assert max(best["daily cut"], best["cut, or else the top"]) < by_etu - 0.01
+    assert best["daily cut"] < by_etu - 0.01
     assert [best["top share"], best["near the top"]] == approx([by_etu] * 2, abs=0.002)
 
 
 def test_the_rivals_picture_holds_every_state(lesson):
-    for trials in lesson["tried"].values():
-        for f1 in trials.values():
-            mean, error = lead_over(lesson, f1)
-            assert f1.mean() > 0.1 and -2 * error < mean < 0.11 - 2 * error
+    low, high = lesson["rivals"].scene.canvas.axes[0].get_ylim()
+    for rival, means in lesson["tried"].items():
+        assert low < min(means) and max(means) < high
+        assert means[-1] == approx(lesson["every_f1"]["flag every flight"].mean())
+        touches = max(means) == approx(lesson["f1_of"]["ETU"].mean(), abs=0.002)
+        assert touches == (rival != "daily cut")
 
 
 def test_etu_expects_more_than_it_earns(lesson):
     by_day, days = lesson["by_day"], lesson["test_days"]
-    TEXT.says("it expects {}, and earns {}", by_day.expected.mean(), by_day.earned.mean())
-    TEXT.says("probability is {}, but only {} of", days.chance.mean(), days.y.mean())
+    TEXT.says("F1 of {}. Its actual F1 is {}.", by_day.expected.mean(), by_day.actual.mean())
+    assert (by_day.predicted > by_day.disrupted).mean() > 0.7
     assert days.y.mean() < lesson["tuning_days"].y.mean()
     luck = np.sqrt(by_day.predicted * (1 - by_day.predicted) / days.groupby("day").size())
     assert (abs(by_day.disrupted - by_day.predicted) > 3 * luck).mean() > 0.5
@@ -179,15 +205,20 @@ def test_etu_expects_more_than_it_earns(lesson):
 
 def test_shift_mends_moving_shares_and_harms_the_real_days(lesson):
     assert lesson["rate_now"] == approx(2 / 3, abs=1e-4)
-    estimates, (change, error), warned = lesson["shifts"]["conditions"][0]
+    estimates, (change, error) = lesson["shifts"]["real"][2]
     TEXT.says("F1 falls by {} ± {}", -change, error)
-    assert lesson["f1_of"]["ETU"].mean() + change < lesson["f1_of"]["flag every flight"].mean()
-    assert warned and (estimates < 0.02).mean() > 0.5 and (estimates > 0.95).any()
-    assert all(change < 0 for _, (change, _), _ in lesson["shifts"]["conditions"])
+    assert lesson["f1_of"]["ETU"].mean() + change < lesson["every_f1"]["flag every flight"].mean()
+    days, old = lesson["test_days"], lesson["tuning_days"].y.mean()
+    with pytest.warns(match="ran to 0"):
+        calibration.shift(days.chance, old, by=days.day, prior=2)
+    assert (estimates < 0.02).mean() > 0.5 and (estimates > 0.95).any()
+    assert all(change < 0 for _, (change, _) in lesson["shifts"]["real"].values())
     for seed in range(4):
-        days = lesson["redrawn"](lesson["test_days"], seed)
-        [(estimates, (change, error), warned)] = lesson["try_shift"](days, [2])
-        assert change > 3 * error and not warned
+        days = lesson["with_label_shift"](lesson["test_days"], seed)
+        estimates, (change, error) = lesson["try_shift"](days, [2])[2]
+        assert change > 3 * error
+        with warnings.catch_warnings(action="error"):
+            calibration.shift(days.chance, old, by=days.day, prior=2)
         assert np.corrcoef(estimates, lesson["day_rates"])[0, 1] > 0.9
 
 
@@ -198,10 +229,10 @@ def test_both_checks_tell_the_two_kinds_of_day_apart(lesson):
         return (high.groupby("y").chance.mean() / low.groupby("y").chance.mean()).to_numpy()
 
     real = lesson["tuning_days"]
-    dealt = lesson["redrawn"](real)
+    dealt = lesson["with_label_shift"](real)
     assert ratios(real).min() > 2 and ratios(dealt) == approx([1, 1], abs=0.05)
     TEXT.says("lowers ETU's F1 by {} ± {}", -lesson["change"], lesson["error"])
-    [(_, (change, error), _)] = lesson["try_shift"](dealt, [2])
+    _, (change, error) = lesson["try_shift"](dealt, [2])[2]
     assert change > 2 * error
 
 
@@ -216,10 +247,16 @@ def test_solutions(lesson):
         ]
 
     assert find("12.1").answer == approx(max(np.mean(daily(cut)) for cut in scores))
-    told = np.mean(daily(0.7)), daily(0.3)[1], np.mean(daily(0.3))
-    TEXT.says("for a mean of {}. Monday's … scores {}, for a mean of {}", *told)
+    high, low = TEXT.read(
+        "threshold {} is perfect for Tuesday … threshold {} is perfect for Monday"
+    )
+    assert daily(high)[1] == daily(low)[0] == 1
+    told = np.mean(daily(high)), daily(low)[1], np.mean(daily(low))
+    TEXT.says("for a mean F1 of {}. The … scores {}, for a mean of {}", *told)
     assert 0.5 < pu.tune(y, scores).threshold < 0.7
 
-    by_etu, by_cut = prose.Prose(check("12.3", find("12.3").answer).message).read("{}, … {}.")
-    TEXT.says("The gap is {}", by_etu - by_cut)
+    by_etu, by_cut = prose.Prose(check("12.3", find("12.3").answer).message).read(
+        "is {} for ETU, and {} for"
+    )
+    TEXT.says("ETU's lead is {}.", by_etu - by_cut)
     assert by_etu - by_cut > TEXT.read("by at least {}")

@@ -40,23 +40,23 @@ EXERCISES = {
             (400, "That is the number of days. Each of them takes 10 rows."),
             (20, "That is √m. Square it to get the days, and then count their rows."),
             (200, "The interval shrinks with the square root of the days, so square the 20."),
-            (1000, "That makes σ / √m equal to 0.02. The interval is t = 2 times as wide."),
-            (8000, "That is twice too many. Give the held-out rows alone, with none for fitting."),
+            (1000, "That makes σ / √m equal to 0.02. Multiply by t = 2 as well."),
+            (8000, "That is twice too many. Count only the rows that test, with none for tuning."),
         ],
     ),
     "11.2": Exercise(
         [0, 0, 1, 1],
-        "Find how many to flag, then give the flags to the highest raw scores.",
+        "Find how many to flag, then give the flags to the highest scores.",
         [
-            ([1, 1, 0, 0], "Those two only came first. Let the raw scores break the tie."),
-            ([1, 1, 1, 1], "That would be best with no cap, but the team can review only two."),
+            ([1, 1, 0, 0], "Those two only came first. Let the model's scores break the tie."),
+            ([1, 1, 1, 1], "That would be best with no cap, but you may flag only two."),
             ([0, 0, 1, 0], "The right first choice. Does a second flag raise the expected F1?"),
             ([0, 0, 0, 0], "ETU is not a threshold, so it may flag part of a tie."),
         ],
     ),
     "11.3": Exercise(
         _best_daily,
-        "For each cut, average `f1.score` over the days, and return the cut with the best average.",
+        "Average `f1.score` over the days, and return the threshold with the best average.",
         [
             (
                 _best(lambda raw, y, cut: _daily(y.reshape(1, -1), raw.reshape(1, -1) >= cut)),
@@ -64,7 +64,7 @@ EXERCISES = {
             ),
             (
                 _best(lambda raw, y, cut: _daily(y, raw > cut)),
-                "A score equal to the cut is flagged too: use `>=`.",
+                "A score equal to the threshold is flagged too: use `>=`.",
             ),
             (
                 _best(lambda raw, y, cut: _daily(y, raw >= cut, 1)),
@@ -72,7 +72,7 @@ EXERCISES = {
             ),
             (
                 lambda raw, y, cuts: max(_daily(y, raw >= cut) for cut in cuts),
-                "That is the best mean F1. Return the cut that reaches it.",
+                "That is the best mean F1. Return the threshold that reaches it.",
             ),
         ],
         cases=[
@@ -96,21 +96,21 @@ EXERCISES = {
     ),
     "11.4": Exercise(
         lambda raw, y, cuts: _daily(y, _held_out_flags(raw, y, cuts)),
-        "Score each day by the cut that is best on all the other days, and return the mean.",
+        "Score each day with the threshold that is best on the other days, and return the mean.",
         [
             (
                 lambda raw, y, cuts: _daily(y, raw >= _best_daily(raw, y, cuts)),
-                "That is the colleague's figure: each day helped to choose the cut that judges it.",
+                "That is too optimistic: each day helped to tune the threshold that it tests.",
             ),
             (
                 lambda raw, y, cuts: _daily(
                     y.reshape(1, -1), _held_out_flags(raw, y, cuts).reshape(1, -1)
                 ),
-                "The cuts are right, but you pooled the days. Score each by itself, then average.",
+                "The thresholds are right, but you pooled the days. Score each, then average.",
             ),
             (
                 lambda raw, y, cuts: _daily(y[2:], raw[2:] >= _best_daily(raw[:2], y[:2], cuts)),
-                "That is honest, but only half of the days judge. Let each take its turn.",
+                "That is fair, but it tests on only half of the days. Hold out each day in turn.",
             ),
         ],
         cases=[_days(seed) for seed in (0, 3, 10)],  # on which no two cuts tie

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from etu_lab import calibration, etu, metrics
-from etu_lab._shared.inputs import Floats
+from etu_lab._shared.inputs import Floats, as_probabilities
 from etu_lab.teaching._exercises.checker import Exercise
 
 
@@ -13,16 +13,19 @@ def _corrected(eta: Floats, old: float, new: float) -> Floats:
 
 
 def _beats_every_threshold(days: list[Floats]) -> tuple[bool, str]:
-    curves = [etu.curve(day, metrics.get("f1", zero_division=0)) for day in days]
+    if any(np.ndim(day) != 1 for day in days):
+        return False, "Each day must be a list of probabilities, such as `[0.2] * 100`."
+    f1 = metrics.get("f1", zero_division=0)
+    curves = [etu.curve(as_probabilities(day, "day"), f1) for day in days]
     cuts = np.unique(np.concatenate(days))
     flagged = [len(day) - np.searchsorted(np.sort(day), cuts) for day in days]
     by_cut = np.mean([curve[k] for curve, k in zip(curves, flagged, strict=True)], axis=0).max()
     by_etu = np.mean([curve.max() for curve in curves])
-    shown = f"ETU earns {by_etu:.3f}, and the best threshold {by_cut:.3f}."
+    shown = f"Mean expected F1 is {by_etu:.3f} for ETU, and {by_cut:.3f} for the best threshold."
     if by_etu - by_cut < 1e-9:
-        return False, f"{shown} One day must want a case that the other does not."
+        return False, f"{shown} The two days must have different best thresholds."
     if by_etu - by_cut < 0.12:
-        return False, f"{shown} Make the compromise dearer on both days."
+        return False, f"{shown} Make each day lose more under the other day's threshold."
     return True, shown
 
 
@@ -31,7 +34,7 @@ EXERCISES = {
         0.8,
         "For each threshold, score Monday and Tuesday apart, then take the mean of the two.",
         [
-            (0.5, "That threshold is best for the days pooled. Try one that catches Monday's."),
+            (0.5, "That threshold is best for the days pooled. Now catch Monday's fraud too."),
             (1, "That takes a different threshold on each day, and you have only one."),
             (6 / 7, "That is the best pooled F1. Score each day on its own, then average."),
             (2 / 3, "The right threshold, but that is its pooled F1. Average the two days' F1."),
@@ -41,7 +44,7 @@ EXERCISES = {
         _corrected,
         "Turn `eta` into odds, multiply by the new odds over the old, and turn them back.",
         [
-            (lambda eta, old, new: eta * new / old, "It is the odds that scale, not the chance."),
+            (lambda eta, old, new: eta * new / old, "Multiply the odds, not the probability."),
             (lambda eta, old, new: _corrected(eta, new, old), "The two rates are swapped."),
             (
                 lambda eta, old, new: expit(logit(eta) + np.log(new / old)),
@@ -54,8 +57,8 @@ EXERCISES = {
         [[0.15] * 100, [1] * 100 + [0.15] * 500],
         "Give two lists of probabilities.",
         [
-            ([[0.9, 0.1], [0.8, 0.1]], "One day must want a case"),
-            ([[0.2] * 100, [0.8] * 100 + [0.2] * 100], "Make the compromise dearer"),
+            ([[0.9, 0.1], [0.8, 0.1]], "different best thresholds"),
+            ([[0.2] * 100, [0.8] * 100 + [0.2] * 100], "Make each day lose more"),
         ],
         judge=_beats_every_threshold,
     ),
