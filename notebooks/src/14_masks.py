@@ -11,22 +11,22 @@
 #
 # ### Where does the mask end?
 #
-# A segmentation model gives every pixel a probability of belonging to the object: a tumour, a road, a stroke of ink. The pixels that we flag are the **mask**,
-# and the usual cut is 0.5. Each image is scored on its own, and the scores are averaged. That is the arrangement that ETU was made for.
+# A segmentation model gives every pixel a probability of belonging to an object: a tumour, a road, a stroke of ink. The pixels that we flag are the **mask**.
+# Each image is scored on its own, so each is a batch for ETU.
 #
-# *About 50 minutes, and 20 more for the capstone.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
-# - choose a mask with no tuning, and say how it compares with a tuned cut;
+# - choose a mask with no tuning, and compare it with a tuned threshold's;
 # - say why ETU loses when some images are empty, and repair it;
-# - find the best mask from sampled outcomes, when pixels depend on each other.
+# - find the best mask when pixels depend on each other.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms from earlier lessons.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 from functools import cache
+from itertools import product
 
 import numpy as np
-import pandas as pd
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from scipy.ndimage import gaussian_filter, zoom
@@ -50,46 +50,45 @@ from etu_lab.teaching import (
 
 dice = metrics.get("dice", zero_division=0)  # 0/0 scores 0
 
-# %% [markdown] notes="Ask what the mask at 0.5 looks like before you show the table." tags=["slide"]
+# %% [markdown] notes="Ask which pixels of the patch the threshold 0.5 flags." tags=["slide"]
 # ## Dice is F1
 #
-# The **Dice** score of a mask is twice its overlap with the object, divided by the sum of their two areas. That is F1, with pixels as the cases and an
-# image as the batch. **IoU**, the overlap divided by the union, is Jaccard.
+# A mask is judged by its **Dice** score, which is F1 with pixels as the cases. We score 0/0 as 0.
 #
-# A faint patch has 100 pixels, each with a chance of 0.3. The rest of the image is surely empty.
+# $$\text{Dice} = \frac{2 \times \text{overlap of mask and object}}{\text{area of mask} + \text{area of object}}.$$
 #
-# | the mask | its area | expected overlap | Dice, about |
-# |:--|:-:|:-:|:-:|
-# | cut at 0.5 | 0 | 0 | 0 |
-# | the whole patch | 100 | 30 | **0.46** |
+# A faint patch has 100 pixels, each with a chance of 0.3. The usual threshold, 0.5, flags none of them and scores 0.
+# Flag the whole patch, and about 30 pixels are right, for a Dice near 2 × 30 / (100 + 30) = **0.46**.
 
 # %%
-patch = np.r_[np.full(100, 0.3), np.zeros(924)].reshape(32, 32)
+patch = np.zeros((32, 32))
+patch[:10, :10] = 0.3
 best = etu.decide(patch, dice)
-print(f"ETU's mask has {best.labels.sum()} pixels, and expects a Dice of {best.utility[0]:.2f}")
+print(f"ETU's mask has {best.labels.sum()} pixels, and an expected Dice of {best.utility[0]:.2f}")
 
 # %% [markdown] tags=["slide"]
 # ## A faint object
 #
-# **Our images are simulated from real handwritten digits.** We enlarge a digit to a random size, and put it at a random place in a frame of 40 × 40 pixels.
-# Its ink is the object. Ink has the value 1, and paper 0. Then we add noise to every pixel. A noise of 3 means a standard deviation of 3.
+# **Our images are simulated from real handwritten digits.** We put a digit, at a random size and place, in a frame of 40 × 40 pixels.
+# Its ink is the object, with the value 1 against the paper's 0. Then we add random **noise**, whose level is its standard deviation.
 
 # %%
 rng = np.random.default_rng(0)
 
 
 def place(digit):
+    """Enlarge an 8 × 8 digit, take its dark pixels as ink, and put it somewhere in the frame."""
     size = rng.integers(12, 29)
     top, left = rng.integers(0, 41 - size, size=2)
     return np.pad(zoom(digit, size / 8) > 9, [(top, 40 - size - top), (left, 40 - size - left)])
 
 
 ink = np.array([place(digit) for digit in load_digits().images[:600]])
-grain = rng.normal(size=ink.shape).astype(np.float32)
+grain = rng.normal(size=ink.shape).astype(np.float32)  # noise of level 1
 
 # %% [markdown]
-# The model is a logistic regression on two features of a pixel: its value after a fine blur, and after a coarse one. For each level of noise we fit it to 100 images.
-# Another 200 are for tuning ETU's rivals, and the last 300 are held out to test every rule.
+# The model is a logistic regression on two averages of the pixels nearby, one narrow and one wide. At each level of noise we fit it to 100 images.
+# Another 200 are for tuning thresholds, and the last 300 are the **test images**.
 
 # %%
 FIT, TUNE, TEST = slice(0, 100), slice(100, 300), slice(300, 600)
@@ -99,7 +98,8 @@ IMAGE = (1, 2)  # the axes that make up one batch: an image's rows and columns
 def segment(truth, noise):
     """Each pixel's probability of being ink."""
     images = truth + noise * grain.astype(float)
-    X = np.stack([gaussian_filter(images, (0, w, w), mode="constant") for w in (1.2, 3.5)], axis=-1)
+    averages = [gaussian_filter(images, (0, width, width), mode="constant") for width in (1.2, 3.5)]
+    X = np.stack(averages, axis=-1)
     model = LogisticRegression(solver="newton-cholesky")
     model.fit(X[FIT].reshape(-1, 2), truth[FIT].ravel())
     return model.predict_proba(X.reshape(-1, 2))[:, 1].reshape(truth.shape).astype(np.float32)
@@ -147,7 +147,10 @@ def photo(i, noise):
 
 figure, ax = panels(height=3.4)
 picture_axes(
-    ax, "Images at a noise of 1 (above), and the model's probabilities (black is 1)", 255, 84
+    ax,
+    "Six images at a noise of 1. Below each, the model's probability of ink (black is 1)",
+    255,
+    84,
 )
 for i in range(6):
     paint(ax, photo(i, 1), colors.INK, 43 * i)
@@ -160,7 +163,7 @@ show(
 )
 
 # %% [markdown]
-# One call decides all the test images, each as a batch of its own. It uses no labels.
+# We compare ETU's masks with those of the threshold 0.5. Neither rule is tuned.
 
 # %%
 etu_masks = {
@@ -179,7 +182,7 @@ by_etu = {noise: earned(etu_masks[noise]) for noise in noises}
 # %% jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
 figure, axes = panels(3, height=3.6)
-titles = {"The image": colors.INK, "Cut at 0.5": colors.GREY, "ETU": colors.ETU}
+titles = {"The image": colors.INK, "Mask at threshold 0.5": colors.GREY, "ETU's mask": colors.ETU}
 for ax, (words, color) in zip(axes, titles.items(), strict=True):
     picture_axes(ax, "", 40, 47)
     ax.set_title(words, color=color)
@@ -197,8 +200,8 @@ def draw_faint(left, middle, right, noise, image):
         outline(ax, ink[TEST][i])
         marks.label(ax, 20, 45, f"Dice {scores[noise][i]:.2f}", color, ha="center", size=13)
     return (
-        f"Over 300 test images, **ETU earns {by_etu[noise].mean():.2f}** and the cut {by_half[noise].mean():.2f}. "
-        f"This object (outlined) has {ink[TEST][i].sum()} pixels. The cut flags {masks[0].sum()}, and ETU {masks[1].sum()}."
+        f"The true digit is outlined. Over all 300 test images, **ETU's mean Dice is {by_etu[noise].mean():.2f}**, "
+        f"against {by_half[noise].mean():.2f} for the threshold 0.5 (0/0 = 0)."
     )
 
 
@@ -206,22 +209,22 @@ faint = explore(
     figure,
     draw_faint,
     noise=Slider("Noise", noises, 0.5, play=True),
-    image=Slider("Image", steps(1, 20), 2),
+    image=Slider("Test image", steps(1, 20), 2),
     predict=Predict(
-        "On a clear image the two masks nearly agree. Now bury the ink in noise, and the mask at 0.5 fades away. What does **ETU's** mask do?",
+        "On a clear image the two masks agree. With heavy noise, the mask at 0.5 shrinks to specks. What does **ETU's** mask do?",
         {
-            "It fades too": "That would suit accuracy, where a doubtful pixel is best left out. But a blank mask has a Dice of 0.",
-            "It stays as large, or grows": "The probabilities fall, and ETU's cut falls with them. It cuts at about half the Dice that the image can expect.",
+            "It shrinks too": "That would suit accuracy, where a doubtful pixel is best left out. But a tiny mask has a low Dice.",
+            "It stays about as large": "The probabilities fall, and ETU's threshold falls with them, to about half of the image's expected Dice.",
             "It fills the whole frame": "That would be right if the model knew nothing. It still knows roughly where the ink is.",
         },
-        answer="It stays as large, or grows",
+        answer="It stays about as large",
         at={"noise": 3},
         show=True,
     ),
     presets={
-        "Grainy": {"noise": 1},
-        "Faint": {"noise": 3},
-        "Lost at 0.5": {"noise": 3, "image": 10},
+        "Some noise": {"noise": 1},
+        "Heavy noise": {"noise": 3},
+        "A digit that 0.5 misses": {"noise": 3, "image": 10},
     },
     alt="A noisy image of a digit, the mask at 0.5 and ETU's mask. "
     "As the noise grows, the mask at 0.5 all but vanishes, and ETU's still covers part of the digit.",
@@ -231,57 +234,56 @@ faint
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# At a noise of 3, few pixels are more likely ink than not, so the cut at 0.5 flags very little. ETU lowers its cut, and mean Dice rises from
-# 0.24 to 0.41 with the same model.
+# At a noise of 3, few pixels are more likely ink than not, so the threshold 0.5 flags very little. ETU lowers its threshold, and mean Dice rises from
+# 0.24 to 0.41.
 #
-# Step through the images. Some parts of ETU's masks are only noise, and on average a mask is 1.4 times the size of the object. To estimate an area, add up the probabilities instead.
+# ETU's masks are then generous: on average a mask is 1.4 times the size of the object. To estimate an area, add up the probabilities instead.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That is the best rule for pixel accuracy. For Dice, a pixel belongs in the mask if its probability
-# > exceeds roughly half the Dice that its image can expect.
+# > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That rule is best for accuracy. For Dice, flag a pixel if its probability
+# > exceeds about half of its image's expected Dice.
 
 # %% [markdown] tags=["slide"]
 # ## Stronger rivals
 #
-# The cut at 0.5 is easy to beat. Here are three other rules, each with one number that we tune for mean Dice on the tuning images.
+# The threshold 0.5 is easy to beat, so we tune three other rules for mean Dice.
 #
-# | rule | it flags |
-# |:--|:--|
-# | constant mask | the pixels that are most often ink, without looking at the image |
-# | tuned cut | probabilities above one threshold, the same for all images |
-# | near the top | probabilities above a fixed fraction of the image's highest |
-
-# %% [markdown]
-# Each is a cut on some score, so `pu.tune` finds all three. The constant mask is a check on the task: if it does well, the objects are too alike to test anything.
+# - A **tuned threshold** is the same for all images.
+# - **Near the top** flags pixels that reach a fixed fraction of the image's highest probability. At a half, a highest of 0.6 gives the threshold 0.3.
+# - The **constant mask** ignores the image, and flags the places that most often hold ink. Any useful rule must beat it.
 
 
 # %%
 def tuned(scores):
-    """The test images' Dice, at the cut on `scores` that is best on the tuning images."""
-    cut = pu.tune(ink[TUNE], scores[TUNE], dice, axis=IMAGE).threshold
-    return earned(scores[TEST] >= cut)
+    """Each test image's Dice, at the threshold on `scores` that is best on the tuning images."""
+    threshold = pu.tune(ink[TUNE], scores[TUNE], dice, axis=IMAGE).threshold
+    return earned(scores[TEST] >= threshold)
 
 
-constant = tuned(np.broadcast_to(ink[TUNE].mean(axis=0), ink.shape))
-by_cut = {noise: tuned(eta) for noise, eta in chances_at.items()}
+by_tuned = {noise: tuned(eta) for noise, eta in chances_at.items()}
 by_top = {n: tuned(eta / eta.max(axis=IMAGE, keepdims=True)) for n, eta in chances_at.items()}
+how_often_ink = ink[TUNE].mean(axis=0)
+constant = tuned(np.broadcast_to(how_often_ink, ink.shape))
 
 cuts = steps(0.02, 0.7, 0.02)
 
 
 @cache  # worked out when the figure first needs it, and then kept
 def curves(noise):
+    """The test images' mean Dice at each of the thresholds in `cuts`."""
     return [earned(chances_at[noise][TEST] >= cut).mean() for cut in cuts]
 
 
 # %% jupyter={"source_hidden": true}
 # Figure: mean Dice at every threshold, beside ETU's
 figure, (left, right) = panels(2, widths=[2, 3], height=3.7)
-picture_axes(left, "One image, at your cut", 40, 47)
+picture_axes(left, "One mask, at your threshold", 40, 47)
 frame(left)
-right.set(title="Mean of 300 test images", xlabel="One threshold for all images", ylabel="Dice")
+right.set(
+    title="Mean of 300 test images", xlabel="One threshold for all images", ylabel="Dice (0/0 = 0)"
+)
 right.set(xlim=(0, 0.92), ylim=(0, 1), xticks=steps(0, 0.7, 0.1))
 right.spines.bottom.set_bounds(0, 0.7)
 right.hlines(constant.mean(), 0, 0.7, color=colors.GREY, lw=1.4, ls=":")
@@ -297,9 +299,13 @@ def draw_threshold(left, right, cut, noise):
     marks.label(right, 0.71, by_etu[noise].mean(), "ETU", marks.ETU, va="center")
     right.vlines(cut, 0, 1, color=colors.OTHER, lw=1)
     marks.line(right, cuts, curves(noise), marks.CUT, now=cut)
+    right.plot(0.5, by_half[noise].mean(), "^", color=colors.GREY, ms=10, mec="white")
+    marks.label(
+        right, 0.49, by_half[noise].mean() - 0.1, "cut at 0.5", marks.HALF, ha="right", size=11
+    )
     return (
-        f"At {cut:.2f}, **your cut earns {curves(noise)[cuts.index(cut)]:.3f}**, and ETU {by_etu[noise].mean():.3f}. "
-        f"The cut at 0.5 earns {by_half[noise].mean():.3f}, and the constant mask {constant.mean():.3f}."
+        f"**The threshold {cut:.2f} earns {curves(noise)[cuts.index(cut)]:.3f}** in mean Dice. "
+        f"ETU earns {by_etu[noise].mean():.3f}, and the cut at 0.5 earns {by_half[noise].mean():.3f}."
     )
 
 
@@ -309,17 +315,17 @@ one_for_all = explore(
     cut=Slider("Threshold", cuts, 0.5, drag=Handle(right)),
     noise=Slider("Noise", noises, 3),
     predict=Predict(
-        "On the faintest images ETU is far ahead of the cut at 0.5, and it gives each image its own cut. How much of that lead can **one** well-chosen threshold make up?",
+        "In heavy noise, ETU is far ahead of the threshold 0.5. How much of that lead can **one** well-chosen threshold make up?",
         {
-            "Most of it": "Most of the lead came from cutting lower than 0.5. Little came from cutting each image differently.",
-            "About half": "That would need images whose best cuts lie far apart. These all want a low one.",
-            "Hardly any": "That gives the credit to each image's own cut. The main fault of 0.5 is that it is too high for all of them.",
+            "Most of it": "Most of ETU's lead came from using thresholds below 0.5. Little came from giving each image its own.",
+            "About half": "That would need images whose best thresholds lie far apart. Nearly all of these need a low one.",
+            "Hardly any": "ETU gains little by giving each image its own threshold. The main fault of 0.5 is that it is too high.",
         },
         answer="Most of it",
         at={"cut": 0.18},
     ),
     presets={
-        "Best for faint images": {"cut": 0.18, "noise": 3},
+        "Best in heavy noise": {"cut": 0.18, "noise": 3},
         "Best for clear images": {"cut": 0.36, "noise": 0.5},
     },
     alt="A mask at one threshold, and mean Dice against that threshold. "
@@ -330,68 +336,94 @@ one_for_all
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The peak of the curve almost touches ETU's line. Lower the noise, and the peak moves to the right. A tuned cut must be tuned again, with labelled masks.
-# ETU follows by itself, provided that the probabilities are calibrated for the new images.
+# The curve's peak almost touches ETU's line. Lower the noise, and the peak moves right, so a threshold must be tuned again on labelled images.
+# ETU adapts by itself, provided that the probabilities are calibrated for the new images.
 #
 # </details>
+
+# %% [markdown] tags=["slide"]
+# | mean Dice | noise 0.5 | noise 1 | noise 2 | noise 3 |
+# |:--|:-:|:-:|:-:|:-:|
+# | cut at 0.5 | 0.886 | 0.718 | 0.432 | 0.242 |
+# | tuned threshold | 0.890 | 0.745 | 0.513 | 0.386 |
+# | near the top | 0.890 | 0.746 | 0.532 | 0.404 |
+# | ETU | 0.890 | 0.747 | 0.533 | 0.405 |
 #
-# Here is each rule's mean Dice on the test images. The last two rows are ETU's lead, ± the standard error of the image-by-image differences.
+# **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3 it leads by 0.020 ± 0.003, and "near the top" does as well.
+
+# %% [markdown]
+# The constant mask earns 0.296 at any noise. The number after ± is the standard error of the image-by-image differences. A lead within two standard errors of zero is a tie.
 
 
 # %%
 def lead(ours, theirs):
-    gaps = ours - theirs
-    return f"{gaps.mean():+z.3f} ± {gaps.std(ddof=1) / np.sqrt(len(gaps)):.3f}"
+    differences = ours - theirs
+    error = differences.std(ddof=1) / np.sqrt(len(differences))
+    return f"{differences.mean():+z.3f} ± {error:.3f}"
 
 
-def column(n):
-    rules = {"constant mask": constant, "cut at 0.5": by_half[n], "tuned cut": by_cut[n]}
-    rules |= {"near the top": by_top[n], "ETU": by_etu[n]}
-    leads = {f"ETU − {r}": lead(by_etu[n], rules[r]) for r in ("tuned cut", "near the top")}
-    return {rule: f"{scores.mean():.3f}" for rule, scores in rules.items()} | leads
+for level in noises:
+    print(
+        f"noise {level:<3}: ETU leads the tuned threshold by {lead(by_etu[level], by_tuned[level])}"
+    )
 
-
-mean_dice = pd.DataFrame({f"noise {noise}": column(noise) for noise in noises})
-
-# %% tags=["slide"]
-mean_dice
-
-# %% [markdown] tags=["slide"]
-# **When the object is there, ETU finds a good cut with no tuning. Expect a tie with a tuned cut, not a gain.**
-#
-# The exception is an object so faint that you can hardly see it. At a noise of 2 or 3, ETU is ahead by 0.02, and "near the top" gains as much in one line. At a noise of 3, the cut at 0.5 is worse than not looking at the image.
-
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." tags=["slide"]
 # ## When some images are empty
 #
-# Many scans hold no tumour. A blank mask on an empty image is 0/0, and it is the right answer, so **in this section 0/0 scores 1**. Flag one pixel there, and the score is 0.
+# Many scans hold no tumour. There a blank mask is the right answer, so **in this section 0/0 scores 1**. Flag one pixel of an empty image, and you score 0.
 #
-# We erase the digit from one image in five, fit the model again at a noise of 1, and tell ETU the new score.
+# We erase the digit from one image in five, and refit the model at a noise of 1. Of the test images, 60 are empty, and **ETU leaves none of them blank**.
+# Its mean Dice is 0.59, against 0.72 for a tuned threshold.
 
 # %%
-dice_1 = metrics.get("dice", zero_division=1)
+dice_1 = metrics.get("dice", zero_division=1)  # 0/0 scores 1
 empty = np.arange(600) % 5 == 0
 truth = ink & ~empty[:, None, None]
-sparse = segment(truth, noise=1)
-plain = etu.decide(sparse, dice_1, axis=IMAGE)
-plain_dice = dice_1.score_batches(truth, plain.labels, axis=IMAGE)
+new_chances = segment(truth, noise=1)
 
-cut_1 = pu.tune(truth[TUNE], sparse[TUNE], dice_1, axis=IMAGE).threshold
-cut_dice = dice_1.score_batches(truth, sparse >= cut_1, axis=IMAGE)
+ungated = etu.decide(new_chances, dice_1, axis=IMAGE)
+etu_dice = dice_1.score_batches(truth, ungated.labels, axis=IMAGE)
+new_threshold = pu.tune(truth[TUNE], new_chances[TUNE], dice_1, axis=IMAGE).threshold
+threshold_dice = dice_1.score_batches(truth, new_chances >= new_threshold, axis=IMAGE)
 
-# %% [markdown] tags=["slide-more"]
-# Will ETU notice the empty images by itself? If it does not, you can overrule it with the figure's **gate**. The gate blanks a mask if the image's highest probability, its *peak*, is below a level that you choose.
+# %% [markdown] tags=["slide"]
+# ### Why ETU loses
+#
+# ETU assumes that pixels are independent, but ink comes in strokes. Take ten pixels at 0.3 that form one spot: either all are ink, or none is.
+#
+# | expected Dice (0/0 = 1) | blank mask | all ten flagged |
+# |:--|:-:|:-:|
+# | as ETU sees it: independent | 0.7¹⁰ = 0.03 | **0.44** |
+# | in truth: one spot | **0.70** | 0.30 |
+#
+# A blank mask's expected Dice is the chance of no ink. ETU underrates that chance, although every probability is right. With 1,600 pixels, the error is far larger.
 
 # %%
-peak = sparse.max(axis=IMAGE)
+no_ink = (1 - new_chances[empty].astype(float)).prod(axis=IMAGE)
+print(f"For a typical empty image, ETU puts the chance of no ink at {np.median(no_ink):.4%}")
+
+# %% [markdown] tags=["slide"]
+# ### The repair: a gate
+#
+# First decide whether anything is there, and only then choose the pixels. An image's **top score** is its highest probability.
+# A **gate** makes the mask blank if the top score is below some level.
+
+# %%
+top_score = new_chances.max(axis=IMAGE)
+
+
+def with_gate(each_dice, level):
+    """Each image's Dice after the gate. A blank mask scores 1 if the image is empty, or else 0."""
+    return np.where(top_score >= level, each_dice, empty)
+
+
 levels = steps(0, 0.98, 0.02)
-# A blank mask scores 1 on an empty image, and 0 on any other.
-gated_dice = [np.where(peak >= level, plain_dice, empty)[TEST].mean() for level in levels]
+gated_dice = [with_gate(etu_dice, level)[TEST].mean() for level in levels]
 
 # %% jupyter={"source_hidden": true}
 # Figure: ETU's masks on empty images, and a gate
 figure, (left, right) = panels(2, height=4)
-picture_axes(left, "ETU's masks", 126, 111)
+picture_axes(left, "ETU's masks, with their top scores", 126, 111)
 left.set_ylim(111, -9)
 for y, words in (0, "three empty images"), (62, "three with a digit"):
     left.text(0, y - 2.5, words, color=colors.GREY)
@@ -399,28 +431,28 @@ shown = TEST.start + np.r_[np.flatnonzero(empty[TEST])[:3], np.flatnonzero(~empt
 corners = [(43 * (i % 3), 62 * (i // 3)) for i in range(6)]
 for i, (x, y) in zip(shown, corners, strict=True):
     frame(left, x, y)
-    left.text(x + 20, y + 47, f"peak {peak[i]:.2f}", ha="center", size=11)
+    left.text(x + 20, y + 47, f"{top_score[i]:.2f}", ha="center", size=11)
 right.set(
     title="Mean of 300 test images (0/0 = 1)", ylabel="Dice", xlim=(-0.03, 1), ylim=(0.55, 0.82)
 )
-right.set(xlabel="Gate: blank the mask if its peak is below")
-right.axhline(cut_dice[TEST].mean(), color=colors.OTHER, ls="-.", lw=1.8)
-marks.label(right, 0.02, cut_dice[TEST].mean() + 0.008, "tuned cut", marks.CUT)
+right.set(xlabel="Gate: the top score that an image needs")
+right.axhline(threshold_dice[TEST].mean(), color=colors.OTHER, ls="-.", lw=1.8)
+marks.label(right, 0.45, threshold_dice[TEST].mean() - 0.018, "threshold, no gate", marks.CUT)
 
 
 def draw_gate(left, right, level):
     for i, (x, y) in zip(shown, corners, strict=True):
-        if peak[i] < level:
+        if top_score[i] < level:
             marks.label(left, x + 20, y + 20, "blank", ha="center", va="center")
         else:
-            fill(left, plain.labels[i], colors.ETU, x, y)
+            fill(left, ungated.labels[i], colors.ETU, x, y)
             outline(left, truth[i], x, y)
     right.vlines(level, 0.55, 0.82, color=colors.ETU, lw=1)
     marks.line(right, levels, gated_dice, marks.ETU, now=level, name="ETU", at=0.2, side="right")
-    blank = ((plain.k == 0) | (peak < level))[TEST]
+    blank = ((ungated.k == 0) | (top_score < level))[TEST]
     return (
-        f"The mask is **blank on {blank[empty[TEST]].sum()} of 60 empty images**, and on {blank[~empty[TEST]].sum()} of 240 with a digit. "
-        f"ETU earns {gated_dice[levels.index(level)]:.2f} {'with this' if level else 'with no'} gate, and the tuned cut {cut_dice[TEST].mean():.2f}."
+        f"With {'this' if level else 'no'} gate, **ETU's mean Dice is {gated_dice[levels.index(level)]:.2f}**. "
+        f"Its mask is blank on {blank[empty[TEST]].sum()} of 60 empty images, and on {blank[~empty[TEST]].sum()} of 240 with a digit."
     )
 
 
@@ -429,109 +461,88 @@ gate = explore(
     draw_gate,
     level=Slider("Gate", levels, 0, drag=Handle(right)),
     predict=Predict(
-        "Of the test images, 60 are empty. ETU knows that a blank mask would score 1 on them. With no gate, on how many does it leave the mask blank?",
+        "With no gate, ETU earns 0.59, and a tuned threshold 0.72. Where does a well-chosen gate put ETU?",
         {
-            "Nearly all": "ETU would have to believe that the image is probably empty. It works that chance out from the pixels, one by one.",
-            "About half": "That treats it as a close call. By ETU's arithmetic, an empty image is all but impossible.",
-            "None": "Each of 1,600 pixels has a small chance of being ink. If they are independent, some pixel surely is.",
+            "Still below the threshold": "ETU's masks on the digits were good all along. It lost on the empty images, which the gate blanks.",
+            "Level with the threshold": "The threshold also flags specks on many empty images. A good gate blanks nearly all of those images.",
+            "Well above the threshold": "The top score tells empty images from digits well, so nearly every empty image now scores 1.",
         },
-        answer="None",
-        at={"level": 0},
+        answer="Well above the threshold",
+        at={"level": 0.8},
     ),
     presets={"No gate": {"level": 0}, "A good gate": {"level": 0.8}, "Too strict": {"level": 0.98}},
     alt="ETU's masks on three empty images and three with a digit, and mean Dice against the gate's level. "
-    "With no gate ETU flags specks on the empty images and is far below the tuned cut. A good gate lifts it above.",
+    "With no gate ETU flags specks on the empty images and is far below the tuned threshold. A good gate lifts it above.",
 )
 gate
 
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# With no gate, ETU earns 0.59 and loses to the tuned cut's 0.72. It does not see the loss coming: it expects 0.65. Now drag the gate to the right. The empty images go blank first, because their peaks are lower.
+# Raise the gate from 0. The empty images go blank first, because their top scores are lower. Too high a gate blanks real digits too.
 #
 # </details>
-
-# %% [markdown] tags=["slide"]
-# ### Why ETU loses
 #
-# ETU treats the pixels as independent, but ink comes in strokes. Take ten pixels at 0.3 that form one spot: either all are ink, or none is.
-#
-# | | chance of no ink | a blank mask expects | flagging all ten expects |
-# |:--|:-:|:-:|:-:|
-# | if independent | 0.03 | 0.03 | **0.44** |
-# | as one spot | 0.70 | **0.70** | 0.30 |
-#
-# Every probability is right, and ETU still picks the wrong mask, because it underrates the chance of no ink. With 1,600 pixels, that chance all but vanishes.
-
-# %% tags=["slide-more"]
-no_ink = (1 - sparse[empty].astype(float)).prod(axis=IMAGE)
-print(f"For a typical empty image, ETU puts the chance of no ink at {np.median(no_ink):.4%}")
-
-# %% [markdown] tags=["slide"]
-# ### What to do
-#
-# Decide in two steps: **is anything there**, and then **which pixels?** Tune the first step on labelled images.
-#
-# To be fair, the tuned cut gets a first step too. We try the same gate, and a common alternative: drop any mask that is too small. Each time, we tune the cut and its gate together.
+# To be fair, the threshold gets a gate too. We choose each gate, and the threshold that goes with it, on the tuning images.
 
 
 # %%
-def gated(scores, evidence):
-    """Each image's Dice, with its mask blanked if `evidence` is below the best level for tuning."""
-    options = np.where(evidence >= np.unique(evidence[TUNE])[:, None], scores, empty)
-    return options[options[:, TUNE].mean(axis=1).argmax()]
+def best_gated(candidates):
+    """The test images' Dice, for the candidate and gate that are best on the tuning images."""
+    gated = (with_gate(each, level) for each in candidates for level in np.sort(top_score[TUNE]))
+    return max(gated, key=lambda each: each[TUNE].mean())[TEST]
 
 
-masks_at = (sparse >= cut for cut in steps(0.15, 0.6, 0.05))
-tried = [(dice_1.score_batches(truth, m, axis=IMAGE), m.sum(axis=IMAGE)) for m in masks_at]
-candidates = {
-    "tuned cut": [cut_dice],
-    "ETU": [plain_dice],
-    "ETU, small masks dropped": [gated(plain_dice, plain.k)],
-    "cut, small masks dropped": [gated(scores, area) for scores, area in tried],
-    "cut, gated by the peak": [gated(scores, peak) for scores, _ in tried],
-    "ETU, gated by the peak": [gated(plain_dice, peak)],
-}
-final = {r: max(each, key=lambda s: s[TUNE].mean())[TEST] for r, each in candidates.items()}
-
-table = pd.DataFrame({"mean Dice (0/0 = 1)": {r: f"{s.mean():.3f}" for r, s in final.items()}})
-*others, last = final.values()
-table["lead over the last row"] = [*(lead(s, last) for s in others), ""]
-
-# %% tags=["slide"]
-table
+at_each_threshold = [
+    dice_1.score_batches(truth, new_chances >= cut, axis=IMAGE) for cut in steps(0.15, 0.6, 0.05)
+]
+gated_etu, gated_threshold = best_gated([etu_dice]), best_gated(at_each_threshold)
+print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 
 # %% [markdown] tags=["slide"]
-# The gate repairs ETU, and lifts it above the plain tuned cut. But the credit goes to the gate: **with a first step of its own, a cut ties ETU again.** And ETU now needs tuning too.
+# | mean Dice (0/0 = 1) | no gate | tuned gate |
+# |:--|:-:|:-:|
+# | tuned threshold | 0.716 | 0.784 |
+# | ETU | 0.594 | 0.784 |
 #
-# If your judge scores 0/0 as 0, or skips the empty images, a blank mask earns nothing and you need no gate.
+# The gate repairs ETU, but **a threshold with a gate ties it**. And ETU now needs tuning too.
+#
+# If 0/0 scores 0, or empty images are not scored, you need no gate.
 
 # %% [markdown] tags=["slide"]
 # ## Twelve pixels, four shapes
 #
-# Dependence can even make it right to skip the likeliest pixel. Twelve pixels can turn out in only four ways: a lone **dot**, a stroke going **up** from a hub, a stroke going **down** from the same hub, or **nothing**.
+# Dependence can also change *which* pixels are best. From here on, 0/0 scores 0 again.
 #
-# The hub lies in both strokes. Unless the dot is very common, that makes the hub the likeliest pixel of all.
-
-# %% [markdown]
-# With only 12 pixels, we can try all 4,096 masks against the four outcomes. From here on, 0/0 scores 0 again.
+# Suppose that twelve pixels can show only four shapes: a lone **dot**, a stroke going **up**, a stroke going **down**, or **nothing**.
+# Each stroke has six pixels, and they share one, the **hub**. So the hub is ink whenever either stroke appears.
+#
+# We try all 4,096 masks, to find the truly best.
 
 # %%
-pixels = np.arange(12)  # 0 is the dot and 1 the hub; 2 to 6 go up, and 7 to 11 down
-worlds = np.array(
-    [pixels == 0, (pixels >= 1) & (pixels <= 6), (pixels == 1) | (pixels >= 7), pixels < 0]
+shapes = np.array(
+    [  # the dot, the hub, five pixels going up, and five going down
+        [1, 0] + [0] * 5 + [0] * 5,
+        [0, 1] + [1] * 5 + [0] * 5,
+        [0, 1] + [0] * 5 + [1] * 5,
+        [0, 0] + [0] * 5 + [0] * 5,
+    ]
 )
-every_mask = (np.arange(2**12)[:, None] >> pixels) & 1
-overlap, area = every_mask @ worlds.T, every_mask.sum(axis=1, keepdims=True)
-dice_in_each_world = dice(overlap / 12, area / 12, worlds.mean(axis=1))
+every_mask = np.array(list(product([0, 1], repeat=12)))
+
+
+def true_dice(masks, chances):
+    """Each mask's Dice against each shape, averaged with the shapes' `chances`."""
+    areas = masks.sum(axis=-1, keepdims=True) + shapes.sum(axis=1)
+    return (2 * masks @ shapes.T / areas.clip(1)) @ chances
 
 
 def two_masks(dot):
-    """The worlds' chances; then ETU's mask and the best mask, each with what it really earns."""
-    chances = np.array([dot, (0.75 - dot) / 2, (0.75 - dot) / 2, 0.25])
-    earns = dice_in_each_world @ chances
-    mask = etu.optimum(chances @ worlds, dice).labels
-    return chances, (mask, earns[mask @ 2**pixels]), (every_mask[earns.argmax()], earns.max())
+    """The shapes' chances, ETU's mask and the best mask. The strokes share what the dot leaves."""
+    stroke = (0.75 - dot) / 2
+    chances = np.array([dot, stroke, stroke, 0.25])
+    by_etu = etu.optimum(chances @ shapes, dice).labels  # ETU sees only each pixel's probability
+    return chances, by_etu, every_mask[true_dice(every_mask, chances).argmax()]
 
 
 # %% jupyter={"source_hidden": true}
@@ -541,13 +552,14 @@ places = np.array(
 )
 
 figure, (left, right) = panels(2, widths=[5, 4], height=3.6)
-left.set(title="What can happen", xlim=(-1, 31), ylim=(-8.6, 5.8))
-right.set(title="Each pixel's chance, and two masks", xlim=(-2, 22), ylim=(-8.6, 5.8))
-for i, (world, words) in enumerate(zip(worlds, ["dot", "up", "down", "nothing"], strict=True)):
+left.set(title="The four shapes, and their chances", xlim=(-1, 31), ylim=(-8.6, 5.8))
+right.set(title="Two masks, and their expected Dice", xlim=(-2, 22), ylim=(-8.6, 5.8))
+for i, (world, words) in enumerate(zip(shapes, ["dot", "up", "down", "nothing"], strict=True)):
     left.scatter(
         *(places + (8 * i, 0)).T, 150, np.where(world, colors.POSITIVE, "#e9edf1"), marker="s", lw=0
     )
     left.text(8 * i + 2.5, -7, words, ha="center")
+left.text(11.1, 0, "← hub", va="center", size=10.5)
 for ax in left, right:
     ax.axis("off")
 
@@ -559,18 +571,20 @@ def draw_worlds(left, right, dot):
             left, 8 * i + 2.5, -8.4, f"{chance:.1%}".replace(".0", ""), colors.POSITIVE, ha="center"
         )
     sides = zip(masks, ["ETU's mask", "the best mask"], [colors.ETU, colors.INK], strict=True)
-    for i, ((mask, earned), words, color) in enumerate(sides):
+    for i, (mask, words, color) in enumerate(sides):
         right.scatter(
             *(places + (13 * i, 0)).T, 150, np.where(mask, color, "#e9edf1"), marker="s", lw=0
         )
         marks.label(right, 13 * i + 2.5, -7, words, color, ha="center", weight="normal")
-        marks.label(right, 13 * i + 2.5, -8.4, f"earns {earned:.2f}", color, ha="center")
-    eta = chances @ worlds
-    for x, y, chance in (-0.2, 1, eta[0]), (4.2, -0.25, eta[1]), (6.8, 3.7, eta[2]):
-        right.text(x, y, f"{chance:.2f}", ha="center", size=10.5)
-    best = masks[1][0]
-    verdict = "leaves the hub out" if not best[1] else "includes the hub"
-    return f"The hub has a chance of {eta[1]:.2f} and the dot {eta[0]:.2f}. **The best mask {verdict}**."
+        marks.label(
+            right, 13 * i + 2.5, -8.4, f"{true_dice(mask, chances):.2f}", color, ha="center"
+        )
+    dot_chance, hub_chance, other = (chances @ shapes)[:3]
+    verdict = "includes the hub" if masks[1][1] else "leaves the hub out"
+    return (
+        f"The chance of ink is {dot_chance:.0%} for the dot, {hub_chance:.0%} for the hub and {other * 100:g}% for each other pixel. "
+        f"**The best mask {verdict}** (0/0 = 0)."
+    )
 
 
 hub = explore(
@@ -578,12 +592,12 @@ hub = explore(
     draw_worlds,
     dot=Slider("Chance of the dot", steps(0.05, 0.55, 0.05), 0.15),
     predict=Predict(
-        "Raise the dot's chance to **35%**. The hub, at 40%, is still the likeliest pixel. Which mask has the best expected Dice?",
+        "Raise the dot's chance to **35%**. The hub falls to 40%, and is still the likeliest pixel. Which mask has the best expected Dice?",
         {
-            "The hub alone": "It is right most often, but then it is one pixel of six, for a Dice of only 2/7.",
+            "The hub alone": "The hub is ink most often, but then it is one pixel of six, for a Dice of only 2/7.",
             "The hub and the dot": "They never appear together, so one of the two is always a false alarm.",
             "The dot alone": "When the dot is there, it is the whole object, and scores a perfect 1.",
-            "All twelve": "That is what ETU says, taking the pixels as independent. But the dot and the strokes never appear together.",
+            "All twelve": "ETU picks this mask, assuming independent pixels. But at most six are ever ink together.",
         },
         answer="The dot alone",
         at={"dot": 0.35},
@@ -598,29 +612,30 @@ hub
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Until now, the best decision has always begun with the likeliest case. The dot alone earns 0.35. ETU takes all twelve, expects 0.36 and earns 0.32. No threshold on these probabilities can find the best mask, because it skips the likeliest pixel.
+# The dot alone has an expected Dice of 0.35. ETU flags all twelve pixels, for only 0.32. No threshold can find the best mask, because that mask skips the likeliest pixel.
 #
-# A pixel is worth more when it tends to appear in a *small* object, where it is a large share of the score. Its probability alone cannot tell you that.
+# A pixel is worth more if it tends to appear in a *small* object, where it earns a large share of the score.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
 # ## The best mask from samples
 #
-# Some models can draw whole outcomes: an ensemble, a generative model, or several people's masks. Let $y_i$ be 1 if pixel $i$ is ink in an outcome, and $S$ the number of such pixels. In a mask of $k$ pixels, pixel $i$ adds
+# Suppose that you have samples of the whole object, such as several people's outlines. If a sample has $S$ pixels of ink and your mask has $k$ pixels, each pixel that they share
+# adds $2 / (S + k)$ to the Dice. With $y_i = 1$ when pixel $i$ is ink, that pixel's **worth** is
 #
-# $$\Delta_{ik} = \mathrm{E}\left[\frac{2 y_i}{S + k}\right]$$
+# $$\Delta_{ik} = \text{the mean over the samples of } \frac{2 y_i}{S + k}.$$
 #
-# to the expected Dice, whichever other pixels are in the mask. So for each $k$, take the $k$ pixels that add most. Then keep the best of those masks. **No independence is needed.**
+# For $k = 1$, the dot is worth 0.35 × 2/2 = 0.35, and the hub only 0.40 × 2/7 = 0.11.
 
-# %% [markdown]
-# The blank mask is one more candidate: it earns the score for 0/0 whenever $S = 0$. The method is from [Dembczyński, Waegeman, Cheng and Hüllermeier, 2011](reading.ipynb). It serves every Fβ, and is exact for the outcomes that you give it, so they must be
-# many and realistic. We know of no such shortcut for IoU.
+# %% [markdown] tags=["slide"]
+# So for each size $k$, take the $k$ pixels of highest worth. Then keep the best of those masks, or the blank mask if that scores more. **This needs no independence**, but the samples must be many and realistic.
+# The method is from [Dembczyński, Waegeman, Cheng and Hüllermeier, 2011](reading.ipynb).
 
-# %% tags=["slide-more"]
-sampled = np.repeat(worlds, [7, 4, 4, 5], axis=0)  # twenty equally likely outcomes
+# %%
+sampled = np.repeat(shapes, [7, 4, 4, 5], axis=0)  # twenty samples, of which 35% are the dot
 exact = etu.optimum_from_samples(sampled, dice)
-print(exact.labels, f"expects {exact.utility:.2f}")
+print(f"The best mask is {exact.labels}: the dot alone, with a mean Dice of {exact.utility:.2f}")
 
 # %% [markdown]
 # ## Exercises
@@ -629,22 +644,23 @@ print(exact.labels, f"expects {exact.utility:.2f}")
 #
 # ### Exercise 14.1 · Dice to IoU
 #
-# A mask has a Dice of 0.8. What is its IoU?
+# **IoU**, which is lesson 2's Jaccard, divides the overlap of mask and object by their union. A mask has a Dice of 0.8. What is its IoU?
 
 # %%
 answer = ...
 check("14.1", answer)
 
-
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Invent a case: let the mask and the object each have 10 pixels.
+# Invent a case: let the mask and the object each have 10 pixels. How many must they share?
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# They overlap in 8, so their union is 12. In general IoU is Dice / (2 − Dice). The two always agree on which of two masks is better, once the truth is known. Their *expected* values need not.
+# If the mask and the object each have 10 pixels, they share 8, so their union has 12. In general IoU is Dice / (2 − Dice).
+#
+# Once the object is known, Dice and IoU always agree on which of two masks is better. Their *expected* values can disagree, and we know of no method like the one from samples for IoU.
 #
 # ```python
 # answer = 8 / 12
@@ -654,7 +670,7 @@ check("14.1", answer)
 #
 # ### Exercise 14.2 · The best mask of a given size
 #
-# *About ten minutes.* `outcomes` has a row of 0s and 1s for each sampled truth. Return the highest mean Dice that any mask of exactly `k` pixels can earn, for `k` of 1 or more, without trying them all.
+# *About ten minutes.* `outcomes` has a row of 0s and 1s for each sample. Return the highest mean Dice of any mask of exactly `k` pixels, for `k` of 1 or more, without trying every mask.
 
 
 # %%
@@ -667,12 +683,12 @@ check("14.2", best_of_size)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Work out $\Delta_{ik}$ for every pixel at once. Each row is divided by its own $S + k$ *before* you take the mean over rows.
+# Work out the worth $\Delta_{ik}$ of every pixel at once. Divide each row by its own $S + k$ *before* you take the mean over rows.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Once $k$ is fixed, the denominator no longer depends on which pixels you take. Dice is then a plain sum over the mask.
+# Once $k$ is fixed, the denominator does not depend on which pixels you take. A mask's mean Dice is then the sum of its pixels' worths, so add up the $k$ largest.
 #
 # ```python
 # def best_of_size(outcomes, k):
@@ -684,12 +700,12 @@ check("14.2", best_of_size)
 #
 # ### Exercise 14.3 · Capstone: eighty days
 #
-# *About twenty minutes.* A real model has scored real handwritten digits, and an 8 is a fraud. You have its raw margins on 899 past cases, with labels, and on eighty new days, with none. You are judged by the mean daily F1, and 0/0 scores 0.
+# *About twenty minutes.* A model looks for handwritten 8s. Its scores are **margins**: any number, with 0 as its own threshold. `past` holds the `margin` and `label` of 899 past cases.
+# `new` holds the `day` and `margin` of the cases of eighty new days.
 #
-# **The days are simulated.** We dealt them from other images so that only the classes' shares move, which is what `calibration.shift` assumes. Real days need not be like that. On the flights of
-# [lesson 12](12_days_that_differ.ipynb) the assumption fails, and `shift` does harm.
+# Give a 0 or a 1 for each row of `new`. You are judged by the mean daily F1, and 0/0 scores 0. To pass, come within 0.01 of our solution, which combines lessons 4, 8 and 12.
 #
-# `past` has the columns `margin` and `label`, and `new` has `day` and `margin`. Give a 0 or a 1 for each row of `new`. The check scores you against the true labels, and places you between the model's own cut at 0 and the best that any cut could have done on each day. To pass, come within 0.01 of the course's method.
+# **These days are simulated with pure label shift**, so [lesson 12](12_days_that_differ.ipynb)'s `calibration.shift` applies. On real days it can do harm.
 
 # %%
 from etu_lab import calibration  # noqa: F401 (you may want it)
@@ -701,12 +717,16 @@ check("14.3", my_flags)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Look before you decide: `new.groupby("day").margin.agg(["size", "mean"])`. Are these probabilities? Are the days alike, and like the past? Lessons 8 and 12 each give you one step.
+# Look before you decide: `new.groupby("day").margin.agg(["size", "mean"])`. Are margins probabilities? Are the days alike, and like the past?
+#
+# You will need `calibration.Platt`, `calibration.shift` and `etu.decide`. The last two take `by=new.day`.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Calibrate the margins. The days differ and the model does not know it, so estimate each day's rate. Then decide each day. Leave out the middle step, and ETU does no better than a tuned threshold. On days of your own, keep that step only if it helps on labelled days that you held out.
+# First calibrate the margins on the past cases. The days have different rates of 8s, and the model does not know that, so next correct each day's probabilities with `shift`. Then let ETU decide each day.
+#
+# Without `shift`, ETU does no better here than a tuned threshold. On days of your own, keep that step only if it helps on labelled days that you held out.
 #
 # ```python
 # chances = calibration.Platt().fit(past.margin, past.label).predict(new.margin)
@@ -719,24 +739,24 @@ check("14.3", my_flags)
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. Dice is F1 with an image as the batch. A cut at 0.5 loses faint objects.
-# 2. When the object is there, ETU finds a good cut with no tuning. Unless the object is very faint, expect a tie with a tuned cut, not a gain.
-# 3. ETU takes pixels to be independent, so it loses when images can be empty and a blank mask scores 1. First decide whether anything is there.
+# 1. Dice is F1 with an image as the batch. The threshold 0.5 loses faint objects.
+# 2. ETU finds a good threshold with no tuning. Unless the object is very faint, expect it to tie a tuned threshold.
+# 3. ETU assumes independent pixels, so it loses when images can be empty and 0/0 scores 1. First decide whether anything is there.
 
 # %% [markdown]
 # ## The end of the course
 #
-# We began by asking which cases to call positive. The answer depends on how you are judged.
+# Which cases should you call positive? It depends on how you are judged.
 #
-# - **Judged once, on many positives:** tune a threshold. It needs only a ranking and some labels, and it is seldom 0.5.
-# - **Judged batch by batch:** leaving 0.5 for a tuned cut is usually still the largest gain. On our real flights and icons, a cut that moves with the batch added a little more, at most a few hundredths of F1.
-#   ETU finds that moving cut with no tuning, and about ties the best hand-made rule on the same probabilities. It needs them calibrated, and cases that are close to independent.
-# - **ETU does not always pay.** Expect little or no gain over tuned cuts on masks, on macro and micro F1, under a tight cap on flags, and on large batches that are alike. Where whole batches can be empty, it can lose.
+# - **Judged once, on many positives:** tune a threshold. That needs only a ranking and some labels.
+# - **Judged batch by batch:** tuning a threshold is usually still the largest gain. On our flights and icons, a threshold that moves with the batch added at most a few hundredths of F1.
+#   ETU finds it with no tuning, and about ties the best simple rule on the same probabilities. It needs calibrated probabilities, and nearly independent cases.
+# - **Expect little or no gain from ETU** on masks, on macro and micro F1, under a tight cap on flags, or on large batches that are alike. Where batches can be empty, it can lose.
 #
-# So ask whoever judges you: **which metric, over which cases at a time, and what does an empty batch earn?** Then try the simple rivals too, on batches that you held out.
-# [Which rule should I use?](which_rule.ipynb) has all this on one page, with code to paste.
+# So ask: **which metric, over which batches, and what does an empty batch score?** Then compare the rules on held-out batches.
+# [Which rule should I use?](which_rule.ipynb) has code to paste.
 #
-# *In the paper:* Definition 2 takes the labels to be independent, and our sections on dependence go beyond it. [Dai and Li, 2023](reading.ipynb) apply ETU to neural networks' masks, as RankSEG.
+# *In the paper:* Definition 2 assumes independent labels. [Dai and Li, 2023](reading.ipynb) apply ETU to neural networks' masks, as RankSEG.
 #
 # ← [13 · Tags](13_tags.ipynb) ·
 # [Contents](00_start_here.ipynb)

@@ -34,6 +34,7 @@ def test_three_f1s_by_hand(lesson):
     y, given = lesson["true_tags"], lesson["given_tags"]
     TEXT.says("✓ | ○ | {} | | photo B | ✓ | ✗ | | {} |", *map(f1_score, y, given))
     TEXT.says("column | {} | {} | {} |", *f1_score(y, given, average=None))
+    TEXT.says("its F1 is 2 × {} / ({} + {})", y[0] @ given[0], given[0].sum(), y[0].sum())
     means = [f1_score(y, given, average=average) for average in AVERAGES.values()]
     TEXT.says("over rows, {}. … over columns, {}. … and is {}.", *means)
 
@@ -47,17 +48,17 @@ def test_the_album(lesson):
 
     album, by_row, by_column, whole = lesson["album"], decided(1), decided(0), decided(None)
     assert (by_column.puffin == TEXT.read("Every photo has a {} chance")).all()  # the prediction
-    TEXT.says("two tags, at {} and {}, yet … at {}", *by_row.loc["E"].dropna(), album.dog.A)
+    TEXT.says("gets two, at {} and {}, while … at {}", *by_row.loc["E"].dropna(), album.dog.A)
     assert np.isnan(by_row.dog.A) and by_row.count(axis=1).all() and by_column.count().all()
     assert decided(1, beach=("E", 0.9)).loc["E"].count() == 1
     assert decided(0, puffin=("A", 0.9)).puffin.count() == 1
-    assert etu.optimum(album.puffin).k == 0  # if 0/0 scores 1
+    TEXT.says("a chance of {} in every photo", album.puffin.max())
     assert whole.min(axis=None) > album[whole.isna()].max(axis=None)
 
 
 @pytest.mark.parametrize("judge", AVERAGES)
 def test_the_scores_and_the_redrawn_scores_are_scikit_learns(lesson, judge):
-    y, axis = lesson["icons"].y, lesson["judges"][judge]
+    y, axis = lesson["icons"].y, lesson["batch_axis"][judge]
     for rule, given in lesson["tag_rules"](axis).items():
         theirs = f1_score(y, given, average=AVERAGES[judge], zero_division=0)
         assert lesson["boards"][judge, "uncalibrated"].F1[rule] == approx(theirs)
@@ -69,31 +70,37 @@ def test_the_scores_and_the_redrawn_scores_are_scikit_learns(lesson, judge):
 def test_the_standard_error_is_the_formula_for_clusters(lesson):
     y, given, family = lesson["icons"].y, lesson["by_icon"], lesson["family"]
     ours, theirs = (
-        lesson["tag_f1"].score_batches(y, given[rule], axis=1) for rule in ("ETU", "tuned cut")
+        lesson["tag_f1"].score_batches(y, given[rule], axis=1)
+        for rule in ("ETU", "tuned threshold")
     )
     gaps = ours - theirs
     error = np.linalg.norm(np.bincount(family, gaps - gaps.mean())) / len(y)
-    assert lead(lesson["icon_board"], "tuned cut")[1] == approx(error, rel=0.1)
-    TEXT.says("with replacement, {} times", len(lesson["redrawn"]))
+    assert lead(lesson["icon_board"], "tuned threshold")[1] == approx(error, rel=0.1)
+    TEXT.says("with replacement, {} times", len(lesson["times_drawn"]))
 
 
 def test_no_rule_sees_the_tags_of_the_icons_that_it_decides(lesson):
     icons, half, family = lesson["icons"], lesson["first_half"], lesson["family"]
     assert not set(family[half]) & set(family[~half])
     changed = np.where(half[:, None], 1 - icons.y, icons.y)
-    before, after = (lesson["held_out_cut"](icons.scores, 1, y) for y in (icons.y, changed))
+    before, after = (lesson["held_out_tags"](icons.scores, 1, y) for y in (icons.y, changed))
     assert (before == after)[half].all() and (before != after)[~half].any()
 
 
 def test_per_item_f1_on_the_icons(lesson):
     icons, board = lesson["icons"], lesson["icon_board"]
     TEXT.says("{} icons and {} tags", *icons.y.shape)
-    TEXT.says("beats the tuned cut by {} ± {}", *lead(board, "tuned cut"))
+    for rule in board.index[:-1]:
+        TEXT.says(f"| {rule}" + " | {} | {} ± {} |", *board.loc[rule])
+    TEXT.says("| ETU | {} | |", board.F1["ETU"])
+    tags = np.array(TEXT.read("have the probabilities {}, {} and {}."))
+    assert tags.max() < TEXT.read("At {} it gives this icon nothing")
+    TEXT.says("At a half, it gives {} and {}.", *tags[tags >= tags.max() / 2])
     verdicts = [verdict(board, rule) for rule in board.index[:-1]]
-    assert verdicts == ["wins"] * 4 + ["ties"] * 2
+    assert verdicts == ["wins"] * 3 + ["ties"] * 2
     default = etu.decide(icons.scores, axis=1)
     earned = f1_score(icons.y, default.labels, average="samples", zero_division=0)
-    TEXT.says("no tags for {} of the icons, and earn {}", np.mean(default.k == 0), earned)
+    TEXT.says("no tags to {} of the icons, and earn {}", np.mean(default.k == 0), earned)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -104,24 +111,26 @@ def test_the_verdicts_do_not_hang_on_the_split(lesson, monkeypatch, seed):
     by_row, by_column, whole = (
         lesson["tag_board"](lesson["tag_rules"](a), a) for a in (1, 0, None)
     )
-    assert verdict(by_row, "tuned cut") == "wins" and verdict(by_row, "near the top") == "ties"
-    assert verdict(by_column, "tuned cut") == verdict(whole, "tuned cut") == "loses"
+    assert (
+        verdict(by_row, "tuned threshold") == "wins" and verdict(by_row, "near the top") == "ties"
+    )
+    assert verdict(by_column, "tuned threshold") == verdict(whole, "tuned threshold") == "loses"
 
 
 def test_the_gallery(lesson):
     icons, rows, given = lesson["icons"], lesson["icon_row"], lesson["by_icon"]
 
     def ranked(name):
-        """An icon's probabilities, true tags, ETU's tags and the tuned cut's, likeliest first."""
+        """An icon's probabilities, true tags, ETU's tags and the tuned threshold's, likeliest first."""
         order = np.argsort(-icons.scores[rows[name]])
-        tables = icons.scores, icons.y, given["ETU"], given["tuned cut"]
+        tables = icons.scores, icons.y, given["ETU"], given["tuned threshold"]
         return [table[rows[name], order] for table in tables]
 
     eta, _, ours, _ = ranked("bicycle")
     lowest = eta[ours == 1].min()
-    TEXT.says("probability is only {}", lowest)
+    TEXT.says("a tag of only {}", lowest)
     eta, y, ours, cut = ranked("vials")  # the prediction
-    TEXT.says("a tag at {}, below {} very likely", eta[2], ours.sum())
+    TEXT.says("has {} very likely tags, and a third at {}", ours.sum(), eta[2])
     TEXT.says("it is {} times as likely", eta[2] / lowest)
     assert (ours == y).all() and cut.sum() > y.sum()
     _, y, ours, cut = ranked("ghost")
@@ -132,7 +141,7 @@ def test_the_gallery(lesson):
     assert all(given[rule][shown].sum(axis=1).max() <= 7 for rule in lesson["taggers"])
     for half in lesson["first_half"], ~lesson["first_half"]:
         for template, scale in (
-            ("The tuned cut, near {}", 1),
+            ("The tuned threshold, near {}", 1),
             ("about {}, and", lesson["top_score"]),
         ):
             rule = pu.tune(icons.y[half], (icons.scores / scale)[half], lesson["tag_f1"], axis=1)
@@ -161,25 +170,31 @@ def test_what_calibration_changes(lesson):
     gains = {}
     for judge in AVERAGES:
         raw, repaired = boards[judge, "uncalibrated"], boards[judge, "calibrated"]
-        told = *lead(raw, "tuned cut"), *lead(repaired, "tuned cut")
-        TEXT.says(f"lead over the tuned cut … | {judge} F1" + " | {} ± {}" * 2, *told)
-        verdicts = verdict(raw, "tuned cut"), verdict(repaired, "tuned cut")
+        told = *lead(raw, "tuned threshold"), *lead(repaired, "tuned threshold")
+        TEXT.says(f"lead over the tuned threshold … | {judge} F1" + " | {} ± {}" * 2, *told)
+        verdicts = verdict(raw, "tuned threshold"), verdict(repaired, "tuned threshold")
         assert verdicts == (("wins", "wins") if judge == "per-item" else ("loses", "ties"))
         gains[judge] = repaired.F1["ETU"] - raw.F1["ETU"]
     assert 0 < gains["per-item"] == min(gains.values())
     whole = lesson["tag_rules"](None)
-    assert whole["ETU"].sum() < whole["tuned cut"].sum() < icons.y.sum()  # "too few tags"
-    board = lesson["tag_board"](lesson["challengers"], 1)
-    assert [verdict(board, rule) for rule in board.index[:-1]] == ["ties", "ties"]
+    assert whole["ETU"].sum() < whole["tuned threshold"].sum() < icons.y.sum()  # "too few tags"
+    eta = lesson["calibrated"]
+    near = lesson["held_out_tags"](eta / eta.max(axis=1, keepdims=True), 1)
+    board = lesson["tag_board"](
+        {"near": near, "ETU": lesson["etu_tags"]["per-item", "calibrated"]}, 1
+    )
+    assert verdict(board, "near") == "ties"
 
 
 def test_the_model_underrates_rare_tags(lesson):
     icons, eta = lesson["icons"], lesson["calibrated"]
-    low, high = TEXT.read("calibrated probabilities from {} to {}.")
+    low, high = TEXT.read("Take the probabilities from {} to {}.")
     rare = icons.scores.mean(axis=0) < np.median(icons.scores.mean(axis=0))
     cells = [(eta > low) & (eta < high) & tags for tags in (~rare, rare)]
     assert eta[cells[0]].mean() == approx(eta[cells[1]].mean(), abs=0.01)
     TEXT.says("{} come true. For the rarer half, {} do", *(icons.y[c].mean() for c in cells))
+    small, large = TEXT.read("a mean of {} then gains twice as much as one with a mean of {}.")
+    assert np.sqrt(large / small) == approx(2)
     assert icons.y[:, rare].mean() < icons.y[:, ~rare].mean() / 2
 
 
@@ -189,8 +204,8 @@ def test_the_boosted_rival_wins_until_etu_is_boosted_too(lesson):
         TEXT.says(f"| {judge} F1" + " | {} ± {}" * 3, *told)
         assert [verdict(board, "rival") for board in boards.values()] == ["loses", "loses", "ties"]
     _, calibrated, repaired = lesson["duels"]["per-item"].values()
-    TEXT.says("the rival earns {}, and boosted ETU {}", *repaired.F1)
-    moving = lead(lesson["boards"]["per-item", "calibrated"], "tuned cut")[0]
+    TEXT.says("a per-item F1 of {} and {}.", *repaired.F1)
+    moving = lead(lesson["boards"]["per-item", "calibrated"], "tuned threshold")[0]
     assert repaired.F1["ETU"] - calibrated.F1["ETU"] == approx(moving, abs=0.01)  # "as much again"
 
 
@@ -204,11 +219,11 @@ def test_the_boosted_rival_wins_on_other_splits(lesson, monkeypatch, seed):
 
 
 def test_a_cut_for_each_tag_gives_away_the_hopeless_tags(lesson):
-    icons, given = lesson["icons"], lesson["own_cuts"]
+    icons, given = lesson["icons"], lesson["tag_by_tag"]
     emoji = list(icons.tags).index("Emoji")
     assert len(set(lesson["family"][icons.y[:, emoji] == 1])) == 1
     told = icons.y[:, emoji].sum(), given[:, emoji].sum()
-    TEXT.says("whose {} icons are one family, so … gives it to {} icons", *told)
+    TEXT.says("whose {} icons are one family. … gives it to {} icons", *told)
     kept = given.sum(axis=0) < 10 * icons.y.sum(axis=0)
     for average in "samples", "micro":
         before, after = (
@@ -221,14 +236,20 @@ def test_a_cut_for_each_tag_gives_away_the_hopeless_tags(lesson):
 def test_a_cap_of_one_is_the_top_tag(lesson):
     capped = etu.decide(lesson["icons"].scores, lesson["tag_f1"], axis=1, max_positives=1)
     assert (capped.k == 1).all() and lesson["is_top"][capped.labels == 1].all()
+    decisions = (
+        etu.decide(lesson["calibrated"], lesson["tag_f1"], axis=1, max_positives=cap)
+        for cap in (59, 2, 1)
+    )
+    earned = [f1_score(lesson["icons"].y, d.labels, average="samples") for d in decisions]
+    TEXT.says("falls from {} to {}. … and earns {}.", *earned)
 
 
 def test_a_useless_model_tags_everything(lesson):
-    share, n = TEXT.read("on {} of {} photos")
+    share, n = TEXT.read("true of {} of {} photos")
     assert lesson["has_tag"].sum() == share * n
     counts = {skill: best.k for skill, best in lesson["columns"].items()}
     assert counts[0] == n and counts[2] < counts[4] <= 20 < counts[1]
-    TEXT.says("to earn {} in that column", f1_score(lesson["has_tag"], np.ones(n)))
+    TEXT.says("every photo, for an F1 of {}.", f1_score(lesson["has_tag"], np.ones(n)))
     curve = etu.curve(np.full(n, share), lesson["tag_f1"])
     assert curve[20] / curve[n] == approx(0.5, abs=0.02)
     assert Binormal(share, 0.001).rates(pu.optimum(Binormal(share, 0.001)).threshold)[1] > 0.99
@@ -242,5 +263,5 @@ def test_the_blurred_photo():
         for h in ([1, 1], [1, 0])
     )
     told = chance[1, 1], chance[1, 0] + chance[0, 1], both, first
-    TEXT.says("with chance {}, and exactly one with chance {}. That expects {}, against {}", *told)
+    TEXT.says("are true with chance {}, … is true with chance {}, … F1 is {}, against {}", *told)
     assert find("13.1").answer == approx(both)

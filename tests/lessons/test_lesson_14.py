@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 from sklearn.metrics import f1_score, jaccard_score
 
 from etu_lab import calibration, etu, metrics, pu
@@ -29,7 +30,17 @@ def errors_ahead(ours, theirs):
 
 def test_the_patch_by_hand():
     n, chance = TEXT.read("has {} pixels, each with a chance of {}")
-    TEXT.says("whole patch | {} | {} | {} |", n, n * chance, etu.optimum([chance] * n).utility)
+    right, best = n * chance, etu.optimum([chance] * n, metrics.get("dice", 0))
+    TEXT.says(
+        "about {} pixels are right, … 2 × {} / ({} + {}) = {}",
+        right,
+        right,
+        best.k,
+        right,
+        best.utility,
+    )
+    highest, threshold = TEXT.read("At a half, a highest of {} gives the threshold {}.")
+    assert threshold == highest / 2
 
 
 def test_the_digits_are_scattered_and_the_test_images_held_out(lesson):
@@ -56,13 +67,13 @@ def test_a_faint_object(lesson):
     shown = lesson["faint"].values["image"] - 1  # the prediction's picture shows its answer
     assert flat[1][shown].sum() < 0.2 * objects[shown].sum()
     assert decided.k[shown] == approx(lesson["etu_masks"][0.5][shown].sum(), rel=0.3)
-    lost = lesson["faint"].scene.presets["Lost at 0.5"]["image"] - 1
+    lost = lesson["faint"].scene.presets["A digit that 0.5 misses"]["image"] - 1
     assert not flat[1][lost].any() and lesson["by_etu"][noise][lost] > 0.3
 
 
 def test_one_threshold_makes_up_most_of_the_lead(lesson):
     half, ours = lesson["by_half"][3].mean(), lesson["by_etu"][3].mean()
-    assert 0.85 < (lesson["by_cut"][3].mean() - half) / (ours - half) < 1
+    assert 0.85 < (lesson["by_tuned"][3].mean() - half) / (ours - half) < 1
     peaks = {n: lesson["cuts"][np.argmax(lesson["curves"](n))] for n in lesson["noises"]}
     assert list(peaks.values()) == sorted(peaks.values(), reverse=True)
     scene = lesson["one_for_all"].scene
@@ -71,28 +82,40 @@ def test_one_threshold_makes_up_most_of_the_lead(lesson):
 
 
 def test_etu_ties_the_best_rival_and_all_beat_the_constant_mask(lesson):
-    ours, cut, top = (lesson[name] for name in ("by_etu", "by_cut", "by_top"))
+    ours, cut, top = (lesson[name] for name in ("by_etu", "by_tuned", "by_top"))
     for noise in lesson["noises"]:
         assert abs(ours[noise].mean() - top[noise].mean()) < 0.002
         assert min(errors_ahead(r[noise], lesson["constant"]) for r in (ours, cut, top)) > 3
     for noise in 0.5, 1:
         assert abs(errors_ahead(ours[noise], cut[noise])) < 2
     for noise in 2, 3:
-        TEXT.says("ETU is ahead by {},", (ours[noise] - cut[noise]).mean())
+        gaps = ours[noise] - cut[noise]
+        TEXT.says("it leads by {} ± {},", gaps.mean(), stats.sem(gaps))
+    rows = {
+        "cut at 0.5": lesson["by_half"],
+        "tuned threshold": cut,
+        "near the top": top,
+        "ETU": ours,
+    }
+    for rule, row in rows.items():
+        TEXT.says(f"| {rule}" + " | {}" * 4, *(each.mean() for each in row.values()))
+    TEXT.says("constant mask earns {}", lesson["constant"].mean())
     assert errors_ahead(lesson["by_half"][3], lesson["constant"]) < -2
     assert lesson["lead"](np.array([1, 3]), np.array([1, 1])) == "+1.000 ± 1.000"
 
 
 def test_etu_loses_when_some_images_are_empty(lesson):
-    test, empty, plain = lesson["TEST"], lesson["empty"], lesson["plain"]
+    test, empty, plain = lesson["TEST"], lesson["empty"], lesson["ungated"]
     assert (empty == ~lesson["truth"].any(axis=(1, 2))).all()
     TEXT.says("one image in {},", 1 / empty.mean())
     TEXT.says("test images, {} are empty", empty[test].sum())
-    assert plain.k[test].min() > 0  # the prediction
+    assert plain.k[test].min() > 0
     assert np.median(lesson["no_ink"]) < 1e-4
-    ours, cut = lesson["plain_dice"][test], lesson["cut_dice"][test]
-    told = ours.mean(), cut.mean(), plain.utility[test].mean()
-    TEXT.says("ETU earns {} and loses to the tuned cut's {}. … it expects {}", *told)
+    ours, cut = lesson["etu_dice"][test], lesson["threshold_dice"][test]
+    TEXT.says("Its mean Dice is {}, against {} for", ours.mean(), cut.mean())
+    TEXT.says("ETU earns {}, and a tuned threshold {}.", ours.mean(), cut.mean())
+    assert cut[empty[test]].mean() < 0.8  # the threshold flags specks on many empty images too
+    assert ours[~empty[test]].mean() > cut[~empty[test]].mean()
     assert errors_ahead(ours, cut) < -3
 
 
@@ -100,31 +123,39 @@ def test_a_spot_that_is_there_or_not():
     n, chance = TEXT.read("Take {} pixels at {} that")
     best, nothing = etu.optimum([chance] * n), (1 - chance) ** n
     assert best.k == n
-    TEXT.says("if independent | {} | {} | {} |", nothing, nothing, best.utility)
+    TEXT.says("independent | {}¹⁰ = {} | {} |", 1 - chance, nothing, best.utility)
     truly = etu.optimum_from_samples([[0] * n, [1] * n], weights=[1 - chance, chance])
     assert truly.k == 0
-    TEXT.says("as one spot | {} | {} | {} |", 1 - chance, truly.utility, chance)
+    TEXT.says("one spot | {} | {} |", truly.utility, chance)
 
 
 def test_a_gate_repairs_etu_and_a_gated_cut_ties_it(lesson):
-    final = lesson["final"]
-    ours = final["ETU, gated by the peak"]
-    assert errors_ahead(ours, final["tuned cut"]) > 3 and errors_ahead(ours, final["ETU"]) > 3
-    for rival in "cut, small masks dropped", "cut, gated by the peak":
-        assert abs(errors_ahead(ours, final[rival])) < 2
+    ours, theirs = lesson["gated_etu"], lesson["gated_threshold"]
+    for rule, name, gated in (
+        ("tuned threshold", "threshold_dice", theirs),
+        ("ETU", "etu_dice", ours),
+    ):
+        ungated = lesson[name][lesson["TEST"]]
+        TEXT.says(f"tuned gate … | {rule}" + " | {} | {} |", ungated.mean(), gated.mean())
+        assert errors_ahead(ours, ungated) > 3
+    assert abs(errors_ahead(ours, theirs)) < 2
 
 
 def test_the_gates_scores_are_those_of_blanked_masks(lesson):
     level = lesson["gate"].scene.presets["A good gate"]["level"]
-    masks = lesson["plain"].labels * (lesson["peak"] >= level)[:, None, None]
+    masks = lesson["ungated"].labels * (lesson["top_score"] >= level)[:, None, None]
     flat = (array[lesson["TEST"]].reshape(-1, 1600) for array in (lesson["truth"], masks))
     earned = f1_score(*flat, average="samples", zero_division=1)
     assert lesson["gated_dice"][lesson["levels"].index(level)] == approx(earned)
+    assert lesson["gate"].scene.predict.at == {"level": level}
+    assert earned > lesson["threshold_dice"][lesson["TEST"]].mean() + 0.05
     assert earned == approx(max(lesson["gated_dice"]), abs=0.01)
 
 
 def test_no_gate_is_needed_if_a_blank_mask_earns_nothing(lesson):
-    dice, truth, eta, tune, test = (lesson[n] for n in ("dice", "truth", "sparse", "TUNE", "TEST"))
+    dice, truth, eta, tune, test = (
+        lesson[n] for n in ("dice", "truth", "new_chances", "TUNE", "TEST")
+    )
     cut = pu.tune(truth[tune], eta[tune], dice, axis=(1, 2)).threshold
     masks = etu.decide(eta[test], dice, axis=(1, 2)).labels, eta[test] >= cut
     ours, theirs = (dice.score_batches(truth[test], mask, axis=(1, 2)) for mask in masks)
@@ -132,16 +163,19 @@ def test_no_gate_is_needed_if_a_blank_mask_earns_nothing(lesson):
 
 
 def test_the_top_k_needs_independent_cases(lesson):
-    dot, hub = TEXT.read("chance to {}. The hub, at {},")
-    chances, (by_etu, earned), (best, value) = lesson["two_masks"](dot)
-    eta = chances @ lesson["worlds"]
+    dot, hub = TEXT.read("chance to {}. The hub falls to {},")
+    shapes, (chances, by_etu, best) = lesson["shapes"], lesson["two_masks"](dot)
+    eta = chances @ shapes
     assert eta.argmax() == 1 and eta[1] == approx(hub) and by_etu.all()
     assert best.tolist() == lesson["exact"].labels.tolist() == [1] + [0] * 11
-    told = value, etu.optimum(eta, lesson["dice"]).utility, earned
-    TEXT.says("alone earns {}. ETU takes all twelve, expects {} and earns {}", *told)
-    theirs = chances @ [f1_score(world, by_etu) for world in lesson["worlds"]]
-    assert earned == approx(theirs)
-    TEXT.says("a Dice of only {}", f1_score(lesson["worlds"][1], lesson["pixels"] == 1))
+    masks = np.array([best, by_etu, np.arange(12) == 1])
+    by_dot, by_all, by_hub = ([f1_score(shape, mask) for shape in shapes] for mask in masks)
+    earned = np.array([by_dot, by_all, by_hub]) @ chances
+    assert lesson["true_dice"](masks, chances) == approx(earned)
+    TEXT.says("expected Dice of {}. ETU flags all twelve pixels, for only {}.", *earned[:2])
+    TEXT.says("a Dice of only {}", by_hub[1])
+    told = dot, by_dot[0], earned[0], hub, by_hub[1], earned[2]
+    TEXT.says("worth {} × {} = {}, and the hub only {} × {} = {}", *told)
 
 
 def test_dice_and_iou_agree_on_a_truth_and_not_in_expectation():
@@ -153,10 +187,8 @@ def test_dice_and_iou_agree_on_a_truth_and_not_in_expectation():
 
 
 def test_the_best_of_a_size_is_the_best_of_all_masks(lesson):
-    sizes, earns = (
-        lesson["every_mask"].sum(axis=1),
-        lesson["dice_in_each_world"] @ [7, 4, 4, 5] / 20,
-    )
+    sizes = lesson["every_mask"].sum(axis=1)
+    earns = lesson["true_dice"](lesson["every_mask"], np.array([7, 4, 4, 5]) / 20)
     for k in 1, 2, 7:
         assert find("14.2").answer(lesson["sampled"], k) == approx(earns[sizes == k].max())
 
@@ -164,12 +196,12 @@ def test_the_best_of_a_size_is_the_best_of_all_masks(lesson):
 def test_the_capstone_needs_every_step_and_hides_the_labels():
     past, new = capstone.data()
     assert list(new) == ["day", "margin"] and new.day.nunique() == 80
-    TEXT.says("margins on {} past", len(past))
+    TEXT.says("of {} past cases", len(past))
     _, labelled = capstone._labelled()
 
     def mark(flags):
         verdict = check("14.3", flags)
-        return bool(verdict), prose.Prose(verdict.message).read("You earn {},")
+        return bool(verdict), prose.Prose(verdict.message).read("Your mean daily F1 is {},")
 
     def by_etu(calibrator, shift):
         eta = calibrator.fit(past.margin, past.label).predict(new.margin)

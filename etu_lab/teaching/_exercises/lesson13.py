@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from etu_lab import etu, metrics
-from etu_lab._shared.inputs import Floats, Ints
+from etu_lab._shared.inputs import Floats, Ints, as_probabilities
 from etu_lab.teaching._exercises.checker import Exercise
 
 _F1 = metrics.get("f1", zero_division=0)
@@ -16,13 +16,14 @@ def _macro(eta: Floats) -> Ints:
 
 
 def _judges_disagree(matrix: Floats) -> tuple[bool, str]:
-    if np.shape(matrix) != (2, 2):
-        return False, "The matrix must have two rows of two."
+    if np.shape(matrix) != (2, 2) or np.asarray(matrix).dtype == object:
+        return False, "Fill in two rows of two probabilities."
+    eta = np.reshape(as_probabilities(np.ravel(matrix), "matrix"), (2, 2))
     axes = {"per-item": (1,), "macro": (0,), "micro": (0, 1)}
-    best = {name: etu.decide(matrix, _F1, axis=axis).labels.tolist() for name, axis in axes.items()}
+    best = {name: etu.decide(eta, _F1, axis=axis).labels.tolist() for name, axis in axes.items()}
     for one, other in combinations(best, 2):
         if best[one] == best[other]:
-            return False, f"The {one} and {other} F1 agree: both want `{best[one]}`."
+            return False, f"The {one} and {other} F1 agree: ETU gives `{best[one]}` for both."
     return True, ", ".join(f"{name} `{labels}`" for name, labels in best.items()).capitalize() + "."
 
 
@@ -32,10 +33,7 @@ EXERCISES = {
         "Weigh the F1 of each of the four outcomes by its chance.",
         [
             (0.275, "That is the expected precision, or the F1 of the first tag alone."),
-            (
-                1.1 / 2.55,
-                "That is the F1 of the expected counts. Score each outcome, then average.",
-            ),
+            (1.1 / 2.55, "That is the F1 of the mean counts. Score each outcome, then average."),
             (0.475, "That is the chance of at least one true tag. With only one, F1 is 2/3."),
         ],
     ),
@@ -47,7 +45,7 @@ EXERCISES = {
             (lambda eta: _macro(eta).T, "The right decisions, but each column has become a row."),
             (
                 lambda eta: etu.decide(eta, axis=0).labels,
-                "Pass this lesson's `f1`. By default, an empty column with no tags scores 1.",
+                "Pass this lesson's `f1`, which scores 0/0 as 0. The default scores it as 1.",
             ),
         ],
         cases=[

@@ -31,18 +31,18 @@ def _place(answer: Ints) -> tuple[bool, str]:
         [pu.tune(day.label, day.margin, _F1).utility for _, day in _NEW.groupby("day")]
     )
     shown = (
-        f"You earn **{yours:.3f}**, which is {(yours - naive) / (ceiling - naive):.0%} of the way "
-        f"from the cut at 0 ({naive:.3f}) to the best cut for each day in hindsight "
-        f"({ceiling:.3f}). Without seeing a label, the course's method earns {ours:.3f}."
+        f"Your mean daily F1 is **{yours:.3f}**, and our solution's is {ours:.3f}. For comparison, "
+        f"the model's own threshold of 0 earns {naive:.3f}, and the best threshold for each day, "
+        f"chosen with that day's labels, earns {ceiling:.3f}."
     )
     if yours >= ours - 0.01:
         return True, shown
     by_day = _NEW.assign(flag=flags).groupby("day").flag.mean()
     if yours <= naive + 0.01:
-        return False, f"{shown} That is no better than the cut at 0. Start from the past labels."
+        return False, f"{shown} You do no better than the threshold 0. Use the past labels."
     if by_day.max() < 0.5:
-        return False, f"{shown} Some days hold far more fraud than the past did. Which?"
-    return False, f"{shown} Does each day get a cut that suits it?"
+        return False, f"{shown} Some days hold far more 8s than the past did. Which?"
+    return False, f"{shown} Does each day get a threshold that suits it?"
 
 
 EXERCISES = {
@@ -50,20 +50,20 @@ EXERCISES = {
         2 / 3,
         "The union is the two areas added, less the overlap.",
         [
-            (0.4, "That divides the overlap by both areas, and so counts it twice below."),
-            (0.8, "Dice counts the overlap twice, above and below. IoU counts it once."),
+            (0.4, "That divides by both areas added. The union counts the overlap only once."),
+            (0.8, "That is the Dice. IoU divides the overlap by the union."),
             (8 / 9, "That turns an IoU of 0.8 into Dice. Go the other way."),
         ],
     ),
     "14.2": Exercise(
         lambda outcomes, k: np.sort(_worth(outcomes, k))[-k:].sum(),
-        "Find what each pixel adds to a mask of size k, and sum the k largest.",
+        "Find each pixel's worth in a mask of size k, and sum the k largest.",
         [
             (
                 lambda outcomes, k: _worth(outcomes, k)[
                     np.argsort(-outcomes.mean(axis=0))[:k]
                 ].sum(),
-                "Those are the k likeliest pixels. Rank them by what they add to the Dice.",
+                "Those are the k likeliest pixels. Rank them by their worth instead.",
             ),
             (
                 lambda outcomes, k: (
@@ -71,7 +71,7 @@ EXERCISES = {
                     * np.sort(outcomes.mean(axis=0))[-k:].sum()
                     / (outcomes.mean(axis=0).sum() + k)
                 ),
-                "That is the Dice of the mean counts. Divide within each outcome, then average.",
+                "That is the Dice of the mean counts. Divide within each sample, then average.",
             ),
         ],
         cases=[
@@ -83,8 +83,8 @@ EXERCISES = {
         _OURS,
         "Give a 0 or a 1 for each row of `new`, in its order.",
         [
-            (_NEW.margin >= 0, "no better than the cut at 0"),
-            (etu.decide(_CHANCES, _F1, by=_NEW.day).labels, "far more fraud than the past"),
+            (_NEW.margin >= 0, "no better than the threshold 0"),
+            (etu.decide(_CHANCES, _F1, by=_NEW.day).labels, "far more 8s than the past"),
             (_OURS[:10], "rows to decide"),
         ],
         judge=_place,
