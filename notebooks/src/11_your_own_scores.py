@@ -83,8 +83,9 @@ from etu_lab.teaching import (
 # Bring a table with a row for each case, giving its score and its true label. Any scores that rank the cases will do, but they must come from
 # **rows that the model was not trained on**. If you know each row's day, choose that as the **batch column**.
 #
-# The tool opens on an example: a weak model that looks for handwritten 8s. For your own files, write
-# `workbench("labelled.csv", "to_decide.csv")`.
+# The tool opens on an example: a weak model that looks for handwritten 8s. The example has no days, so its rows are dealt at random into batches of five.
+#
+# For your own files, write `workbench("labelled.csv", "to_decide.csv")`. Step 1 loads the labelled rows, step 2 compares the rules, and step 3 flags the new cases.
 
 # %%
 workbench()
@@ -93,9 +94,11 @@ workbench()
 # ### Reading the result
 #
 # The tool splits the rows into five parts, called **folds**. It tests each fold with rules tuned on the other four, so every test is on **held-out** rows.
-# It advises the best of the four rules, or a simpler one within 0.002 of its F1. In batches of 5 the advice is ETU. In batches of 100 it is tuned PU.
 #
-# The left chart checks calibration: good probabilities lie on the diagonal. Hollow points there have fewer than ten rows.
+# Its table gives each rule's mean F1 on a batch. It advises the best of the four rules, or a simpler one within 0.002 of its F1. In batches of 5 the advice is ETU. In batches of 100 it is tuned PU.
+#
+# The left chart checks calibration. It groups the rows by probability, and plots the share of each group that is positive. Good probabilities lie on the diagonal.
+# A hollow point there has fewer than ten rows.
 #
 # The right chart shows the advised rule's **lead** over each other rule: the difference in mean F1. Each bar is a **95% interval**, the range of
 # true leads that fit your rows. A lead is **detectable** if its interval excludes zero.
@@ -175,10 +178,11 @@ for rule in rules.NAMES:
     today[rule] = report.decide(today.score, rule=rule).labels
 today.round(2)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Does the advice depend on the batch?
 #
-# We repeat the comparison on the handwritten 8s for several batch sizes, and for both scores of an empty day.
+# We deal the weak model's scores for handwritten 8s at random into batches of several sizes. At each size, we measure ETU's lead over the three threshold rules.
+# We do so twice: with an empty day scoring 0, and scoring 1.
 
 # %%
 batch_sizes = [2, 5, 10, 20, 50, 100]
@@ -256,6 +260,7 @@ three_rules
 # <details><summary>What to notice</summary>
 #
 # When an empty day scores 0, the cut at 0.5 is worst, because it flags too little. When an empty day scores 1, flagging little pays, and tuned PU is worst.
+# The daily cut is retuned each time, and at five cases a day it ties ETU under both.
 #
 # Now press **A hundred a day**. Tuned PU ties ETU, because these batches are all alike and each holds about ten positives.
 #
@@ -278,10 +283,11 @@ log = pd.DataFrame({"day": flights.by, "score": flights.scores, "label": flights
 summer, later = log[log.day < "2013-09-01"], log[log.day >= "2013-09-01"]
 
 # %% [markdown]
-# Passing `by` keeps each day together. With `forward`, each day is tested with rules tuned on earlier days only.
+# In the second comparison, each day is tested with rules that were tuned on earlier days only, as it would be in real use.
 
 # %%
 dealt = rules.compare(summer.label, summer.score, f1, batch_size=576)  # an average day's flights
+# `by` keeps each day's rows together, and `forward` tunes on earlier days only.
 by_day = rules.compare(summer.label, summer.score, f1, by=summer.day, forward=True)
 pd.DataFrame(
     {"mean F1, random batches": dealt.batches.mean(), "mean F1, real days": by_day.batches.mean()}
@@ -321,18 +327,17 @@ print("Warning:", *autumn.cautions)
 # The scores hinted at the change, but only new labels showed its size.
 
 # %% [markdown]
-# <details><summary>The same job in a terminal, and a cap on flags</summary>
-#
-# Run `etu-lab compare summer.csv --by day --forward --save rule.json`, and then `etu-lab decide rule.json today.csv --to flags.csv`.
+# ### A cap on flags, and the terminal
 #
 # If you can review only so many cases in a batch, pass that number to `rules.compare` as `max_positives`.
 #
-# </details>
+# In a terminal, `etu-lab compare summer.csv --by day --forward --save rule.json` compares the rules and saves the advised one. Then
+# `etu-lab decide rule.json today.csv --to flags.csv` flags the new cases.
 
 # %% [markdown] tags=["slide"]
 # ## How many rows does it take?
 #
-# A lead that is not detectable may still be real. To see this, we simulate lesson 3's model with 10% fraud, at five cases a day. Here we know the truth:
+# A lead that is not detectable may still be real. To see this, we simulate a model that gives true probabilities, with 10% fraud, at five cases a day. Here we know the truth:
 # ETU leads the best daily cut, a threshold of 0.09, by about 0.03 in mean F1.
 #
 # Twenty teams each collect their own labelled rows, and compute an interval for that lead.
@@ -431,7 +436,7 @@ twenty_teams
 #
 # With 500 rows, used once, about half of the teams cannot detect the real lead. Nearly all can with a few thousand rows.
 #
-# Reshuffling narrows the intervals, but around each team's own luck. Slide the rows down to 200, and over half miss the true lead, where one in twenty
+# Reshuffling narrows the intervals, but around each team's own luck. Slide the rows down to 200, and over half of the intervals miss the true lead, where one in twenty
 # should. The tool avoids this mistake: its intervals count each row once.
 #
 # </details>

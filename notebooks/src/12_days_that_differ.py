@@ -29,7 +29,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
-from scipy.special import logit
+from scipy.special import expit, logit  # noqa: F401 (you may want expit in an exercise)
 
 from etu_lab import calibration, datasets, etu, metrics, pu
 from etu_lab.teaching import (
@@ -178,20 +178,21 @@ days_apart
 # Lesson 3 showed that the best threshold is half the best F1. A quiet day cannot reach a high F1, so its best threshold is low.
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "in large batches, a threshold does as well as ETU."** That holds only for batches drawn from **one population**.
+# > **The misconception: "in large batches, a threshold does as well as ETU."** That is guaranteed only for batches drawn from **one population**.
 # > Make both days a thousand times larger, and no F1 in the table changes.
 
 # %% [markdown] tags=["slide"]
 # ## What four rules earn
 #
-# This is the simulation's mean daily F1, at 5,000 cases a day with 2% fraud on quiet days. In the second row, the model wrongly assumes the average fraud rate every day.
+# This is the simulation's mean daily F1, at 5,000 cases a day with 2% fraud on quiet days. The **cut at 0.5** is the usual, untuned threshold.
+# In the second row, the model wrongly assumes the average fraud rate every day.
 #
 # | the model | cut at 0.5 | PU | daily cut | ETU |
 # |:--|:-:|:-:|:-:|:-:|
 # | knows each day's fraud rate | 0.38 | 0.43 | 0.47 | **0.50** |
 # | assumes the average rate | 0.41 | **0.43** | **0.43** | 0.42 |
 #
-# So ETU wins only if the probabilities reflect the kind of day.
+# ETU wins here only when the probabilities reflect the kind of day.
 
 # %%
 informed, _ = contest(0.02, 5000)  # the table's first row
@@ -237,10 +238,11 @@ flags_of = {
 }
 f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## From a calm day to a storm
 #
-# Drag the marker across the calendar. The histogram shows that day's probabilities. Below it, each bar spans the probabilities that one rule flags.
+# Drag the marker across the calendar to choose a test day. The histogram shows that day's probabilities.
+# Below it, each rule's bar starts at the lowest probability that the rule flags.
 
 # %% jupyter={"source_hidden": true} tags=["talk"]
 # Figure: a calendar of the test days, and each rule's flags on one of them
@@ -306,7 +308,7 @@ calendar = explore(
     week=Slider("Week", steps(1, 18), 11, drag=Handle(left, "x"), play=True),
     weekday=Slider("Weekday (Sunday is 1)", steps(1, 7), 5, drag=Handle(left, "y")),
     predict=Predict(
-        "On this calm day, ETU's threshold is 0.09. In the storm of **9 December**, the probabilities are far higher. Where is it then?",
+        "On this calm day, ETU's threshold is 0.09. The storm of **9 December** raises the probabilities. Where is the threshold then?",
         {
             "Lower, to catch more": "ETU does flag more flights. But it can now expect a high F1, which unlikely flights would pull down.",
             "In the same place": "ETU has no fixed threshold. The daily cut does, and in the storm it flags nearly every flight.",
@@ -332,7 +334,9 @@ calendar
 # In the storm, ETU's threshold rises to 0.25. The daily cut cannot move, so it flags 574 of 585 flights.
 #
 # Now press **Rain after noon**. The morning gave no warning, so every probability is low. The daily cut flags only 11 flights, for an F1 of 0.07.
-# ETU lowers its threshold and earns 0.52. This is its largest lead on any day.
+# ETU lowers its threshold and earns 0.52. No other day shows so large a gain over the daily cut.
+#
+# On **A bad morning that cleared**, the probabilities are far too high, and every rule does badly.
 #
 # </details>
 
@@ -437,8 +441,8 @@ rivals = explore(
     predict=Predict(
         "ETU beats the daily cut. Now try **top share**, which flags half of the flights every day, calm or stormy. How does it do?",
         {
-            "Worse than the daily cut": "A fixed share is not a fixed threshold. On a stormy day, a flight needs a higher probability to be in the top half.",
-            "It ties ETU": "The probability needed to be in the top half rises and falls with the day, much as ETU's threshold does.",
+            "Worse than the daily cut": "A fixed share is not a fixed threshold: in a storm, the top half starts at a higher probability.",
+            "It ties ETU": "The lowest probability in the top half moves with the day, much as ETU's threshold does.",
             "It clearly beats ETU": "Top share was tuned on real labels, but that only brings it level with ETU.",
         },
         answer="It ties ETU",
@@ -472,7 +476,7 @@ every_rule["above the day's mean"] = test_days.chance > day_mean
 every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 
 # %% [markdown] notes="The first four rules have a fixed threshold, and the last four a moving one. Ask which leads are within two standard errors of zero." tags=["slide"]
-# | rule | mean daily F1 | ETU's lead |
+# | rule | mean daily F1 (0/0 = 0) | ETU's lead |
 # |:--|:-:|:-:|
 # | cut at 0.5 | 0.009 | 0.177 ± 0.015 |
 # | PU | 0.121 | 0.065 ± 0.010 |
@@ -491,12 +495,13 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 # ETU tuned no threshold, but it did need labels for calibration. On uncalibrated scores, its lead over the daily cut is 0.009 ± 0.006, a tie.
 
 # %% [markdown]
-# "Above the day's mean" is the strongest rival only in hindsight. In our simulation it earns 0.43, to ETU's 0.50.
+# "Above the day's mean" is the strongest rival here, but we singled it out after seeing the results. In our simulation it earns 0.43, to ETU's 0.50.
 
 # %% [markdown] tags=["slide"]
-# ## The model misjudges each day
+# ## The model misjudges most days
 #
 # From the probabilities, ETU forecasts a mean daily F1 of 0.27. Its actual F1 is 0.19. So report the F1 that you measure on test days, never ETU's forecast.
+# Below, each dot is a test day.
 
 # %%
 by_day = test_days.groupby("day").agg(predicted=("chance", "mean"), disrupted=("y", "mean"))
@@ -521,7 +526,7 @@ show(
 )
 
 # %% [markdown] tags=["slide"]
-# The forecast fails because the model misjudges each day's rate. On most days the probabilities are too high, because the autumn was calmer than the tuning days.
+# The forecast fails because the model misjudges the day's rate of disruption. On most days the probabilities are too high, because the autumn was calmer than the tuning days.
 # On a few they are far too low, because trouble that starts after noon hits many flights at once.
 
 # %% [markdown] tags=["slide"]
@@ -541,7 +546,7 @@ show(
 # 2. Correct the probabilities for that guess.
 # 3. Take their mean as the next guess, and repeat.
 #
-# The library calls this method **shift**. It is from [Saerens, Latinne and Decaestecker, 2002](reading.ipynb).
+# We call this method **rate correction**. It is from [Saerens, Latinne and Decaestecker, 2002](reading.ipynb).
 
 # %%
 five_cases = np.array([0.8, 0.8, 0.8, 0.2, 0.2])  # from a model that expects a rate of 50%
@@ -549,22 +554,22 @@ rate_now = 0.5
 for _ in range(50):
     odds = five_cases / (1 - five_cases) * rate_now / (1 - rate_now)  # the old rate's odds are 1
     rate_now = np.mean(odds / (1 + odds))
-library = calibration.shift(five_cases, trained_at=0.5).prevalence
+library = calibration.shift(five_cases, trained_at=0.5).prevalence  # the library's rate correction
 print(f"Today's estimated rate:  ours {rate_now:.4f}  library {library:.4f}")
 
 # %% [markdown] tags=["slide"]
 # ## Two ways in which days differ
 #
-# Shift assumes **label shift**: only the number of positives changes. In an outbreak more people are ill, but the ill and the healthy each score as before.
+# Under **label shift**, only the rate of positives changes. In an outbreak more people are ill, but the ill and the healthy each score as before. Rate correction assumes this.
 #
 # Under **covariate shift**, the conditions change. A storm raises the scores of all flights, disrupted or not.
 #
-# We try shift on the real days, and on a simulated copy of them with pure label shift.
+# We try rate correction on the real days, and on a simulated copy of them with pure label shift.
 
 # %% [markdown] tags=["slide"]
 # In the copy, each flight keeps its label, but takes the probability of a random tuning flight with the same label.
 #
-# Shift has one setting, its **prior**, which steadies the estimates. A prior of 50 pulls each estimate towards the old rate, as if the day held 50 more flights at that rate.
+# Rate correction has one setting, its **prior**, which steadies the estimates. A prior of 50 pulls each estimate towards the old rate, as if the day held 50 more flights at that rate.
 
 
 # %%
@@ -577,7 +582,7 @@ def with_label_shift(days, seed=0):
 
 
 def try_shift(days, priors):
-    """For each prior: each day's estimated rate, and the lead of ETU with shift over ETU without."""
+    """For each prior: each day's estimated rate, and the change that correcting makes to ETU's F1."""
     before = daily_f1(etu.decide(days.chance, f1_or_0, by=days.day).labels, days)
     results = {}
     for prior in priors:
@@ -598,13 +603,13 @@ shifts = {
 # Figure: each day's estimated rate, and what using it does to ETU's F1
 figure, (left, right) = panels(2)
 left.set(title="Each dot is a day", xlabel="Actual share of flights disrupted")
-left.set(ylabel="Share that shift estimates")
+left.set(ylabel="Estimated share")
 left.set(xlim=(0, 0.7), ylim=(-0.04, 1.04), xticks=[0, 0.2, 0.4, 0.6])
 left.axline((0, 0), slope=1, color=colors.FAINT, zorder=0)
 left.text(0.69, 0.74, "exactly right", color=colors.GREY, ha="right", size=11)
-right.set(title="What shift does to ETU's F1", ylabel="Change in daily F1 (0/0 = 0)")
+right.set(title="What correcting does to ETU's F1", ylabel="Change in daily F1 (0/0 = 0)")
 right.set(ylim=(-0.1, 0.05), yticks=[-0.1, -0.05, 0, 0.05])
-marks.log_axis(right, "Prior: pull towards the old rate, in flights", priors)
+marks.log_axis(right, "Prior, in flights", priors)
 right.axhline(0, color=colors.INK, lw=1)
 right.text(270, 0.038, "band: two standard errors", color=colors.GREY, ha="right")
 
@@ -617,7 +622,7 @@ def draw_shift(left, right, kind, prior):
     right.fill_between(priors, *band, color=colors.ETU, alpha=0.15, lw=0)
     marks.line(right, priors, changes, marks.ETU, now=prior)
     verb = "raises" if change > 0 else "lowers"
-    return f"On the {kind} days, **shift {verb} F1 by {abs(change):.3f}** ± {error:.3f}."
+    return f"On the {kind} days, **rate correction {verb} F1 by {abs(change):.3f}** ± {error:.3f}."
 
 
 repair = explore(
@@ -626,11 +631,11 @@ repair = explore(
     kind=Choice("Days", {"simulated, with label shift": "simulated", "real": "real"}),
     prior=Slider("Prior, in flights", priors, drag=Handle(right)),
     predict=Predict(
-        "On the simulated days, shift estimates each rate well, and raises ETU's F1. What does it do to F1 on the **real** days?",
+        "On the simulated days, rate correction estimates each rate well, and raises ETU's F1. What does it do to F1 on the **real** days?",
         {
             "It raises it as much": "That would need label shift. On real days the weather moves the scores of all flights, disrupted or not.",
             "It changes little": "F1 would change little if the estimates stayed near the old rate. Most run to nearly 0, and some to nearly 1.",
-            "It lowers it a lot": "On a calm day even the disrupted flights score low, so shift concludes that there are almost none.",
+            "It lowers it a lot": "On a calm day even the disrupted flights score low, so the estimated rate falls to almost 0.",
         },
         answer="It lowers it a lot",
         at={"kind": "real"},
@@ -653,11 +658,12 @@ repair
 # </details>
 
 # %% [markdown] tags=["slide"]
-# ## Check shift on labelled days
+# ## Check on labelled days
 #
-# Shift harms the real days because it takes low probabilities to mean that positives have become rarer. But the model had already lowered them for the calm weather, so the weather is counted twice.
+# On a calm day, the model has already lowered its probabilities for the weather. Rate correction sees those low probabilities and lowers them again, so the weather is counted twice.
 #
-# The tuning days could have warned us. Compare the third with the lowest mean probability and the third with the highest. Under label shift, flights with the same label would score alike on both.
+# The tuning days could have warned us. Sort them by their mean probability, and compare the lowest third of the days with the highest third.
+# Under label shift, disrupted flights would score alike in both groups, and so would the other flights.
 
 # %%
 day_level = tuning_days.groupby("day").chance.transform("mean")
@@ -687,7 +693,7 @@ show(
 # %% [markdown] tags=["slide"]
 # In each panel the two curves are far apart, so this is not label shift.
 #
-# The surer check is to **try shift on labelled days**. On the tuning days, it lowers ETU's F1 by 0.100 ± 0.012.
+# The surer check is to **try rate correction on labelled days**. On the tuning days, it lowers ETU's F1 by 0.100 ± 0.012.
 
 # %%
 _, (change, error) = try_shift(tuning_days, priors=[2])[2]
@@ -785,7 +791,7 @@ check("12.3", [one_day, another_day])
 #
 # 1. When days differ enough, a threshold that moves with the day beats any fixed one, however large the days.
 # 2. Given calibrated probabilities, ETU finds that threshold with no tuning. On real flights it gains a little over the daily cut, and ties simple moving rules.
-# 3. Estimating each day's rate helps under label shift, and can do great harm otherwise. Check it on labelled days first.
+# 3. Rate correction helps under label shift, and can do great harm otherwise. Check it on labelled days first.
 
 # %% [markdown]
 # *In the paper:* Theorem 1, that PU and ETU agree in large batches, rests on Section 2's assumption of one population.

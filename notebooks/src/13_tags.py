@@ -76,7 +76,7 @@ for kind, axis in batch_axis.items():
 # %% [markdown] tags=["slide"]
 # ## One matrix, three decisions
 #
-# ETU chooses the tags with the best expected F1 in each batch, so each kind of F1 gets its own decision.
+# ETU chooses the tags with the best expected F1 in each batch, so each kind of F1 gets its own decision. A batch with no tags given scores 0, even if none was true.
 #
 # Take five photos and four tags. Photo E is blurred, so all its probabilities are low. The puffin is a rare bird, with a chance of 3% in every photo.
 
@@ -164,7 +164,7 @@ three_judges
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# A batch with no tag given is certain to score 0, so ETU gives at least one in every batch.
+# ETU gives at least one tag in every batch, because giving none is certain to score 0.
 #
 # - Under **per-item F1**, every photo gets a tag. Blurred photo E gets two, at 0.20 and 0.15, while A's dog at 0.35 is refused.
 # - Under **macro F1**, every tag is used. Make the puffin likely in photo A, and the other four photos lose theirs.
@@ -258,7 +258,7 @@ giveaway
 # The makers of [Font Awesome](https://fontawesome.com) sorted their icons into categories, which are our true tags: 1,405 icons and 59 tags.
 # For each tag, a logistic regression reads the icon's name and keywords.
 #
-# Icons come in **families** of near copies, such as `file` and `file-pdf`. To prevent copying, each icon was scored by a model that never saw its family.
+# Icons come in **families** of near copies, such as `file` and `file-pdf`. A near copy would give the answer away, so each icon was scored by a model that never saw its family.
 #
 # *Font Awesome Free 7.3.1, © Fonticons, Inc. The icons are under [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/), and we redrew them as bitmaps.*
 
@@ -287,11 +287,11 @@ show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to
 #
 # - A **tuned threshold** is the same for all tags. At 0.3 it gives this icon nothing.
 # - **A threshold per tag** is tuned for that tag's own F1.
-# - **Threshold or top one** is a tuned threshold that always gives the likeliest tag too.
+# - **Threshold or top one** is a tuned threshold that always gives the likeliest tag too, here the 0.2.
 # - **Near the top** gives the tags that reach a fixed fraction of the top score. At a half, it gives 0.2 and 0.15.
 
-# %% [markdown]
-# We split the families into two halves, and decide each half with rules tuned on the other. So every icon is **held out** from its own tuning.
+# %% [markdown] tags=["slide"]
+# We split the families into two halves, and decide each half with rules tuned on the other. So every icon is **held out**: its true tags play no part in deciding it.
 
 # %% tags=["talk"]
 first_half = np.random.default_rng(0).permutation(family.max() + 1)[family] % 2 == 0
@@ -368,7 +368,7 @@ def tag_board(decisions, axis):
 icon_board = tag_board(by_icon, axis=1)
 
 # %% [markdown] tags=["slide"]
-# | rule | per-item F1 | ETU's lead |
+# | rule | per-item F1 (0/0 = 0) | ETU's lead |
 # |:--|:-:|:-:|
 # | cut at 0.5 | 0.300 | +0.238 ± 0.013 |
 # | a threshold per tag | 0.399 | +0.139 ± 0.012 |
@@ -485,7 +485,7 @@ real_tags
 #
 # By [lesson 3](03_population_utility.ipynb#Half-the-best-F1), a tag is worth giving if its probability beats half of the best F1. Here each icon has its own best F1.
 #
-# An icon has few true tags. If you give only the top tag, F1 is 0 when that tag is wrong, and often 1 when it is right. So the icon's expected F1 is roughly its top score.
+# An icon has few true tags. If you give only the top tag, F1 is 0 when that tag is wrong, and high when it is right. So the icon's expected F1 is roughly its top score.
 #
 # That suggests a rule: **give the tags that reach half of the top score.**
 
@@ -494,6 +494,9 @@ expected_f1 = etu.decide(icons.scores, tag_f1, axis=1).utility
 half_the_top = icons.scores >= top_score / 2
 agreement = (half_the_top == by_icon["ETU"]).all(axis=1).mean()
 print(f"For {agreement:.0%} of the icons, this rule gives exactly the same tags as ETU.")
+
+# %% [markdown]
+# The figure checks both steps. On the left, each dot is an icon. On the right, each mark is a tag other than the top one, and the dashed line nearly separates those that ETU gives from those that it refuses.
 
 # %% jupyter={"source_hidden": true} tags=["slide"]
 # Figure: the top score predicts both the expected F1 and ETU's threshold
@@ -632,7 +635,7 @@ scoreboard
 # | macro F1 | −0.053 ± 0.008 | −0.010 ± 0.006 |
 # | micro F1 | −0.047 ± 0.009 | −0.006 ± 0.004 |
 #
-# **Under macro and micro F1, ETU at best ties a tuned threshold here.** Those batches are large, and look much the same in both halves, so a threshold tuned in advance suits them.
+# **Under macro and micro F1, ETU at best ties a tuned threshold here.** Those batches are large, and tuning has already seen others like them, so one threshold does well.
 
 # %% [markdown]
 # Under per-item F1, "near the top" still ties ETU when both are calibrated.
@@ -646,8 +649,11 @@ scoreboard
 # So we **boost** rare tags: we divide each probability by the square root of its tag's mean probability. A tag with a mean of 0.01 then gains twice as much as one with a mean of 0.04.
 # The **boosted rule** is a tuned threshold on the result.
 
-# %% [markdown]
-# For per-item F1, the boosted rule's threshold also moves with the icon, as the square root of its top boosted score. We found this rule by trying about fifteen on these same icons, which flatters it a little.
+# %% [markdown] tags=["slide"]
+# For per-item F1, the rule's threshold should also move with the icon. So we multiply it by the square root of the icon's top boosted score, a compromise between a fixed threshold and "near the top".
+# Without the boost, that compromise only ties calibrated ETU.
+#
+# We found the boosted rule by trying about fifteen rules on these same icons, which flatters it a little.
 
 # %%
 boosted = icons.scores / np.sqrt(icons.scores.mean(axis=0))
@@ -680,17 +686,22 @@ duels = {kind: against_boost(kind, axis) for kind, axis in batch_axis.items()}
 # **The boosted rule wins until ETU gets the same boost.** Then they tie, at a per-item F1 of 0.573 and 0.575. So check the calibration of rare tags separately.
 
 # %% [markdown]
-# <details><summary>Room for only a few tags</summary>
+# ## Room for only a few tags
 #
-# A screen may have room for only two tags on each icon. `etu.decide(calibrated, tag_f1, axis=1, max_positives=2)` finds the best tags under that cap.
-# Per-item F1 then falls from 0.547 to 0.533. With a cap of one, ETU gives just the top tag, and earns 0.482.
-#
+# A screen may have room for only a few tags on each icon. `max_positives` caps the number that ETU gives in a batch. With a cap of one, ETU gives just the top tag.
+
+# %%
+for cap in 1, 2, 3, 59:
+    capped = etu.decide(calibrated, tag_f1, axis=1, max_positives=cap).labels
+    score = tag_f1.score_batches(icons.y, capped, axis=1).mean()
+    print(
+        f"at most {cap:>2}: {capped.sum(axis=1).mean():.1f} tags an icon, per-item F1 {score:.3f}"
+    )
+
+# %% [markdown]
 # A cap on each *icon* under *macro* F1 is harder, because the columns then compete for room. The library xCOLUMNs searches
 # for such decisions ([Schultheis and others, 2023](reading.ipynb)).
 #
-# </details>
-
-# %% [markdown]
 # ## Exercises
 #
 # Put your answer in place of `...` and run the cell.
@@ -722,7 +733,7 @@ check("13.1", answer)
 #
 # ### Exercise 13.2 · Macro F1 by a loop
 #
-# `eta` is a matrix of probabilities, with a column for each tag. Return the matrix of 0s and 1s that is best under macro F1. Use `etu.optimum` and the `f1` below, but not `etu.decide`.
+# `eta` is a matrix of probabilities, with a column for each tag. Return the matrix of 0s and 1s that is best under macro F1. Use `etu.optimum(batch, f1).labels`, with the `f1` below, but not `etu.decide`.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)

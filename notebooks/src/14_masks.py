@@ -27,6 +27,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import pandas as pd  # noqa: F401 (you may want it in the capstone)
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from scipy.ndimage import gaussian_filter, zoom
@@ -53,7 +54,7 @@ dice = metrics.get("dice", zero_division=0)  # 0/0 scores 0
 # %% [markdown] notes="Ask which pixels of the patch the threshold 0.5 flags." tags=["slide"]
 # ## Dice is F1
 #
-# A mask is judged by its **Dice** score, which is F1 with pixels as the cases. We score 0/0 as 0.
+# A mask, the set of flagged pixels, is judged by its **Dice** score, which is F1 with pixels as the cases. We score 0/0 as 0.
 #
 # $$\text{Dice} = \frac{2 \times \text{overlap of mask and object}}{\text{area of mask} + \text{area of object}}.$$
 #
@@ -70,7 +71,7 @@ print(f"ETU's mask has {best.labels.sum()} pixels, and an expected Dice of {best
 # ## A faint object
 #
 # **Our images are simulated from real handwritten digits.** We put a digit, at a random size and place, in a frame of 40 × 40 pixels.
-# Its ink is the object, with the value 1 against the paper's 0. Then we add random **noise**, whose level is its standard deviation.
+# Its ink is the object. Ink has the value 1, and the background 0. Then we add random **noise** to every pixel. A noise of 3 means a standard deviation of 3.
 
 # %%
 rng = np.random.default_rng(0)
@@ -251,7 +252,7 @@ faint
 # The threshold 0.5 is easy to beat, so we tune three other rules for mean Dice.
 #
 # - A **tuned threshold** is the same for all images.
-# - **Near the top** flags pixels that reach a fixed fraction of the image's highest probability. At a half, a highest of 0.6 gives the threshold 0.3.
+# - **Near the top** flags pixels that reach a fixed fraction of the image's highest probability. Set to a half, it gives an image whose highest is 0.6 the threshold 0.3.
 # - The **constant mask** ignores the image, and flags the places that most often hold ink. Any useful rule must beat it.
 
 
@@ -342,24 +343,27 @@ one_for_all
 # </details>
 
 # %% [markdown] tags=["slide"]
-# | mean Dice | noise 0.5 | noise 1 | noise 2 | noise 3 |
+# | mean Dice (0/0 = 0) | noise 0.5 | noise 1 | noise 2 | noise 3 |
 # |:--|:-:|:-:|:-:|:-:|
+# | constant mask | 0.296 | 0.296 | 0.296 | 0.296 |
 # | cut at 0.5 | 0.886 | 0.718 | 0.432 | 0.242 |
 # | tuned threshold | 0.890 | 0.745 | 0.513 | 0.386 |
 # | near the top | 0.890 | 0.746 | 0.532 | 0.404 |
 # | ETU | 0.890 | 0.747 | 0.533 | 0.405 |
-#
-# **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3 it leads by 0.020 ± 0.003, and "near the top" does as well.
 
-# %% [markdown]
-# The constant mask earns 0.296 at any noise. The number after ± is the standard error of the image-by-image differences. A lead within two standard errors of zero is a tie.
+# %% [markdown] tags=["slide"]
+# **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3 it leads by 0.020 ± 0.003 in mean Dice, but there "near the top" ties it.
+#
+# The number after ± is the paired standard error: how far the lead might move with other test images. A lead within two standard errors of zero is a tie.
+#
+# At a noise of 3, the threshold 0.5 is worse than the constant mask, which never looks at the image.
 
 
 # %%
 def lead(ours, theirs):
     differences = ours - theirs
     error = differences.std(ddof=1) / np.sqrt(len(differences))
-    return f"{differences.mean():+z.3f} ± {error:.3f}"
+    return f"{differences.mean():+z.4f} ± {error:.4f}"
 
 
 for level in noises:
@@ -396,7 +400,7 @@ threshold_dice = dice_1.score_batches(truth, new_chances >= new_threshold, axis=
 # | as ETU sees it: independent | 0.7¹⁰ = 0.03 | **0.44** |
 # | in truth: one spot | **0.70** | 0.30 |
 #
-# A blank mask's expected Dice is the chance of no ink. ETU underrates that chance, although every probability is right. With 1,600 pixels, the error is far larger.
+# A blank mask's expected Dice is the chance of no ink. ETU underrates that chance, although every probability is right. With 1,600 pixels, the chance that ETU works out is almost 0.
 
 # %%
 no_ink = (1 - new_chances[empty].astype(float)).prod(axis=IMAGE)
@@ -461,13 +465,13 @@ gate = explore(
     draw_gate,
     level=Slider("Gate", levels, 0, drag=Handle(right)),
     predict=Predict(
-        "With no gate, ETU earns 0.59, and a tuned threshold 0.72. Where does a well-chosen gate put ETU?",
+        "With no gate, ETU earns 0.59, and a tuned threshold 0.72. What does ETU earn with a well-chosen gate?",
         {
-            "Still below the threshold": "ETU's masks on the digits were good all along. It lost on the empty images, which the gate blanks.",
-            "Level with the threshold": "The threshold also flags specks on many empty images. A good gate blanks nearly all of those images.",
-            "Well above the threshold": "The top score tells empty images from digits well, so nearly every empty image now scores 1.",
+            "Still below 0.72": "ETU's masks on the digits were good all along. It lost on the empty images, which the gate blanks.",
+            "About 0.72": "The tuned threshold also flags specks on many empty images. A good gate blanks nearly all of those images.",
+            "Well above 0.72": "The top score tells empty images from digits well, so nearly every empty image now scores 1.",
         },
-        answer="Well above the threshold",
+        answer="Well above 0.72",
         at={"level": 0.8},
     ),
     presets={"No gate": {"level": 0}, "A good gate": {"level": 0.8}, "Too strict": {"level": 0.98}},
@@ -509,15 +513,18 @@ print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 #
 # If 0/0 scores 0, or empty images are not scored, you need no gate.
 
+# %% [markdown]
+# A common alternative to our gate is to blank any mask that is too small. A threshold with that first step also ties gated ETU.
+
 # %% [markdown] tags=["slide"]
 # ## Twelve pixels, four shapes
 #
 # Dependence can also change *which* pixels are best. From here on, 0/0 scores 0 again.
 #
 # Suppose that twelve pixels can show only four shapes: a lone **dot**, a stroke going **up**, a stroke going **down**, or **nothing**.
-# Each stroke has six pixels, and they share one, the **hub**. So the hub is ink whenever either stroke appears.
+# Each stroke has six pixels, and they share one, the **hub**. So the hub is ink whenever either stroke appears, and is usually the likeliest pixel.
 #
-# We try all 4,096 masks, to find the truly best.
+# ETU sees only each pixel's probability. To find the truly best mask, we try all 4,096.
 
 # %%
 shapes = np.array(
@@ -622,11 +629,11 @@ hub
 # ## The best mask from samples
 #
 # Suppose that you have samples of the whole object, such as several people's outlines. If a sample has $S$ pixels of ink and your mask has $k$ pixels, each pixel that they share
-# adds $2 / (S + k)$ to the Dice. With $y_i = 1$ when pixel $i$ is ink, that pixel's **worth** is
+# adds $2 / (S + k)$ to the Dice. Let $y_i$ be 1 if pixel $i$ is ink in the sample, and 0 if not. Then the pixel's **worth** is
 #
 # $$\Delta_{ik} = \text{the mean over the samples of } \frac{2 y_i}{S + k}.$$
 #
-# For $k = 1$, the dot is worth 0.35 × 2/2 = 0.35, and the hub only 0.40 × 2/7 = 0.11.
+# With the dot at 35% and $k = 1$, the dot is worth 0.35 × 2/2 = 0.35, and the hub only 0.40 × 2/7 = 0.11.
 
 # %% [markdown] tags=["slide"]
 # So for each size $k$, take the $k$ pixels of highest worth. Then keep the best of those masks, or the blank mask if that scores more. **This needs no independence**, but the samples must be many and realistic.

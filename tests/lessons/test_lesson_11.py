@@ -77,6 +77,7 @@ def test_the_convention_decides_which_threshold_fails(lesson):
     assert over_pu > max(over_half, over_daily) + 0.05
     assert lesson["three_rules"].scene.predict.answer == "Tuned PU"
     for leads in map(lesson["leads"], (0, 1)):
+        assert leads[five, 2, 1] < 0 < leads[five, 2, 2]
         assert abs(leads[lesson["batch_sizes"].index(100), 1, 0]) < 0.005
     TEXT.says("holds about {} positives", 100 * lesson["history"].labels.mean())
 

@@ -133,6 +133,9 @@ def test_the_calendar(lesson):
     alarm = prose.Prose(lessons.sentence(calendar, "A bad morning that cleared"))
     expected, earned = alarm.read("F1 of {}, and earns {}")
     assert expected > 3 * earned
+    cleared = lesson["dates"].get_loc("2013-11-18")
+    assert lesson["f1_of"]["ETU"][cleared] == approx(earned, abs=0.005)
+    assert max(f1[cleared] for f1 in lesson["f1_of"].values()) < 0.2
 
 
 def test_each_day_etu_cuts_at_about_half_of_what_it_expects(lesson):

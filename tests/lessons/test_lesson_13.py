@@ -121,7 +121,7 @@ def test_the_gallery(lesson):
     icons, rows, given = lesson["icons"], lesson["icon_row"], lesson["by_icon"]
 
     def ranked(name):
-        """An icon's probabilities, true tags, ETU's tags and the tuned threshold's, likeliest first."""
+        """An icon's probabilities, true tags, ETU's tags and the threshold's, likeliest first."""
         order = np.argsort(-icons.scores[rows[name]])
         tables = icons.scores, icons.y, given["ETU"], given["tuned threshold"]
         return [table[rows[name], order] for table in tables]
@@ -184,6 +184,11 @@ def test_what_calibration_changes(lesson):
         {"near": near, "ETU": lesson["etu_tags"]["per-item", "calibrated"]}, 1
     )
     assert verdict(board, "near") == "ties"
+    compromise = lesson["held_out_tags"](icons.scores / np.sqrt(lesson["top_score"]), 1)
+    board = lesson["tag_board"](
+        {"root": compromise, "ETU": lesson["etu_tags"]["per-item", "calibrated"]}, 1
+    )
+    assert verdict(board, "root") == "ties"
 
 
 def test_the_model_underrates_rare_tags(lesson):
@@ -236,12 +241,6 @@ def test_a_cut_for_each_tag_gives_away_the_hopeless_tags(lesson):
 def test_a_cap_of_one_is_the_top_tag(lesson):
     capped = etu.decide(lesson["icons"].scores, lesson["tag_f1"], axis=1, max_positives=1)
     assert (capped.k == 1).all() and lesson["is_top"][capped.labels == 1].all()
-    decisions = (
-        etu.decide(lesson["calibrated"], lesson["tag_f1"], axis=1, max_positives=cap)
-        for cap in (59, 2, 1)
-    )
-    earned = [f1_score(lesson["icons"].y, d.labels, average="samples") for d in decisions]
-    TEXT.says("falls from {} to {}. … and earns {}.", *earned)
 
 
 def test_a_useless_model_tags_everything(lesson):

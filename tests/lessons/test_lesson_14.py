@@ -39,7 +39,7 @@ def test_the_patch_by_hand():
         right,
         best.utility,
     )
-    highest, threshold = TEXT.read("At a half, a highest of {} gives the threshold {}.")
+    highest, threshold = TEXT.read("whose highest is {} the threshold {}.")
     assert threshold == highest / 2
 
 
@@ -89,8 +89,9 @@ def test_etu_ties_the_best_rival_and_all_beat_the_constant_mask(lesson):
     for noise in 0.5, 1:
         assert abs(errors_ahead(ours[noise], cut[noise])) < 2
     for noise in 2, 3:
+        assert abs(errors_ahead(ours[noise], top[noise])) < 2
         gaps = ours[noise] - cut[noise]
-        TEXT.says("it leads by {} ± {},", gaps.mean(), stats.sem(gaps))
+        TEXT.says("it leads by {} ± {} in", gaps.mean(), stats.sem(gaps))
     rows = {
         "cut at 0.5": lesson["by_half"],
         "tuned threshold": cut,
@@ -99,9 +100,9 @@ def test_etu_ties_the_best_rival_and_all_beat_the_constant_mask(lesson):
     }
     for rule, row in rows.items():
         TEXT.says(f"| {rule}" + " | {}" * 4, *(each.mean() for each in row.values()))
-    TEXT.says("constant mask earns {}", lesson["constant"].mean())
+    TEXT.says("| constant mask" + " | {}" * 4, *[lesson["constant"].mean()] * 4)
     assert errors_ahead(lesson["by_half"][3], lesson["constant"]) < -2
-    assert lesson["lead"](np.array([1, 3]), np.array([1, 1])) == "+1.000 ± 1.000"
+    assert lesson["lead"](np.array([1, 3]), np.array([1, 1])) == "+1.0000 ± 1.0000"
 
 
 def test_etu_loses_when_some_images_are_empty(lesson):
@@ -114,6 +115,7 @@ def test_etu_loses_when_some_images_are_empty(lesson):
     ours, cut = lesson["etu_dice"][test], lesson["threshold_dice"][test]
     TEXT.says("Its mean Dice is {}, against {} for", ours.mean(), cut.mean())
     TEXT.says("ETU earns {}, and a tuned threshold {}.", ours.mean(), cut.mean())
+    TEXT.says("Well above {}:", cut.mean())
     assert cut[empty[test]].mean() < 0.8  # the threshold flags specks on many empty images too
     assert ours[~empty[test]].mean() > cut[~empty[test]].mean()
     assert errors_ahead(ours, cut) < -3
@@ -139,6 +141,15 @@ def test_a_gate_repairs_etu_and_a_gated_cut_ties_it(lesson):
         TEXT.says(f"tuned gate … | {rule}" + " | {} | {} |", ungated.mean(), gated.mean())
         assert errors_ahead(ours, ungated) > 3
     assert abs(errors_ahead(ours, theirs)) < 2
+
+
+def test_dropping_small_masks_ties_the_gate(lesson):
+    tune, options = lesson["TUNE"], []
+    for cut, each in zip(np.arange(3, 13) / 20, lesson["at_each_threshold"], strict=True):
+        area = (lesson["new_chances"] >= cut).sum(axis=(1, 2))
+        options += [np.where(area >= least, each, lesson["empty"]) for least in set(area[tune])]
+    best = max(options, key=lambda each: each[tune].mean())[lesson["TEST"]]
+    assert abs(errors_ahead(lesson["gated_etu"], best)) < 2
 
 
 def test_the_gates_scores_are_those_of_blanked_masks(lesson):

@@ -13,7 +13,7 @@ def _corrected(eta: Floats, old: float, new: float) -> Floats:
 
 
 def _beats_every_threshold(days: list[Floats]) -> tuple[bool, str]:
-    if any(np.ndim(day) != 1 for day in days):
+    if any(np.ndim(day) != 1 or np.asarray(day).dtype == object for day in days):
         return False, "Each day must be a list of probabilities, such as `[0.2] * 100`."
     f1 = metrics.get("f1", zero_division=0)
     curves = [etu.curve(as_probabilities(day, "day"), f1) for day in days]

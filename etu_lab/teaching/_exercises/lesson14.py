@@ -23,17 +23,17 @@ def _mean_daily_f1(flags: Ints) -> float:
 
 
 def _place(answer: Ints) -> tuple[bool, str]:
+    if np.ndim(answer) != 1 or any(flag is ... for flag in answer):
+        return False, "Give a 0 or a 1 for each row of `new`. From a decision, take `.labels`."
     flags = as_labels(answer, "my_flags")
     if len(flags) != len(_NEW):
         return False, f"There are {len(_NEW):,} rows to decide, and you gave {len(flags):,}."
     yours, naive, ours = map(_mean_daily_f1, (flags, _NEW.margin.to_numpy() >= 0, _OURS))
-    ceiling = np.mean(
-        [pu.tune(day.label, day.margin, _F1).utility for _, day in _NEW.groupby("day")]
-    )
+    best = np.mean([pu.tune(day.label, day.margin, _F1).utility for _, day in _NEW.groupby("day")])
     shown = (
         f"Your mean daily F1 is **{yours:.3f}**, and our solution's is {ours:.3f}. For comparison, "
         f"the model's own threshold of 0 earns {naive:.3f}, and the best threshold for each day, "
-        f"chosen with that day's labels, earns {ceiling:.3f}."
+        f"chosen with that day's labels, earns {best:.3f}."
     )
     if yours >= ours - 0.01:
         return True, shown
@@ -60,9 +60,7 @@ EXERCISES = {
         "Find each pixel's worth in a mask of size k, and sum the k largest.",
         [
             (
-                lambda outcomes, k: _worth(outcomes, k)[
-                    np.argsort(-outcomes.mean(axis=0))[:k]
-                ].sum(),
+                lambda rows, k: _worth(rows, k)[np.argsort(-rows.mean(axis=0))[:k]].sum(),
                 "Those are the k likeliest pixels. Rank them by their worth instead.",
             ),
             (
