@@ -9,19 +9,21 @@
 # %% [markdown]
 # # 6 · Lipschitz bounds
 #
-# ### How big must a batch be before the two agree?
+# ### How big must a batch be before PU and ETU agree?
 #
-# One threshold is easy to run, and the team would like to keep theirs. In lesson 4 it lost
-# little in large batches. In lesson 5 it lost almost everything, until the batches were large indeed. The
-# paper's main theorem says when the loss must vanish: the metric's slope has a limit, and every batch comes from one population.
+# One threshold is easy to run, and the team would like to keep theirs. In lesson 4 it lost little to ETU in large batches.
+# In lesson 5 it lost almost everything, until the batches were large indeed.
+#
+# The paper's main theorem says when that loss must vanish as batches grow. A few changed decisions must not move the metric far, and every batch must come from
+# the same population. We keep the paper's numbers for its definitions and results.
 #
 # *About 35 minutes.* Afterwards you can
 #
 # - test a metric for the *p-Lipschitz* property, and say why precision fails;
 # - explain Lemma 1 and Theorem 1 from one picture;
-# - tell what a bound guarantees from what really happens, and measure the second.
+# - compare what a bound guarantees with what really happens.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %% tags=["talk"]
 from functools import cache
@@ -44,27 +46,33 @@ from etu_lab.teaching import (
 )
 
 # %% [markdown] notes="Let the room work out both values before you give them." tags=["slide"]
-# ## Watch them meet
+# ## Watch PU and ETU meet
 #
-# Let the chance of fraud $\eta$ follow a Beta(1, 9) distribution, for 10% fraud. The best threshold for Population Utility (PU) is 0.165.
+# In this population most chances of fraud, $\eta$, are small and a few are large: a Beta(1, 9) distribution, with 10% fraud. The best threshold for Population Utility (PU) is 0.165.
 #
-# A day brings two cases, at 0.2 and 0.1. The threshold flags the first, and expects an F1 of
-# 0.2 × (0.9 × 1 + 0.1 × 2/3) = 0.19. Expected Test Utility (ETU) flags nothing and bets on an empty day,
-# which scores 1, for 0.8 × 0.9 = 0.72. The threshold's *regret* on this day is the difference, 0.53.
+# A day brings two cases, at 0.2 and 0.1. An empty day (0/0) scores 1.
+#
+# | rule | it flags | it scores | expected F1 |
+# |:--|:--|:--|:-:|
+# | PU's threshold | the first case | 1 if only that is fraud, 2/3 if both are | 0.18 × 1 + 0.02 × 2/3 = 0.19 |
+# | Expected Test Utility (ETU) | nothing | 1 if neither is fraud | 0.8 × 0.9 = 0.72 |
+#
+# The threshold's *regret* on this day is the difference, 0.53.
 
 
 # %%
 def daily_regret(days, threshold, metric):
-    """For each row of probabilities, the best expected value minus the threshold's."""
-    curves = etu.curves(days, metric)
-    return curves.max(axis=1) - curves[np.arange(len(days)), (days >= threshold).sum(axis=1)]
+    """For each day (a row of probabilities): ETU's expected score minus the threshold's."""
+    curves = etu.curves(days, metric)  # each day's expected score of its top k, for every k
+    flagged = (days >= threshold).sum(axis=1)
+    return curves.max(axis=1) - curves[np.arange(len(days)), flagged]
 
 
 # %%
 daily_regret(np.array([[0.2, 0.1]]), 0.165, "f1").round(2)
 
 # %% [markdown]
-# Now average both rules over many days, of each size.
+# That was one tiny day. Now average each rule's expected F1 over many days, at each batch size $n$.
 
 # %% tags=["talk"]
 meeting_population = populations.Beta(1, 9)
@@ -74,28 +82,33 @@ meeting_f1 = {z: metrics.get("f1", zero_division=z) for z in (0, 1)}
 
 
 def pu_and_etu(n, metric):
-    days = meeting_population.sample((max(400_000 // n**2, 30_000 // n, 30), n), rng=0)
+    """The mean daily score of PU's threshold and of ETU, on days of n cases."""
+    count = max(400_000 // n**2, 30_000 // n, 30)  # small days vary more, so we draw more of them
+    days = meeting_population.sample((count, n), rng=0)
     curves, flagged = etu.curves(days, metric), (days >= meeting_rule.threshold).sum(axis=1)
     return curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()
 
 
 @cache  # worked out when the figure first needs it, and then kept
-def meeting_means(z):
+def meeting_means(z):  # z is the score of an empty day
     return [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes]
 
 
-# %% [markdown]
-# To see why they differ, try every threshold. Over the year that traces lesson 3's curve, and PU takes its peak.
-# On one day it traces a staircase, with a step at each case, and ETU takes the top step.
+# %% [markdown] tags=["slide"]
+# To see why the rules differ, plot expected F1 against the threshold.
+#
+# - **For the whole year, pooled,** the plot is a smooth *curve*, as in lesson 3. PU takes the threshold at its peak.
+# - **For one day** it is a *staircase*, because the decision changes only when the threshold passes one of that day's cases. ETU takes the highest step.
 
 # %% tags=["talk"]
-meeting_cuts = np.linspace(0, 0.6, 601)
-meeting_year = pu.utility(meeting_population, meeting_cuts)
+meeting_thresholds = np.linspace(0, 0.6, 601)
+meeting_year = pu.utility(meeting_population, meeting_thresholds)
 meeting_day = meeting_population.sample(2000, rng=46)  # at n = 5, its regret is near the mean
 
 
-def staircase(day, cuts, metric):
-    flagged = len(day) - np.searchsorted(np.sort(day), cuts)
+def staircase(day, thresholds, metric):
+    """The day's expected score at each threshold."""
+    flagged = len(day) - np.searchsorted(np.sort(day), thresholds)
     return etu.curve(day, metric)[flagged]
 
 
@@ -104,10 +117,10 @@ def staircase(day, cuts, metric):
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")
 left.set(xlim=(0, 0.6), xticks=[0, 0.2, 0.4, 0.6])
-left.plot([], [], color=colors.ETU, lw=3, label="this day")
-left.plot([], [], color=colors.PU, ls="--", label="the whole year")
+left.plot([], [], color=colors.ETU, lw=3, label="this day's staircase")
+left.plot([], [], color=colors.PU, ls="--", label="the year's curve")
 left.legend(loc="upper left", borderpad=0, borderaxespad=0.4, labelspacing=0.3)
-right.set_title("The mean of all days")
+right.set_title("Mean F1 of all days")
 marks.log_axis(right, "Cases in a batch, n", [5, 20, 100, 2000])
 for ax in left, right:
     ax.set(ylim=(-0.01, 0.7), yticks=[0, 0.2, 0.4, 0.6])
@@ -115,17 +128,19 @@ for ax in left, right:
 
 def draw_meeting(left, right, n, z):
     day, pu_cut = meeting_day[:n], meeting_rule.threshold
-    stairs = staircase(day, meeting_cuts, meeting_f1[z])
-    left.fill_between(meeting_cuts, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
-    etu_cut = meeting_cuts[stairs == stairs.max()].mean()
-    marks.line(left, meeting_cuts, meeting_year, marks.PU)
-    marks.line(left, meeting_cuts, stairs, marks.ETU, now=etu_cut, lw=3, ms=13, ds="steps-mid")
-    at_pu = np.interp(pu_cut, meeting_cuts, stairs)
+    stairs = staircase(day, meeting_thresholds, meeting_f1[z])
+    left.fill_between(meeting_thresholds, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
+    etu_cut = meeting_thresholds[stairs == stairs.max()].mean()
+    marks.line(left, meeting_thresholds, meeting_year, marks.PU)
+    marks.line(
+        left, meeting_thresholds, stairs, marks.ETU, now=etu_cut, lw=3, ms=13, ds="steps-mid"
+    )
+    at_pu = np.interp(pu_cut, meeting_thresholds, stairs)
     marks.line(
         left, [pu_cut] * 2, [at_pu, 0], marks.PU, now=pu_cut, ls="-", lw=1, ms=14, zorder=1.9
     )
     marks.label(left, pu_cut - 0.008, 0.025, "PU", marks.PU, ha="right", size=14)
-    above = max(stairs.max(), np.interp(etu_cut, meeting_cuts, meeting_year)) + 0.05
+    above = max(stairs.max(), np.interp(etu_cut, meeting_thresholds, meeting_year)) + 0.05
     choice = "ETU" if etu_cut <= day.max() else "ETU flags nothing"
     marks.label(left, etu_cut, above, choice, marks.ETU, ha="center", size=14)
 
@@ -146,11 +161,11 @@ meeting = explore(
     n=Slider("Cases in a batch, n", meeting_sizes, 5, drag=Handle(right), play=True),
     z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
     predict=Predict(
-        "On the right, the two rules earn nearly the same by **20** cases a day. How does that day's staircase look, on the left?",
+        "By **20** cases a day, PU and ETU earn nearly the same (right). How does the staircase of a 20-case day look (left)?",
         {
-            "It lies along the year's curve": "Close curves would make the rules agree, but the rules can agree long before that.",
-            "It is still well off the curve": "The rules agree first. PU needs only a step that is nearly as high as the top one.",
-            "It is flat from end to end": "That would make every threshold equally good. Flagging too few still costs dearly.",
+            "It lies along the year's curve": "That would make the rules agree, but they agree long before the staircase reaches the curve.",
+            "It is still well off the curve": "To earn nearly as much as ETU, PU needs only a step that is nearly as high as the highest.",
+            "It is flat from end to end": "Then every threshold would be equally good. A high threshold still flags too few, and scores less.",
         },
         answer="It is still well off the curve",
         at={"n": 20},
@@ -166,42 +181,54 @@ meeting
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The rules agree long before the curves do. Drag the batch size: the mean regret is 0.18 at five cases a day, 0.01 at
-# twenty and 0.001 at a hundred. Most of the 0.18 is the bet on an empty day: let that score 0, and it is 0.05. A threshold of 0.43, tuned for
-# days of five, makes that bet too, and comes within 0.005 of ETU.
+# Drag the batch size, and watch the gap on the right close. PU's mean regret is 0.18 at five cases a day, 0.01 at
+# twenty and 0.001 at a hundred. The grey gap on the left, between staircase and curve, closes much later.
+#
+# Most of the 0.18 is ETU's reward for flagging nothing on days that turn out empty. If an empty day scores 0 instead, the regret at five cases is 0.05.
+#
+# A fixed threshold can collect that reward too. Lesson 4's *daily cut* is one fixed threshold, tuned for the mean daily F1. For days of five it is 0.43, and comes within 0.005 of ETU.
 #
 # </details>
 #
-# The left panel holds the whole theory. In the end **the staircase closes in on the year's curve**: the paper's Lemma 1.
-# So **the peak of one is nearly a peak of the other**: Theorem 1.
+# The left panel shows both results that we are about to prove. As the batch grows, **the staircase closes in on the year's curve** (Lemma 1).
+# So **a threshold that is best on one of them is nearly best on the other** (Theorem 1).
 
 # %% [markdown] tags=["slide"]
-# ## A speed limit for metrics
+# ## A limit on the metric's slope
 #
-# A large batch has nearly the population's shares: $u$ flagged and fraud, $v$ flagged, $p$ fraud. Is its metric then nearly the same?
+# A large batch has nearly the population's shares: $u$ flagged and fraud, $v$ flagged, $p$ fraud. Is its metric then nearly the population's too?
 # Take 1,000 cases with 100 frauds, and flag just one, rightly. Then add one false alarm, which moves $v$ by 0.001.
 #
-# | | one flag | and a false alarm | change | change ÷ 0.001 |
+# | | one flag | and a false alarm | change | slope: change ÷ 0.001 |
 # |:--|:-:|:-:|:-:|:-:|
 # | F1 | 2/101 | 2/102 | 0.0002 | 0.2 |
 # | precision | 1/1 | 1/2 | 0.5 | 500 |
 
 # %% [markdown]
-# With a million cases, precision's slope would be 500,000. We need to rule that out.
+# With a million cases, precision's slope would be 500,000. So nearly equal shares can give very different precisions, and the theorem must rule out such metrics.
 
 # %% [markdown] tags=["slide"]
-# **Definition 4.** A metric $\Phi$ is **p-Lipschitz** if there are constants $U$, $V$ and $P$, which may
-# depend on $p$ and on nothing else, such that for any two confusion matrices
+# **Definition 4.** A metric $\Phi$ is **p-Lipschitz** if its slope in each share has a limit: $U$ for $u$, $V$ for $v$ and $P$ for $p$.
+# That is, for any two sets of shares, $(u, v, p)$ and $(u', v', p')$,
 #
 # $$|\Phi(u, v, p) - \Phi(u', v', p')| \le U |u - u'| + V |v - v'| + P |p - p'|.$$
+#
+# The three constants may depend on the prevalence $p$, hence the name, but on nothing else.
+
+# %% [markdown] tags=["slide"]
+# To picture the definition, start from one rule and add or remove false alarms, so that only $v$ changes. Plot the metric against $v$.
+# Through the starting point, draw two lines of slope $+V$ and $-V$. They enclose a **cone**, with its *tip* at that point.
+#
+# A p-Lipschitz metric stays inside the cone, wherever you put the tip.
 
 # %% [markdown]
-# Move $v$ alone, and this keeps the graph inside a *cone* of slope $V$, wherever on it
-# you put the tip. Our tip is a rule whose flags are half right, at 10% fraud. Dropping its false alarms needs the steepest slope:
+# In the figure, 10% of cases are fraud, and the tip is a rule whose flags are half right. The steepest line from the tip to the plot leads to the rule with no false alarms, so that line gives the slope that the cone needs.
+# Precision can also be given lesson 5's fee, $\alpha$, which starts at 0.
 
 
 # %%
 def slope_needed(metric, v):
+    """The metric's slope from a rule whose flags are half right to one with no false alarms."""
     u = v / 2
     return (metric(u, u, 0.1) - metric(u, v, 0.1)) / (v - u)
 
@@ -226,36 +253,38 @@ def draw_cone(left, right, v, slope, alpha):
         ax.plot(moved, curve, color=colors.INK)
         ax.plot(moved, np.where(outside, curve, np.nan), color=colors.OTHER, lw=6)
         ax.plot(v, tip, "o", ms=10, mfc="white", mec=colors.INK, mew=2, clip_on=False)
-        verdict = ("bursts out", colors.OTHER) if outside.any() else ("stays inside", colors.INK)
+        verdict = ("goes outside", colors.OTHER) if outside.any() else ("stays inside", colors.INK)
         marks.label(ax, 0.2, 1.09, *verdict, ha="right")
         needs.append(slope_needed(metric, v))
     return (
-        f"At this tip F1 needs a slope of {needs[0]:.1f}, and {'adjusted ' * (alpha > 0)}**precision "
-        f"needs {needs[1]:.1f}**. The grey cone allows {slope}."
+        f"To stay inside, {'adjusted ' * (alpha > 0)}**precision needs a slope of {needs[1]:.1f}**, "
+        f"and F1 a slope of {needs[0]:.1f}. The grey cone has a slope of {slope}."
     )
 
 
 cone = explore(
     figure,
     draw_cone,
-    v=Slider("The tip, v", log_steps(0.004, 0.12), 0.03, drag=[Handle(left), Handle(right)]),
+    v=Slider(
+        "Share flagged at the tip", log_steps(0.004, 0.12), 0.03, drag=[Handle(left), Handle(right)]
+    ),
     slope=Slider("Slope of the cone, V", [5, 10, 20, 40, 80], 10),
     alpha=Slider("Fee, α", [0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1]),
     predict=Predict(
-        "Precision bursts out of this cone. Give it a small fee, **α = 0.001**, much as in lesson 5. Does the cone now hold it, wherever the tip goes?",
+        "Precision leaves the cone. Add a small fee, **α = 0.001**, to its denominator, as in lesson 5. Is it then inside the cone?",
         {
-            "Yes: a fee limits the slope": "There is now a limit, but so small a fee sets it far above this cone's slope.",
-            "No, and no cone ever will": "That is true of plain precision. Any fee keeps the denominator away from 0.",
-            "No, but a steeper one would": "The slope is now at most 1/α. That is a limit, though a very high one.",
+            "Yes, with room to spare": "A fee does limit the slope, to 1/α. But that limit is 1,000, far steeper than this cone.",
+            "Yes, but only just": "The fee is tiny beside the share flagged at this tip, so it hardly changes the slope.",
+            "No, it is almost as steep": "The fee limits the slope to 1/α, which is 1,000. A small fee gives a very high limit.",
         },
-        answer="No, but a steeper one would",
+        answer="No, it is almost as steep",
         at={"alpha": 0.001},
         show=True,
     ),
     presets={
         "A steeper cone": {"slope": 40},
-        "Then fewer flags": {"slope": 40, "v": 0.008},
-        "A fee tames it": {"alpha": 0.1},
+        "Steeper, with fewer flags": {"slope": 40, "v": 0.008},
+        "A large fee": {"alpha": 0.1},
     },
     alt="F1 and precision against the share flagged, each with a cone around one point. F1 stays "
     "inside its cone. Precision leaves any cone once the share flagged is small enough.",
@@ -265,13 +294,14 @@ cone
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Take the fee away, and drag the tip left. Precision needs a slope of $1/v$, which breaks any cone. F1 is safe because its denominator, $p + v$,
-# never falls below $p$. A fee is such a floor too, but a low one: lesson 5's gives $U = 1/\alpha = 2000$.
+# Press **A steeper cone**, and plain precision fits inside. Now drag the tip left, and it escapes again. It needs a slope of $1/v$, which outgrows any cone as $v$ nears 0.
+#
+# F1 is safe because its denominator, $p + v$, never falls below $p$. A fee also keeps the denominator away from 0, so adjusted precision is p-Lipschitz.
+# But lesson 5's fee gives $U = 1/\alpha = 2000$, and with so high a limit PU and ETU can differ even in large batches.
 #
 # </details>
 #
-# **Proposition 1** says that accuracy, AM, Fβ and Jaccard are p-Lipschitz. They are all linear-fractional ([Koyejo and others, 2014](reading.ipynb)), and
-# the paper adds that the whole family is p-Lipschitz under mild conditions. Precision, a member too, shows that some condition is needed.
+# **Proposition 1** says that accuracy, AM, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a floor that depends only on $p$.
 #
 # <details><summary>Proof: a floor under the denominator</summary>
 #
@@ -282,9 +312,12 @@ cone
 # If $N$ and $D$ are linear in the shares, and $D$ has a floor that depends on $p$ alone, this is Definition 4. F1 has $N = 2u$ and $D = p + v \ge p$.
 # AM averages two such ratios, with floors $p$ and $1 - p$.
 #
+# All four metrics are linear-fractional, in lesson 3's sense ([Koyejo and others, 2014](reading.ipynb)). The paper adds that this whole family is p-Lipschitz under mild
+# conditions. Precision belongs to the family too, which shows that some condition is needed.
+#
 # </details>
 #
-# F1 has $U = 2/p$ and $V = P = 1/p$. The rarer the fraud, the steeper the metric:
+# For F1 the floor is $p$, which gives $U = 2/p$ and $V = P = 1/p$. So the rarer the fraud, the steeper F1 can be. The library knows each metric's constants:
 
 # %%
 for name in "accuracy", "f1", "jaccard", "am":
@@ -294,47 +327,49 @@ for name in "accuracy", "f1", "jaccard", "am":
 # %% [markdown] tags=["slide"]
 # ## Lemma 1: the staircase closes in
 #
-# Call the largest vertical gap between the staircase and the curve their *distance*, and let $L$ be the largest of $U$, $V$ and $P$.
+# Call the largest vertical gap between a day's staircase and the year's curve their **distance**. It arises in three steps.
 #
-# **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's cases be drawn independently from one population**. On all but a share $\delta$ of days, the distance is at most
+# 1. **The cases.** By luck, the cases that arrive today are not quite like the year's.
+# 2. **The labels.** By luck again, more or fewer of them are fraud than expected.
+# 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times their total, where $L$ is the largest of $U$, $V$ and $P$.
+
+# %% [markdown] tags=["slide"]
+# **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's $n$ cases be drawn independently from one population**. Choose a small share $\delta$, such as 5%. On all but that share of days, the distance is at most
 #
-# $$d = \underbrace{L}_{\text{3. the cone}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{1. the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{2. the labels}} \Bigg).$$
+# $$d = \underbrace{L}_{\text{the slope}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{the labels}} \Bigg).$$
+#
+# Every term is divided by $\sqrt{n}$, so the bound $d$ shrinks about as fast as $L / \sqrt{n}$.
 
 # %% [markdown]
-# Every term has $\sqrt{n}$ beneath it, so the distance shrinks about as fast as $L / \sqrt{n}$. The paper's Remark 2 adds that no faster rate holds in general, and that
-# [Ye and others, 2012](reading.ipynb) had proved such a lemma for Fβ.
+# <details><summary>Where each term comes from</summary>
 #
-# <details><summary>Why: two kinds of luck, and the cone</summary>
+# **The cases.** Fix a threshold. Each of the day's expected shares is an average of $n$ independent numbers
+# between 0 and 1. So its standard deviation is at most $1 / (2\sqrt{n})$, or 0.05 for a hundred cases.
 #
-# 1. **Which cases arrive.** Fix a threshold. Each of the day's expected shares is an average of $n$ independent numbers
-#    between 0 and 1. So its standard deviation is at most $1 / (2\sqrt{n})$, or 0.05 for a hundred cases.
-#    We need *every* threshold to behave, and the more tries, the likelier a fluke. But thresholds can split $n$ cases
-#    in only $n + 1$ ways, and large flukes are so rare that the worst of these is only about $\sqrt{\ln(n + 1)}$ times as large.
-# 2. **Which of them are fraud.** Given the cases, $v$ is fixed. The labels move $u$ and $p$, which are averages again, by at most
-#    $1 / (2\sqrt{n})$ each on average. Together that is $1 / \sqrt{n}$.
-# 3. **The cone.** The metric moves by at most $L$ times the sum of these errors.
+# We need the shares to be close at *every* threshold, and the more thresholds we try, the likelier a fluke. But thresholds can split $n$ cases
+# in only $n + 1$ ways. Large flukes are so rare that the worst of $n + 1$ is only about $\sqrt{\ln(n + 1)}$ times a typical one. That gives the first square root.
+# The second square root widens the bound until it covers all but a share $\delta$ of days.
 #
-# The first root pays for covering every threshold, and the second for covering nearly every day.
+# **The labels.** Given the cases, $v$ is fixed. The labels move $u$ and $p$, which are averages again, by at most
+# $1 / (2\sqrt{n})$ each on average. Together that is $1 / \sqrt{n}$.
 #
-# </details>
-# <details><summary>The DKW bound: the same three steps, with a sharper first</summary>
-#
-# The Dvoretzky–Kiefer–Wolfowitz (DKW) inequality puts each share within $\sqrt{\ln(2/\delta) / (2n)}$ of the year's, at
-# all thresholds at once. Give each share its own constant, and the distance is at most
-#
-# $$(U + V + P) \sqrt{\frac{\ln(2/\delta)}{2n}} + \frac{U + P}{2\sqrt{n}}.$$
+# The paper's Remark 2 adds that no faster rate holds in general, and that [Ye and others, 2012](reading.ipynb) had proved such a lemma for Fβ.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
 # ## Theorem 1: so the peaks agree
 #
+# Each rule can be judged on the other's ground.
+#
+# - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
+# - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
+#
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **every day be drawn from one population**, in which $\eta$ has a density
-# (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, two regrets go to 0, with high probability: that of PU's threshold on a
-# day, and that of the day's ETU threshold over the year.
+# (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
 # %% [markdown]
-# The proof is a walk from ETU's choice to PU's, inside Lemma 1's grey band.
+# The proof fits in a sketch. By Lemma 1, the staircase stays within $d$ of the curve, in the grey band. Follow the three arrows from ETU's choice to PU's: in all you lose at most $2d$. And $d$ goes to 0 as $n$ grows.
 
 # %% jupyter={"source_hidden": true} tags=["slide"]
 # Figure: the proof of Theorem 1, as a walk
@@ -376,13 +411,13 @@ badge = {"color": "white", "weight": "bold", "ha": "center", "va": "center"}
 badge["bbox"] = {"boxstyle": "circle,pad=0.2", "color": colors.INK}
 for number, place, y, words in [
     (1, (start + 0.035, 0.575), 0.76, "Cross to the curve:\nyou drop at most d."),
-    (2, (0.5, 0.635), 0.61, "Walk to its peak:\nyou can only climb."),
+    (2, (0.5, 0.635), 0.61, "Move to its peak:\nyou can only climb."),
     (3, (peak - 0.035, 0.52), 0.46, "Cross back:\nyou drop at most d."),
 ]:
     ax.text(*place, number, **badge)
     ax.text(1.07, y, number, **badge)
     ax.text(1.11, y, words, va="center")
-marks.label(ax, 1.05, 0.3, "So PU's regret is\nat most 2d.", va="center")
+marks.label(ax, 1.05, 0.3, "So the daily regret\nis at most 2d.", va="center")
 ax.set(xlim=(0, 1.42), ylim=(0.15, 0.83), xticks=[], yticks=[], ylabel="Metric")
 ax.set_xlabel("Threshold", x=0.35)
 ax.spines["bottom"].set_bounds(0, 1)
@@ -393,38 +428,51 @@ show(
 )
 
 # %% [markdown]
-# <details><summary>The proof in words</summary>
+# <details><summary>The rest of the proof</summary>
 #
-# As the metric rises with true positives and $\eta$ has a density, both best rules are thresholds, so both are in the sketch.
-# You end on the staircase at PU's threshold, at most $2d$ below the top. For the other regret, swap the roles: start at the curve's peak, cross, climb
-# the staircase, and cross back. And $d$ goes to 0 as $n$ grows. ∎
+# The metric rises with true positives and $\eta$ has a density, so both best rules are thresholds. That is why both appear in the sketch.
+#
+# For the yearly regret, swap the roles. Start at the curve's peak, cross to the staircase, climb to its highest step, and cross back to the curve.
+# Again each crossing loses at most $d$. ∎
 #
 # </details>
-#
+
+# %% [markdown] tags=["slide"]
 # ## The bounds against the facts
 #
-# We can measure the distance and both regrets. An empty day now scores 0, to keep that bet out of it.
+# Lemma 1 is generous about the luck of the cases. The Dvoretzky–Kiefer–Wolfowitz inequality limits that luck more sharply, and gives a tighter **DKW bound** on the same distance:
+#
+# $$(U + V + P) \sqrt{\frac{\ln(2/\delta)}{2n}} + \frac{U + P}{2\sqrt{n}}.$$
+#
+# We take $\delta = 0.05$, so both bounds cover 95% of days. To match, the *real distance* is the one that 95% of simulated days stay within.
+# A bound of 1 or more is **vacuous**: it says nothing, since F1 lies between 0 and 1.
+
+# %% [markdown]
+# The next cell measures the distance and both regrets on each day. In this section an empty day scores 0, so that flagging nothing earns no reward.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
 
 
 def distance_and_regrets(population, days):
+    """For each day: its distance from the year's curve, its daily regret and its yearly regret."""
     best, rows = pu.optimum(population, f1), np.arange(len(days))
-    stairs = etu.curves(days, f1)  # step k runs from edges[k + 1] to edges[k]
+    stairs = etu.curves(days, f1)  # the height of each step
+    # Step k runs between the thresholds edges[k + 1] and edges[k].
     edges = -np.sort(-np.c_[np.ones(len(days)), days, np.zeros(len(days))])
     year = pu.utility(population, edges, f1)
-    k_etu, at_pu = stairs.argmax(axis=1), stairs[rows, (days >= best.threshold).sum(axis=1)]
-    # The curves are furthest apart at the end of a step, or at the population's peak.
-    apart = np.c_[stairs - year[:, :-1], stairs - year[:, 1:], at_pu - best.utility]
-    etu_cut = (edges[rows, k_etu] + edges[rows, k_etu + 1]) / 2  # the middle of the top step
-    lost_on_year = best.utility - pu.utility(population, etu_cut, f1)
-    return abs(apart).max(axis=1), stairs.max(axis=1) - at_pu, lost_on_year
+    pu_step = stairs[rows, (days >= best.threshold).sum(axis=1)]
+
+    # The gap is widest at one end of a step, or at the curve's peak.
+    gaps = np.c_[stairs - year[:, :-1], stairs - year[:, 1:], pu_step - best.utility]
+    k = stairs.argmax(axis=1)
+    middle_of_highest = (edges[rows, k] + edges[rows, k + 1]) / 2
+    yearly = best.utility - pu.utility(population, middle_of_highest, f1)
+    return abs(gaps).max(axis=1), stairs.max(axis=1) - pu_step, yearly
 
 
 # %% [markdown]
-# We keep the distance that 95% of days stay within, to set beside Lemma 1 and the tighter DKW bound at $\delta = 0.05$. A bound of 1 or more on F1 is
-# *vacuous*: true, and no news.
+# We try two populations. The left panel shows ten days' staircases, inside the bands that the bounds allow. On the right both axes are logarithmic.
 
 # %%
 crowds = {
@@ -432,11 +480,12 @@ crowds = {
     "Beta(1, 9): 10% fraud": populations.Beta(1, 9),
 }
 bound_sizes = [10, 30, 100, 300, 1000, 3000, 10_000]
-cut_grid = np.linspace(0, 1, 201)
+threshold_grid = np.linspace(0, 1, 201)
 
 
 @cache
 def observed(name):
+    """At each batch size: the real distance, and the means of the two regrets."""
     samples = (crowds[name].sample((max(50_000 // n, 60), n), rng=0) for n in bound_sizes)
     runs = [distance_and_regrets(crowds[name], days) for days in samples]
     return np.array([[np.quantile(d, 0.95), a.mean(), b.mean()] for d, a, b in runs]).T
@@ -444,7 +493,7 @@ def observed(name):
 
 def staircases(days):
     """Each day's expected F1 at every threshold."""
-    flagged = [len(day) - np.searchsorted(np.sort(day), cut_grid) for day in days]
+    flagged = [len(day) - np.searchsorted(np.sort(day), threshold_grid) for day in days]
     return np.take_along_axis(etu.curves(days, f1), np.array(flagged), axis=1)
 
 
@@ -456,12 +505,14 @@ def ten_days(name, n):
 # %% jupyter={"source_hidden": true}
 # Figure: the bounds, the real distance and the two regrets
 figure, (left, right) = panels(2, widths=[4, 5], height=3.8)
-left.set(title="Ten days, and the room allowed", xlabel="Threshold", xlim=(0, 1), ylim=(0, 1.3))
-left.set(ylabel="Expected F1", yticks=[0, 0.5, 1])
+left.set(title="Ten days, and the bounds", xlabel="Threshold", xlim=(0, 1), ylim=(0, 1.3))
+left.set(ylabel="Expected F1 (0/0 = 0)", yticks=[0, 0.5, 1])
 left.spines["left"].set_bounds(0, 1)
-marks.label(left, 0.02, 1.19, "░ Lemma 1    ▓ DKW", colors.OTHER)
-marks.label(left, 0.02, 1.06, "╍ the year", colors.PU)
-marks.label(left, 0.45, 1.06, "━ a day", colors.ETU)
+for name, alpha in ("Lemma 1", 0.1), ("DKW", 0.28):
+    left.fill_between([], [], color=colors.OTHER, alpha=alpha, lw=0, label=name)
+left.plot([], [], color=colors.PU, ls="--", label="the year")
+left.plot([], [], color=colors.ETU, lw=1, label="a day")
+left.legend(loc="upper left", ncols=2, borderpad=0, borderaxespad=0.3, labelspacing=0.3)
 marks.log_axis(right, "Cases in a batch, n", [10, 100, 1000, 10_000])
 marks.log_axis(right, "", [1e-6, 1e-4, 0.01, 1, 100], axis="y")
 right.set(title="Differences in F1", xlim=(8.5, 1e6), ylim=(1e-7, 300))
@@ -473,24 +524,24 @@ right.text(8000, 60, "vacuous", color=colors.GREY, ha="right", style="italic")
 def draw_bounds(left, right, n, crowd):
     (distance, on_day, on_year), p = observed(crowd), crowds[crowd].prevalence
     lemma, dkw = bounds.lemma_1(bound_sizes, p=p), bounds.dkw(bound_sizes, p=p)
-    now, year = bound_sizes.index(n), pu.utility(crowds[crowd], cut_grid, f1)
+    now, year = bound_sizes.index(n), pu.utility(crowds[crowd], threshold_grid, f1)
     for room, alpha in (lemma[now], 0.1), (dkw[now], 0.2):
         band = np.clip([year - room, year + room], 0, 1)
-        left.fill_between(cut_grid, *band, color=colors.OTHER, alpha=alpha, lw=0)
-    left.plot(cut_grid, ten_days(crowd, n).T, color=colors.ETU, lw=1, ds="steps-mid")
-    left.plot(cut_grid, year, color=colors.PU, ls="--")
+        left.fill_between(threshold_grid, *band, color=colors.OTHER, alpha=alpha, lw=0)
+    left.plot(threshold_grid, ten_days(crowd, n).T, color=colors.ETU, lw=1, ds="steps-mid")
+    left.plot(threshold_grid, year, color=colors.PU, ls="--")
     for values, style, label, height, changes in [
         (lemma, colors.OTHER, "Lemma 1", lemma[-1] * 1.3, {"ls": ":", "marker": "v"}),
         (dkw, colors.OTHER, "DKW", dkw[-1], {"ls": "-.", "marker": "^"}),
         (distance, colors.INK, "real distance", distance[-1] * 0.7, {"marker": "D"}),
-        (on_year, marks.ETU, "ETU's regret", on_day[-1] / 2.4, {"ms": 14}),
-        (on_day, marks.PU, "PU's regret", on_day[-1] * 2.4, {"ms": 8}),
+        (on_year, marks.ETU, "yearly regret", on_day[-1] / 2.4, {"ms": 14}),
+        (on_day, marks.PU, "daily regret", on_day[-1] * 2.4, {"ms": 8}),
     ]:
         marks.line(right, bound_sizes, values, style, now=n, **changes)
         marks.label(right, 16_000, height, label, style, va="center")
     return (
-        f"At n = {n:,} the distance is {distance[now]:.2f}. Lemma 1 allows {lemma[now]:.1f}, "
-        f"**{lemma[now] / distance[now]:.0f} times as much**, and DKW {dkw[now]:.2f}."
+        f"At n = {n:,} the real distance is {distance[now]:.2f}. The DKW bound is {dkw[now]:.2f}. "
+        f"Lemma 1's is {lemma[now]:.1f}, or **{lemma[now] / distance[now]:.0f} times the real distance**."
     )
 
 
@@ -500,11 +551,11 @@ bounds_and_facts = explore(
     n=Slider("Cases in a batch, n", bound_sizes, 1000, drag=Handle(right), play=True),
     crowd=Choice("Population", list(crowds)),
     predict=Predict(
-        "Half of these cases are fraud. At **10% fraud**, F1's constants and both bounds are five times as large. What does the real distance do?",
+        "Half of these cases are fraud. At **10% fraud**, both bounds are five times as large. What does the real distance do?",
         {
-            "It hardly moves": "The constants allow for the worst population, and this is not it.",
-            "It grows five times too": "That reads a bound as a forecast. It is only a ceiling.",
-            "It overtakes the DKW bound": "The bound is a theorem, and it has just risen. The distance stays under it.",
+            "It hardly moves": "The bounds allow for the worst that F1's slope could do. The real distance is far from that worst case.",
+            "It grows five times too": "A bound is a ceiling, not a forecast. It can rise while the real distance stays where it is.",
+            "It overtakes the DKW bound": "The DKW bound is proved, so the real distance stays under it. The bound has even risen.",
         },
         answer="It hardly moves",
         at={"crowd": "Beta(1, 9): 10% fraud"},
@@ -520,53 +571,61 @@ bounds_and_facts
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Rarer fraud hardly moves the distance, from a hundred cases on. The regrets grow about tenfold, but remain tiny. At 50% fraud, Lemma 1 is some 40 times too high. It
-# first drops below 1 at $n = 8031$, and the DKW bound at $n = 193$. At 10% it needs about 260,000 cases a day.
+# From a hundred cases on, rarer fraud hardly moves the real distance. The regrets grow about tenfold, but remain tiny.
 #
-# The bounds do get the *rate* right: a hundred times the cases, a tenth of the distance. The regrets fall faster, as $1/n$, because a smooth peak is flat.
-# A day's best threshold is off by about $1/\sqrt{n}$, and that small step sideways costs only its square.
+# Both bounds are far too cautious. At 50% fraud, Lemma 1 is some 40 times too high. Its bound
+# first drops below 1 at $n = 8031$, and the DKW bound at $n = 193$. At 10% fraud, Lemma 1 is vacuous up to about 260,000 cases a day.
+#
+# The bounds do get the *rate* right, since their lines run parallel to the real distance: a hundred times the cases, a tenth of the distance.
+#
+# The regrets fall faster, as $1/n$. A day's best threshold misses the year's by about $1/\sqrt{n}$. Near its peak the curve is like a parabola, so the F1 lost is about the square of that miss.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "the bound tells me how many cases I need."** It tells you only that enough cases exist.
-# > The number comes from `daily_regret` on true probabilities, or from lesson 11's tool on labels.
+# > **The misconception: "the bound tells me how many cases I need."** The bound shows that some batch size is enough, but it names one that is far too large.
+# > To find the real size, measure the regret: by simulation if you have true probabilities, or with lesson 11's tool if you have labels.
 
 # %% [markdown] notes="Ask which of the three will have the largest regret before you show the output." tags=["slide"]
-# ## The small print
+# ## When a thousand cases are not enough
 #
-# Twenty a day was enough at 10% fraud. Is a thousand always enough? An empty day scores 1 again.
+# Twenty cases a day were enough at 10% fraud. Is a thousand always enough? Here is PU's mean daily regret in three settings, with an empty day scoring 1 again.
 
 
 # %% tags=["slide-more"]
 def regret_at_1000(*kinds):
+    """The regret of one threshold, tuned on 50 days of each kind together."""
     days = np.concatenate([kind.sample((50, 1000), rng=0) for kind in kinds])
     threshold = pu.optimum(populations.Discrete(days.ravel())).threshold
     return daily_regret(days, threshold, "f1").mean()
 
 
-quiet, busy = populations.Beta(1, 49), populations.Beta(1, 1.5)
+quiet, busy = populations.Beta(1, 49), populations.Beta(1, 1.5)  # 2% and 40% fraud
 print(f"10% fraud every day     {regret_at_1000(populations.Beta(1, 9)):.4f}")
 print(f"0.1% fraud every day    {regret_at_1000(populations.Beta(1, 999)):.4f}")
 print(f"2% or 40%, by the day   {regret_at_1000(quiet, busy):.4f}")
 
 # %% [markdown]
-# **For F1, "large" means many frauds.** With one fraud in a thousand cases, the bet on an empty day is back, and the regret is 0.36. Still larger days would cure that.
+# **For F1, "large" means many frauds.** With one fraud in a thousand cases, many days are empty. ETU again gains by flagging nothing, and PU's regret is 0.36. Still larger days would cure that.
 #
-# **Days that differ** are outside the theorem. Each kind has its own curve, and its own peak. The regret is 0.06, and no batch size cures it.
-# There, a cut that moves with the day can beat any fixed one, and ETU finds such a cut: see [lesson 12](12_days_that_differ.ipynb).
+# **Days that differ** are outside the theorem. Quiet days and busy days each have their own curve, and the two curves peak at different thresholds. A fixed threshold
+# cannot be at both peaks, while ETU adapts to each day. The regret is 0.06, and no batch size cures it. [Lesson 12](12_days_that_differ.ipynb) is about such days.
 #
-# > **Where we differ from the paper.** Lemma 1's formula is our reading of [the text we worked from](reading.ipynb#The-text-we-worked-from), and the DKW bound is our addition. For F1 the paper
-# > takes the looser $2/p$ for all three constants. Proposition 1 also covers the AUC formula, and the G-mean, but only without its square root.
+# <details><summary>Where we differ from the paper</summary>
+#
+# Lemma 1's formula is our reading of [the text we worked from](reading.ipynb#The-text-we-worked-from), and the DKW bound is our addition. For F1 the paper
+# takes the looser $2/p$ for all three constants. Its Proposition 1 also covers its AUC formula. It covers the G-mean too, but only without the square root.
+#
+# </details>
 #
 # ## Exercises
 #
 # Put your answer in place of `...` and run the cell.
 #
-# ### Exercise 6.1 · Use the speed limit
+# ### Exercise 6.1 · Use the limit on the slope
 #
-# A population has 20% fraud. A batch's $u$ is off by 0.01, its $v$ by 0.02 and its $p$ by 0.01. By our
-# constants, what limit does Definition 4 put on the difference between its F1 and the population's?
+# A population has 20% fraud. A batch's $u$ is off by 0.01, its $v$ by 0.02 and its $p$ by 0.01. By Definition 4, with this lesson's
+# constants, how far can the batch's F1 be from the population's?
 
 # %%
 answer = ...
@@ -592,7 +651,7 @@ check("6.1", answer)
 # ### Exercise 6.2 · Break any cone
 #
 # A colleague says that $V = 100$ will do for precision. Take a rule whose flags are all right, so $u = v$,
-# and double its flags by adding false alarms. Below what $v$ does this pair of rules refute the claim?
+# and double its flags by adding false alarms. Below what starting value of $v$ does precision fall by more than that cone allows?
 
 # %%
 answer = ...
@@ -608,7 +667,7 @@ check("6.2", answer)
 # <details><summary>Solution</summary>
 #
 # Precision falls from 1 to 1/2, however small $v$ is. The share flagged moves by $v$, so the cone allows
-# $100v$. The same pair breaks any other constant.
+# a fall of $100v$. That is less than 1/2 when $v$ is below 0.005. With a small enough $v$, the same two rules break any other cone.
 #
 # ```python
 # answer = 0.5 / 100
@@ -632,7 +691,7 @@ check("6.3", cases_needed)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# The bound is a constant over $\sqrt{n}$, and `bounds.dkw(1, p=p)` is that constant.
+# Both terms of the bound are divided by $\sqrt{n}$. So it is a constant over $\sqrt{n}$, and the constant is its value at $n = 1$: `bounds.dkw(1, p=p)`.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -649,8 +708,8 @@ check("6.3", cases_needed)
 #
 # ### Exercise 6.4 · Two kinds of day
 #
-# *About ten minutes.* Every day has 1,000 cases. On half the days all of them have the chance of fraud `low`, and on the rest `high`. An empty day scores 0.
-# Choose both so that PU's mean regret in F1 is at least 0.25.
+# *About ten minutes.* Every day has 1,000 cases. On half the days every case has the chance of fraud `low`, and on the rest `high`. An empty day scores 0.
+# Choose the two chances so that PU's mean daily regret in F1 is at least 0.25.
 
 # %%
 low, high = ..., ...
@@ -659,13 +718,15 @@ check("6.4", [low, high])
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# ETU flags every case, every day. Make PU pass the low days, while they are still worth as much as possible. Lesson 3 says what a case must beat.
+# ETU flags every case, every day. So make PU pass the low days, with `low` as high as you can. By lesson 3, PU passes the cases whose chance is under half its F1.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Call the chances $l$ and $h$. Flagging the high days alone earns $2h / (1 + h + l)$ over the year, and PU passes the low days if $l$ is under half of that. On each of them it
-# then loses about $2l / (1 + l)$, however large the day. So we need $l$ a little above 1/3, and $h$ well above 2/3. Here the mean regret is 0.26.
+# Call the chances $l$ and $h$. Flagging the high days alone earns an F1 of $2h / (1 + h + l)$ over the year. PU passes the low days if $l$ is under half of that F1.
+#
+# On each low day PU then scores 0, while ETU flags everything and earns about $2l / (1 + l)$, however large the day. Half the days are low, so a mean regret of 0.25 needs
+# $l$ a little above 1/3. For PU to pass such cases, $h$ must be well above 2/3. Here the mean regret is 0.26.
 #
 # ```python
 # low, high = 0.35, 0.9
@@ -678,8 +739,8 @@ check("6.4", [low, high])
 #
 # 1. A p-Lipschitz metric has a limit on its slope, which may depend on the share of fraud. F1 has one, and
 #    precision has none.
-# 2. With that limit, and a density, PU and ETU meet in large batches from one population. For F1, large means many positives.
-# 3. The bounds prove that they meet. To learn when, simulate: it is far sooner.
+# 2. For such a metric, PU and ETU agree in large batches, if all come from one population whose chances have a density. For F1, large means many positives.
+# 3. The bounds prove that the two rules meet. To learn at what batch size, simulate: they meet far sooner than the bounds say.
 
 # %% [markdown]
 # *In the paper:* Definition 4 and Proposition 1 in Section 2.2, and Lemma 1, Remark 2, Assumption 1 and Theorem 1 in Section 3.1.

@@ -21,11 +21,12 @@ def lesson():
 
 def test_the_day_worked_by_hand(lesson):
     TEXT.says("(PU) is {}", lesson["meeting_rule"].threshold)
-    TEXT.says("distribution, for {} fraud", lesson["meeting_population"].prevalence)
+    TEXT.says("distribution, with {} fraud", lesson["meeting_population"].prevalence)
     a, b = TEXT.read("two cases, at {} and {}")
     by_pu, by_etu = a * (1 - b + b * 2 / 3), (1 - a) * (1 - b)
-    TEXT.says("{} × ({} × 1 + {} × {}) = {}", a, 1 - b, b, 2 / 3, by_pu)
-    TEXT.says("for {} × {} = {}", 1 - a, 1 - b, by_etu)
+    TEXT.says("{} × 1 + {} × {} = {}", a * (1 - b), a * b, 2 / 3, by_pu)
+    TEXT.says("is fraud | {} × {} = {}", 1 - a, 1 - b, by_etu)
+    TEXT.says("only that is fraud, {} if both are", metrics.get("f1").score([1, 1], [1, 0]))
     TEXT.says("is the difference, {}", by_etu - by_pu)
     assert lesson["daily_regret"](np.array([[a, b]]), 0.165, "f1") == approx([by_etu - by_pu])
 
@@ -34,12 +35,12 @@ def test_twenty_cases_a_day_are_enough(lesson):
     losses = TEXT.read("regret is {} at five cases a day, {} at twenty and {} at a hundred")
     for n, loss in zip([5, 20, 100], losses, strict=True):
         assert f" {loss}**" in lessons.sentence(lesson["meeting"], n=n)
-    loss, without = TEXT.read("Most of the {} is … and it is {}.")
+    loss, without = TEXT.read("Most of the {} is … at five cases is {}.")
     assert loss == losses[0] and f" {without}**" in lessons.sentence(lesson["meeting"], z=0)
 
 
 def test_a_threshold_tuned_for_the_day_comes_close_to_etu(lesson):
-    cut, loss = TEXT.read("A threshold of {}, tuned … within {} of ETU")
+    cut, loss = TEXT.read("For days of five it is {}, and comes within {} of ETU")
     for seed in range(3):
         days = lesson["meeting_population"].sample((4000, 5), rng=seed)
         assert lesson["daily_regret"](days, cut, "f1").mean() < loss
@@ -99,7 +100,7 @@ def test_the_slopes_of_one_false_alarm():
 def test_precision_needs_a_slope_of_one_over_v(lesson):
     cone = lesson["cone"]
     for v in cone.scene.controls["v"].values:
-        assert f"needs {1 / v:.1f}**" in lessons.sentence(cone, v=v)
+        assert f"needs a slope of {1 / v:.1f}**" in lessons.sentence(cone, v=v)
     assert 1 / cone.scene.controls["v"].values[0] > cone.scene.controls["slope"].values[-1]
     TEXT.says(r"U = 1/\alpha = {}", metrics.adjusted_precision(0.0005).lipschitz(0.9)[0])
 
@@ -142,11 +143,11 @@ def test_rarer_fraud_raises_the_regrets_and_not_the_distance(lesson):
 
 
 def test_where_the_bounds_begin_to_speak():
-    p = TEXT.read("At {} fraud, Lemma 1 is")
+    p = TEXT.read("At {} fraud, Lemma 1 is some")
     sizes = TEXT.read("below 1 at n = {}, and the DKW bound at n = {}")
     for bound, n in zip([bounds.lemma_1, bounds.dkw], sizes, strict=True):
         assert bound(n, p=p) < 1 < bound(n - 1, p=p)
-    p, n = TEXT.read("At {} it needs about {} cases")
+    p, n = TEXT.read("At {} fraud, Lemma 1 is vacuous up to about {} cases")
     assert bounds.lemma_1(n + 5000, p=p) < 1 < bounds.lemma_1(n - 5000, p=p)
     distance, p = TEXT.read("A distance of {} at {} fraud takes nearly half a million")
     assert bounds.dkw(500_000, p=p) < distance < bounds.dkw(450_000, p=p)
@@ -158,15 +159,17 @@ def test_answers():
     assert check("6.1", np.dot(metrics.get("f1").lipschitz(p), errors))
     precision = metrics.get("precision")
     breaks = [precision(v, v, 0.1) - precision(v, 2 * v, 0.1) > 100 * v for v in (0.0049, 0.0051)]
-    assert breaks == [True, False]
+    assert breaks == [True, False] and check("6.2", TEXT.read("when v is below {}"))
     sizes = np.arange(1, 10_000)
     assert check("6.3", lambda distance, p: sizes[bounds.dkw(sizes, p=p) <= distance][0])
 
 
 def test_the_rules_agree_before_the_curves_do(lesson):
     day = lesson["meeting_day"][: lesson["meeting"].scene.settled["n"]]
-    stairs = lesson["staircase"](day, lesson["meeting_cuts"], "f1")
-    assert stairs == approx(etu.curve(day)[(day >= lesson["meeting_cuts"][:, None]).sum(axis=1)])
+    stairs = lesson["staircase"](day, lesson["meeting_thresholds"], "f1")
+    assert stairs == approx(
+        etu.curve(day)[(day >= lesson["meeting_thresholds"][:, None]).sum(axis=1)]
+    )
     regret = lesson["daily_regret"](day[None], lesson["meeting_rule"].threshold, "f1")
     assert abs(stairs - lesson["meeting_year"]).max() > 5 * regret[0]
     assert np.ptp(stairs) > 0.1
@@ -174,13 +177,13 @@ def test_the_rules_agree_before_the_curves_do(lesson):
 
 def test_a_large_batch_needs_many_frauds(lesson):
     rare, common = populations.Beta(1, 999), populations.Beta(1, 9)
-    TEXT.says("is back, and the regret is {}", lesson["regret_at_1000"](rare))
+    TEXT.says("flagging nothing, and PU's regret is {}", lesson["regret_at_1000"](rare))
     assert lesson["regret_at_1000"](common) < 0.001
     larger = rare.sample((10, 20_000), rng=0)
     assert lesson["daily_regret"](larger, pu.optimum(rare).threshold, "f1").mean() < 0.001
 
 
-def test_many_positives_are_the_measure_of_size_only_for_f1_and_its_kin():
+def test_many_positives_are_the_measure_of_size_only_for_metrics_like_f1():
     example = Counterexample(0.1, 0.0005)
     days = example.compare(200)
     assert example.metric.lipschitz(0.9) and 200 * example.population.prevalence > 150
@@ -215,7 +218,9 @@ def test_a_small_fee_needs_a_steeper_cone(lesson):
     state = lesson["cone"].scene.settled
     TEXT.says("a small fee, α = {}", state["alpha"])
     metric = metrics.adjusted_precision(state["alpha"])
-    assert lesson["slope_needed"](metric, state["v"]) > state["slope"]
+    assert lesson["slope_needed"](metric, state["v"]) > 0.9 / state["v"] > state["slope"]
+    TEXT.says("that limit is {},", 1 / state["alpha"])
+    TEXT.says("1/α, which is {}.", 1 / state["alpha"])
     assert lesson["slope_needed"](metric, np.geomspace(1e-9, 0.2)).max() <= 1 / state["alpha"]
 
 

@@ -15,10 +15,10 @@ def _defeats_pu(chances: list[float]) -> tuple[bool, str]:
     f1 = metrics.get("f1", zero_division=0)
     threshold = pu.optimum(populations.Discrete([low, high]), f1).threshold
     if threshold <= low:
-        return False, "PU flags every case, as ETU does. The low days must fall below its cut."
+        return False, "PU flags every case, as ETU does. Put `low` below PU's threshold."
     regret = etu.optimum([low] * 1000, f1).utility / 2
     if regret < 0.25:
-        return False, f"The regret is {regret:.3f}. PU passes the low days: make them worth more."
+        return False, f"The regret is {regret:.3f}. PU passes the low days, so raise `low`."
     return True, f"The regret is {regret:.3f}, and larger days would not shrink it."
 
 
@@ -64,7 +64,7 @@ EXERCISES = {
     "6.4": Exercise(
         [0.35, 0.9],
         "Give two probabilities.",
-        [([0.02, 0.4], "make them worth more"), ([0.4, 0.6], "PU flags every case")],
+        [([0.02, 0.4], "so raise `low`"), ([0.4, 0.6], "PU flags every case")],
         judge=_defeats_pu,
     ),
 }
