@@ -12,16 +12,16 @@
 # ### Must we sum over 2ⁿ outcomes?
 #
 # The expected F1 of a decision is a sum over every way that the day can turn out. For 300 cases, that is
-# more terms than there are atoms in the observable universe. The paper's shortcut takes one
-# pass through the batch. It gives the wrong number, and the team may never notice.
+# more terms than there are atoms in the observable universe. The paper has a shortcut that takes one
+# pass through the batch. Its values are slightly wrong. Does that lead the team to wrong decisions?
 #
 # *About 35 minutes.* Afterwards you can
 #
 # - write the paper's Algorithm 1, and its second-order correction;
-# - say how large its error is, why that seldom matters, and when it does;
+# - say how large the shortcut's error is, and when that error matters;
 # - get the exact answer for F1 from one integral.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 from functools import cache, partial
@@ -47,38 +47,47 @@ from etu_lab.teaching import (
 # %% [markdown] notes="Ask which row each column would choose." tags=["slide"]
 # ## Score the average day
 #
-# Two cases have chances of fraud $\eta = 0.9$ and $0.4$. Instead of scoring all four outcomes, pretend that
-# the day brings exactly what you expect: 1.3 frauds, of which the first case holds 0.9. Put those into
-# F1, which is 2 × frauds flagged / (flagged + frauds).
+# Two cases have chances of fraud $\eta = 0.9$ and $0.4$. Instead of scoring all four outcomes, score the *average day*, which
+# brings exactly the expected counts. That is 1.3 frauds in all, and 0.9 frauds caught if you flag the first case.
+# Put those counts into F1 = 2 × caught / (flagged + frauds).
 #
-# | flag | F1 of the expected counts | expected F1, as in lesson 4 |
+# | flag | shortcut: F1 of the average day | exact: expected F1, as in lesson 4 |
 # |:--|:-:|:-:|
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
 
-# %% [markdown]
-# The shortcut's *error* is how wrong its number is: for flagging both, it promises
-# 0.788 and earns 0.747, an error of 0.041. Its *regret* is what you lose by following it: 0.780 − 0.747 = 0.033.
+# %% [markdown] tags=["slide"]
+# The shortcut flags both cases, but flagging only the first is best. We can measure its mistake in two ways.
+#
+# - Its **error** is how wrong its value is. For flagging both, it says 0.788 where the exact value is 0.747, an error of 0.041.
+# - Its **regret** is the expected F1 that you lose by following it: 0.780 − 0.747 = 0.033.
 
 # %% [markdown] tags=["slide"]
-# In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. The expected shares
-# of true positives and of frauds are
+# In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. A tilde marks the average day's shares
+# of true positives and of frauds:
 #
 # $$\tilde u = \frac{1}{n} \sum_{i \le k} \eta_i, \qquad \tilde p = \frac{1}{n} \sum_{i \le n} \eta_i.$$
 #
-# The **zeroth-order** approximation of Expected Test Utility (ETU) is $\Phi(\tilde u, v, \tilde p)$, for any
-# metric $\Phi$. **Algorithm 1** works it out for each $k$ and takes the best.
+# For any metric $\Phi$, the shortcut's value is $\Phi(\tilde u, v, \tilde p)$. It is called the **zeroth-order** approximation of Expected Test Utility (ETU), since it has no
+# correction terms yet. The paper's **Algorithm 1** works it out for each $k$, and takes the best.
 
 # %% [markdown]
-# The paper traces the idea to [Lewis, 1995](reading.ipynb). Each step adds one $\eta$ to a running sum. In this lesson an empty day scores 0, and `eta` comes sorted, likeliest first.
+# The paper traces the idea to [Lewis, 1995](reading.ipynb). It is quick because each step, from one $k$ to the next, only adds one $\eta$ to a running sum.
+#
+# In this lesson an empty day (0/0) scores 0. In the code, `eta` comes sorted, likeliest first.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
 
 
+def running_sum(values):
+    """The sum of the first k values, for k = 0 … n."""
+    return np.append(0, np.cumsum(values))
+
+
 def zeroth_order(eta, metric):
     n = len(eta)
-    u, v, p = np.r_[0, np.cumsum(eta)] / n, np.arange(n + 1) / n, np.mean(eta)
+    u, v, p = running_sum(eta) / n, np.arange(n + 1) / n, np.mean(eta)
     return metric(u, v, p)
 
 
@@ -87,7 +96,7 @@ print("library", etu.curve([0.9, 0.4], f1, method="zeroth").round(3))
 print("exact  ", etu.curve([0.9, 0.4], f1).round(3))
 
 # %% [markdown]
-# Here is the algorithm at work on ten cases.
+# Each line above gives the values for $k$ = 0, 1 and 2. We call such a list a *curve*. Now watch the algorithm build the curve for ten cases.
 
 # %%
 ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
@@ -102,7 +111,7 @@ figure, (left, right) = panels(2)
 left.set(title="The batch, sorted", xlabel="Case", ylabel="Chance of fraud, η")
 left.set(xlim=(0.4, 10.6), ylim=(0, 1), xticks=range(1, 11), yticks=[0, 0.5, 1])
 right.set(title="The curve so far", xlabel="Number of cases flagged, k")
-right.set_ylabel("F1 (empty day = 0)")
+right.set_ylabel("Expected F1 (0/0 = 0)")
 right.set(xlim=(0.6, 10.4), ylim=(0.35, 0.75), xticks=range(1, 11), yticks=[0.4, 0.5, 0.6, 0.7])
 right.plot(range(1, 11), ten_exact[1:], "o-", color=colors.ETU, ms=5)
 marks.label(right, 6.6, 0.565, "exact", marks.ETU, ha="right")
@@ -111,28 +120,29 @@ marks.label(right, 6.6, 0.565, "exact", marks.ETU, ha="right")
 def draw_step(left, right, k):
     left.vlines(range(1, 11), 0, ten, lw=22, colors=[colors.INK] * k + [colors.FAINT] * (10 - k))
     caught, frauds, best = ten[:k].sum(), ten.sum(), ten_rough[: k + 1].argmax()
-    marks.label(left, 10.5, 0.88, f"flagged: η adds up to {caught:.2f}", ha="right")
-    marks.label(left, 10.5, 0.76, f"all ten: {frauds:.2f}", colors.GREY, ha="right")
+    marks.label(left, 10.5, 0.88, f"expected catch: {caught:.2f}", ha="right")
+    marks.label(left, 10.5, 0.76, f"expected frauds: {frauds:.2f}", colors.GREY, ha="right")
     right.plot(range(1, k + 1), ten_rough[1 : k + 1], "^-", color=colors.INK, ms=8)
     right.plot(best, ten_rough[best], "o", ms=18, mfc="none", mec=colors.INK, mew=1.5)
     marks.label(right, 10.3, 0.715, "▲ zeroth order", ha="right")
     marks.label(right, 10.3, 0.675, "○ its best so far", ha="right", weight="normal")
+    rough, exact = ten_rough[k].round(3), ten_exact[k].round(3)
     return (
-        f"**Step {k} gives {ten_rough[k]:.3f}** = 2 × {caught:.2f} / ({k} + {frauds:.2f}), where the "
-        f"exact value is {ten_exact[k]:.3f}. The best so far is k = {best}."
+        f"At k = {k} the shortcut gives 2 × {caught:.2f} / ({k} + {frauds:.2f}) = {rough:.3f}. The exact "
+        f"value is {exact:.3f}, so it has **an error of {abs(rough - exact):.3f}**."
     )
 
 
 algorithm_1 = explore(
     figure,
     draw_step,
-    k=Slider("Step, k", steps(1, 10), 5, drag=Handle(right), play=True),
+    k=Slider("Cases flagged, k", steps(1, 10), 5, drag=Handle(right), play=True),
     predict=Predict(
-        "After five steps the shortcut is a little too high. Each further step flags one more uncertain case. What is its error at **k = 10**?",
+        "At k = 5 the shortcut is a little too high. Each further step flags one more uncertain case. What is its error at **k = 10**?",
         {
-            "About twice as large": "That has each step add an error of its own. The running sum is exact, and each value is scored afresh.",
-            "Slightly smaller": "Nothing is carried from step to step but an exact sum.",
-            "Gone, as every case is flagged": "The number of frauds is still uncertain, and it is still in the denominator.",
+            "About twice as large": "Errors do not pile up from step to step. Each value is worked out afresh, from a running sum that is exact.",
+            "Slightly smaller": "Each step passes on only the running sum, which is exact. So the errors do not pile up.",
+            "Gone, as every case is flagged": "The number of frauds is still uncertain, and it is still in F1's denominator.",
         },
         answer="Slightly smaller",
         at={"k": 10},
@@ -148,68 +158,65 @@ algorithm_1
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Drag $k$ along. From $k = 4$ on, the shortcut is too high by 0.01 to 0.02, and it peaks at the right
-# place. An error that lifts neighbouring values alike does not change which is the largest.
+# Drag $k$ along, and compare the two curves. From $k = 4$ on, the shortcut is too high by 0.01 to 0.02. Yet both curves peak at the same $k$, so the shortcut's
+# regret here is 0. An error that lifts neighbouring values alike does not change which of them is the largest.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
 # ## Where the error comes from
 #
-# Let $D$ be 1 or 3, on the toss of a coin. On the average day
-# $D = 2$, and $1/D$ is 0.5. But the average of $1/D$ is (1 + 1/3) / 2 = 0.667. Its graph is curved, so good luck gains more than
-# bad luck loses.
+# F1 divides by a random number, so try the simplest such division. Let $D$ be 1 or 3, on the toss of a coin. At the average, $D = 2$, we get $1/D = 0.5$.
+# But the average of $1/D$ is (1 + 1/3) / 2 = 0.667. The graph of $1/D$ bends, so a low $D$ adds more than a high $D$ takes away.
 #
-# **The correction is half the curvature times the variance.** Here the curvature is 1/4 and the variance 1, which lifts 0.5 to 0.625.
+# **To correct for the bend, add half the second derivative times the variance.** At $D = 2$ the second derivative, $2/D^3$, is 1/4. The variance of $D$ is 1. So the correction lifts 0.5 to 0.625.
 
 # %% [markdown]
 # <details><summary>Why: Taylor's formula</summary>
 #
-# Near the mean $m$, the graph of a smooth $f$ is nearly a parabola:
+# Near the mean $m$, the graph of a smooth function $f$ is nearly a parabola:
 #
 # $$f(D) \approx f(m) + f'(m) (D - m) + \tfrac{1}{2} f''(m) (D - m)^2.$$
 #
-# Now average both sides. The mean of $D - m$ is 0, so the slope drops out. (That is why the paper's tables call the zeroth
-# order the first.) The mean of $(D - m)^2$ is the variance, $\sigma^2$. So
+# Now average both sides. The mean of $D - m$ is 0, so the first-order term drops out. (The first order is therefore the same as the zeroth, and the paper's tables
+# use that name for it.) The mean of $(D - m)^2$ is the variance, $\sigma^2$. So
 #
 # $$\text{mean of } f(D) \approx f(m) + \tfrac{1}{2} f''(m) \, \sigma^2.$$
 #
-# For the coin, $f(D) = 1/D$ and $f''(m) = 2/m^3$.
-#
 # </details>
 #
-# A day has two random numbers, its real shares $\hat u$ and $\hat p$. A label has variance $\eta (1 - \eta)$, and independent variances add, so
+# %% [markdown] tags=["slide"]
+# A day's metric depends on two random numbers: its actual share of true positives, $\hat u$, and of frauds, $\hat p$. One label has variance $\eta (1 - \eta)$, and the variances of independent labels add. So the two shares have variances
 #
 # $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
 #
-# Each gets its own correction. A third is needed because they move together: a flagged fraud raises both.
+# The two shares also move together, since a flagged fraud raises both. Their covariance is the variance of the labels that they have in common, which is $\sigma_u^2$ again.
 
 # %% [markdown] tags=["slide"]
-# The **second-order** approximation is
+# The **second-order** approximation adds one correction for each variance, and one in the middle for the covariance:
 #
 # $$\Phi(\tilde u, v, \tilde p) + \tfrac{1}{2} \Phi_{uu} \, \sigma_u^2 + \Phi_{up} \, \sigma_u^2 + \tfrac{1}{2} \Phi_{pp} \, \sigma_p^2.$$
 #
-# Here $\Phi_{up}$ means: differentiate by $u$, then by $p$, at the average day. For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$,
-# $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$.
+# The subscripts mark second derivatives, taken at the average day: $\Phi_{up}$ is by $u$ and then by $p$. The middle term has no ½ because it counts twice, like the $2xy$ in $(x + y)^2$.
 
 # %% [markdown]
-# <details><summary>Why the middle term has no ½</summary>
-#
-# The covariance of $\hat u$ and $\hat p$ is the variance of the part that they share, $\sigma_u^2$. It counts twice, like the $2xy$ in $(x + y)^2$.
-#
-# </details>
-#
-# It costs one more running sum. The library finds the derivatives numerically, for any smooth metric.
+# For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$, $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$. So only two corrections remain, and they cost one more running sum.
+# The library finds the derivatives numerically, for any smooth metric.
 
 
 # %%
-def second_order_f1(eta, half=1 / 2):
-    """For k = 0 … n, along the last axis. `half` is the factor of the last term."""
-    n = eta.shape[-1]
-    terms = eta / n, eta * (1 - eta) / n**2
-    u, var_u = (np.insert(x.cumsum(-1), 0, 0, axis=-1) for x in terms)  # running sums, from 0
-    v, p, var_p = np.arange(n + 1) / n, u[..., -1:], var_u[..., -1:]
-    return 2 * u / (p + v) - 2 / (p + v) ** 2 * var_u + half * 4 * u / (p + v) ** 3 * var_p
+def f1_corrections(eta):
+    """The middle term and the last term of the formula, for k = 0 … n."""
+    n = len(eta)
+    u, v, p = running_sum(eta) / n, np.arange(n + 1) / n, np.mean(eta)
+    var_u = running_sum(eta * (1 - eta)) / n**2
+    var_p = var_u[-1]
+    phi_up, phi_pp = -2 / (p + v) ** 2, 4 * u / (p + v) ** 3
+    return phi_up * var_u, phi_pp * var_p / 2
+
+
+def second_order_f1(eta):
+    return zeroth_order(eta, f1) + sum(f1_corrections(eta))
 
 
 print("ours   ", second_order_f1(np.array([0.9, 0.4])).round(3))
@@ -217,19 +224,28 @@ print("library", etu.curve([0.9, 0.4], f1, method="second").round(3))
 
 
 # %% [markdown]
-# The correction has put the two decisions back in order. The paper's Figure 1 tries both orders on larger
-# batches, and plots the error in the height of the peak. We add the regret, and how often the best $k$ is missed.
+# With the correction, flagging the first case beats flagging both, as it does in the exact values.
+
+# %% [markdown] tags=["slide"]
+# ## A wrong value, and a good decision
+#
+# The paper's Figure 1 tries both approximations on larger batches, with each $\eta$ drawn uniformly between 0 and 1. We repeat it, and measure three things.
+#
+# - **The error:** how far the height of the approximate curve's peak is from that of the exact curve.
+# - **The regret:** the exact value lost by flagging the $k$ that the approximation picks.
+# - How often that $k$ is not the best.
 
 
 # %%
 def error_and_regret(exact, rough):
-    followed = exact[np.arange(len(exact)), rough.argmax(axis=1)]
-    lost = exact.max(axis=1) - followed
-    return abs(exact.max(axis=1) - rough.max(axis=1)).mean(), lost.mean(), (lost > 0).mean()
+    """The mean error, the mean regret and the share of wrong picks. Each row is a batch's curve."""
+    error = abs(exact.max(axis=1) - rough.max(axis=1))
+    regret = exact.max(axis=1) - exact[np.arange(len(exact)), rough.argmax(axis=1)]
+    return error.mean(), regret.mean(), (regret > 0).mean()
 
 
 # %% [markdown]
-# Each $\eta$ is uniform. We also try the formula as printed, without its last ½.
+# We run this for F1 and for Jaccard. The paper prints the second-order formula without the ½ in its last term, so we try that version too.
 
 # %%
 methods = "exact", "zeroth", "second"
@@ -241,9 +257,12 @@ jaccard = metrics.get("jaccard", zero_division=0)
 
 
 def three_curves(batches, version):
+    """The exact, zeroth-order and second-order curves of each batch."""
     metric = jaccard if version == "Jaccard" else f1
     exact, zeroth, second = (etu.curves(batches, metric, method=method) for method in methods)
-    return exact, zeroth, second_order_f1(batches, half=1) if "½" in version else second
+    if version == "F1, without the last ½":  # the last term then counts twice
+        second = second + [f1_corrections(eta)[1] for eta in batches]
+    return exact, zeroth, second
 
 
 versions = ["F1", "Jaccard", "F1, without the last ½"]
@@ -251,7 +270,7 @@ versions = ["F1", "Jaccard", "F1, without the last ½"]
 
 @cache  # worked out when the figure first needs it, and then kept
 def figure_1(version):
-    """The errors and regrets at each size, and for each size a batch in which k is missed."""
+    """The errors and regrets at each size, and a batch in which the zeroth order picks wrongly."""
     rows, a_miss = [], {}
     for n, batches in trials.items():
         exact, *both = three_curves(batches, version)
@@ -264,19 +283,13 @@ def figure_1(version):
 # %% jupyter={"source_hidden": true}
 # Figure: one peak from close up, and the paper's Figure 1
 figure, (left, right) = panels(2, height=3.7)
-left.set(
-    title="One peak, its height magnified n times",
-    xlabel="Cases flagged (above: the k that each picks)",
-    xticks=[],
-)
-left.set(xlim=(-0.6, 0.6), ylim=(-0.3, 0.34), yticks=[], ylabel="Value")
-right.set_title("Mean of all batches")
+left.set(title="One batch, and the k that each picks", xlabel="Cases flagged, k (near the peak)")
+left.set(xlim=(-0.6, 0.6), ylim=(-0.3, 0.34), xticks=[], yticks=[], ylabel="Metric (zoomed in)")
+right.set_title("Mean of many batches (log axes)")
 marks.log_axis(right, "Cases in a batch, n", [10, 100, 1000])
 marks.log_axis(right, "", [1e-8, 1e-6, 1e-4, 1e-2], axis="y")
-right.set(xlim=(8.5, 6500), ylim=(3e-9, 0.1))
+right.set(xlim=(8.5, 25_000), ylim=(3e-9, 0.1))
 right.spines["bottom"].set_bounds(8.5, 1150)
-marks.label(right, 60, 0.03, "▲ zeroth", ink["zeroth"])
-marks.label(right, 400, 0.03, "◆ second", ink["second"])
 
 
 def draw_figure_1(left, right, n, version):
@@ -297,14 +310,14 @@ def draw_figure_1(left, right, n, version):
         (zeroth[1], "zeroth", "regret", ":", 0.5),
     ]:
         marks.line(right, trial_sizes, values, ink[method], now=n, marker=shape[method], ls=look)
-        marks.label(right, 1250, values[-1] * lift, words, ink[method], va="center")
+        marks.label(right, 1250, values[-1] * lift, f"{method}: {words}", ink[method], va="center")
     if "½" in version:
         worse = second[0][now] / zeroth[0][now]
         return f"Without the ½, the second order has **{worse:.1f} times the error** of the zeroth order."
     smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
     return (
-        f"The zeroth order misses k in {zeroth[2][now]:.0%} of batches, yet its regret is "
-        f"**{smaller:,.0f} times smaller** than its error."
+        f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet its "
+        f"**regret is {smaller:,.0f} times smaller than its error**."
     )
 
 
@@ -314,15 +327,14 @@ convergence = explore(
     n=Slider("Cases in a batch, n", trial_sizes, 100, drag=Handle(right), play=True),
     version=Choice("Metric and formula", versions),
     predict=Predict(
-        "**Drop the last ½**, which doubles one term of the correction. What becomes of the second order's error?",
+        "On batches of 100 cases, the zeroth order's mean error in F1 is about 0.001. How large is its mean **regret**?",
         {
-            "It doubles, and keeps its slope": "It is a term that doubles, not the error. What is added falls only as 1/n.",
-            "It lands between the two lines": "Some correction need not beat none. This term is larger than the correction as a whole.",
-            "It is worse than no correction": "The two terms pull opposite ways. With one doubled, they overshoot.",
+            "About as large as the error": "The error lifts neighbouring values almost alike, so it hardly moves the peak.",
+            "Exactly 0": "The zeroth order does sometimes pick the wrong k. It just loses very little when it does.",
+            "Hundreds of times smaller": "It picks a wrong k only when that k is almost as good as the best one.",
         },
-        answer="It is worse than no correction",
-        at={"version": "F1, without the last ½"},
-        show=True,
+        answer="Hundreds of times smaller",
+        at={"n": 100},
     ),
     presets={"Jaccard": {"version": "Jaccard"}, "Drop the ½": {"version": versions[2]}},
     alt="Near one batch's peak, the zeroth order's curve lies above the exact one and peaks beside it. On log axes, its error "
@@ -333,11 +345,12 @@ convergence
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Without the ½, the error is larger than with no correction. With it, the slopes are −1 and −2, as the paper found: ten times the cases cut the zeroth
-# order's error by 10 and the second order's by 100.
+# On the left, the zeroth order picks a neighbour of the best $k$, as it often does. The top of the curve is so flat that the neighbour is nearly as good.
+# That is why, on the right, its regret lies far below its error.
 #
-# The regret is far smaller again. On the left the zeroth order misses the best $k$, as it often does. But
-# the top of the curve is flat, so it misses only when the neighbour is nearly as good.
+# Now compare the two error lines. Ten times the cases divide the zeroth order's error by 10, and the second order's by 100. So the errors fall as $1/n$ and $1/n^2$, as the paper found.
+#
+# Press **Drop the ½**, and the second order is worse than no correction at all. F1's two corrections pull opposite ways, and doubling one of them overshoots.
 #
 # </details>
 
@@ -348,24 +361,26 @@ convergence
 # %% [markdown] tags=["slide"]
 # ## What is guaranteed
 #
+# The paper bounds each error by the size of the metric's derivatives in $u$ and $p$.
+#
 # - **Lemma 2.** If the second derivatives are at most $A$ in size, the zeroth order's error is at most $A / (2n)$.
-# - **Lemma 3.** If the third derivatives are at most $B$, the second order's is at most $B / (3 n^{3/2})$.
-# - **Theorem 3.** If two curves are everywhere close, so are the heights of their peaks.
+# - **Lemma 3.** If the third derivatives are at most $B$ in size, the second order's error is at most $B / (3 n^{3/2})$.
+# - **Theorem 3.** The same bounds hold for the height of the peak.
+#
+# The regret is at most twice the bound: the chosen $k$ may be overrated by that much, and the best $k$ underrated.
 
 # %% [markdown]
-# <details><summary>Why, and what follows for the regret</summary>
+# <details><summary>Why these rates, and why we measured a faster one than Lemma 3's</summary>
 #
-# A Taylor series that stops early is off by its next term. A share of $n$ labels has a variance of at most
-# $1/(4n)$, so it strays by about $1/\sqrt{n}$, its square by $1/n$ and its cube by $1/n^{3/2}$.
-# We saw $1/n^2$, better than Lemma 3, because a cube keeps its sign: good and bad luck mostly cancel in it.
+# A Taylor series that stops early is off by about its next term. A share of $n$ labels has a variance of at most
+# $1/(4n)$, so it strays from its mean by about $1/\sqrt{n}$. The zeroth order leaves out the square of that deviation, about $1/n$. The second order leaves out its cube, about $1/n^{3/2}$.
 #
-# The regret is at most twice the bound, by lesson 6's walk: cross to the other curve, climb, and cross back.
+# We measured $1/n^2$ for the second order. A cube keeps its sign, so good and bad luck mostly cancel in it, and Lemma 3 does not count on that.
 #
 # </details>
 #
-# For F1, $A = 2/v^2$ and $B = 4/v^3$. Both blow up as $v$ nears 0, so we must
-# use the bounds at the values of $k$ in question. Here is a batch of 100 on which the zeroth
-# order misses:
+# For F1 the derivatives are largest when $p$ is near 0, which gives $A = 2/v^2$ and $B = 4/v^3$. These depend on $v = k/n$, so each $k$ has its own bound. Here are the bounds for a batch of 100 on which the zeroth
+# order picks the wrong $k$.
 
 # %%
 uniform = np.sort(np.random.default_rng(15).random(100))[::-1]
@@ -373,13 +388,20 @@ truth = etu.curve(uniform, f1)
 for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
     estimate = etu.curve(uniform, f1, method=method)
     k, best = estimate.argmax(), truth.argmax()
-    print(f"{method}:  error {abs(estimate[k] - truth[k]):.6f} ≤ {lemma(100, k=k):.3f},", end="  ")
-    print(f"regret {truth[best] - truth[k]:.6f} ≤ {lemma(100, k=[k, best]).sum():.3f}")
+    error, regret = abs(estimate[k] - truth[k]), truth[best] - truth[k]
+    print(f"{method} order:  error {error:.6f} (bound {lemma(100, k=k):.3f}),", end="  ")
+    print(f"regret {regret:.6f} (bound {lemma(100, k=[k, best]).sum():.3f})")
 
 
 # %% [markdown]
-# That batch was half fraud, so $v$ was large. The next has a thousand cases and only one fraud expected: the likeliest
-# case is at ½, and the chances fade away down the list.
+# Both bounds hold, with much to spare. But that batch was half fraud.
+
+# %% [markdown] tags=["slide"]
+# ## When frauds are few
+#
+# The next batch has a thousand cases, and only one fraud is expected among them. The likeliest case has a chance of ½, and the chances shrink quickly down the list.
+#
+# The figure shows the three curves, and each approximation's error at every $k$. A marker shows where that error is largest. As in lesson 6, a bound of 1 or more is *vacuous*.
 
 
 # %%
@@ -395,8 +417,8 @@ figure, (left, right) = panels(2, height=3.7)
 for ax in left, right:
     marks.log_axis(ax, "Number of cases flagged, k", [1, 10, 100, 1000])
 marks.log_axis(right, "", [1e-8, 1e-6, 1e-4, 1e-2, 1], axis="y")
-left.set(title="The three curves", ylabel="F1 (empty day = 0)", ylim=(0, 0.62))
-right.set(title="Their errors, and the bounds", ylim=(1e-8, 3000))
+left.set(title="The three curves", ylabel="Expected F1 (0/0 = 0)", ylim=(0, 0.62))
+right.set(title="Errors (solid) and bounds (dotted)", ylim=(1e-8, 3000))
 right.axhspan(1, 3000, color=colors.FAINT, alpha=0.5, lw=0)
 right.text(1.05, 2.5, "vacuous", color=colors.GREY, style="italic")
 left.plot([], [], label="exact", color=colors.ETU, lw=7, alpha=0.45, solid_capstyle="butt")
@@ -431,11 +453,11 @@ rare_fraud = explore(
     frauds=Slider("Frauds expected", [1, 2, 3, 5, 10, 20, 30, 50, 100], 1),
     n=Slider("Cases in a batch, n", [1000, 2000, 5000, 10_000]),
     predict=Predict(
-        "Both orders are now visibly wrong. Take **ten times the cases**, still with one fraud expected among them. What happens to the errors?",
+        "Both approximations are visibly wrong. Take **ten times the cases**, still with one fraud expected. What happens to the errors?",
         {
-            "They stay as they are": "The new cases are all but surely innocent, and F1 takes no notice of those.",
-            "They fall by 10 and by 100": "That held when the frauds grew with the cases. Here they do not.",
-            "They grow, as fraud is rarer": "The bounds grow. But F1 counts frauds and flags, and those have not changed.",
+            "They stay as they are": "The new cases are almost surely honest, and F1 does not count honest cases that are passed.",
+            "They fall by 10 and by 100": "The errors fell like that when more cases brought more frauds. Here the frauds stay as few.",
+            "They grow, as fraud is rarer": "Only the bounds grow. F1 counts frauds and flags, and those have not changed.",
         },
         answer="They stay as they are",
         at={"n": 10_000},
@@ -451,26 +473,32 @@ rare_fraud
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# More cases change nothing but the bounds, which get worse. It is not $n$ that makes a batch large, but **the
-# expected number of frauds**. With one, the count's scatter is about as large as its mean, and the correction needs it
-# to be small. Raise it to a hundred, and the errors melt. (Each sharp dip is an error changing sign.)
+# More cases change nothing but the bounds, which get worse. What makes a batch large is not $n$, but **the expected number of frauds**.
+#
+# Both approximations assume that a day is close to the average day. With one fraud expected, a day may well hold none, or two, so it is not close.
+# Press **A hundred frauds**, and the three curves coincide. (Each sharp dip on the right is an error changing sign.)
 #
 # </details>
 #
-# Quiet days hold another danger. If an empty day scores 1, flagging nothing may be best. Neither order can see that, because the average day always holds a fraction of a fraud.
-#
-# ## The exact answer, almost as cheaply
-#
-# A metric depends on the labels only through two counts, the frauds flagged and the frauds missed. Summing over those
-# is exact, and takes about $n^3$ steps for the whole curve ([Chai, 2005; Jansche, 2007](reading.ipynb)). [Ye and others, 2012](reading.ipynb)
-# brought the F-measure down to $n^2$. The library's `convolution` gets near that for any metric, by skipping counts too unlikely to matter.
+# Few frauds bring another danger wherever an empty day scores 1, as in lesson 4. Flagging nothing may then be best. Neither approximation can see that, because the average day always holds some fraction of a fraud, and so is never empty.
 
 # %% [markdown] tags=["slide"]
-# For a ratio, one integral does better. With $g_j = \eta_j x + 1 - \eta_j$, flagging the top $k$ gives
+# ## The exact answer, almost as cheaply
+#
+# Summing over all $2^n$ outcomes is called **enumeration**. But a metric depends on the labels only through two counts: the frauds flagged and the frauds missed.
+#
+# So work out the chance of each count, by adding one case at a time, and sum over the counts alone. This method, **convolution**, is exact too.
+
+# %% [markdown]
+# Convolution takes about $n^3$ steps for the whole curve ([Chai, 2005; Jansche, 2007](reading.ipynb)). For Fβ, [Ye and others, 2012](reading.ipynb)
+# brought that down to $n^2$. The library gets near $n^2$ for any metric, by skipping counts too unlikely to matter.
+
+# %% [markdown] tags=["slide"]
+# For F1, one **integral** is faster still. The trick is to write the division by F1's denominator $D$ as $1/D = \int_0^1 x^{D - 1} dx$. Each case $j$ then contributes its own factor, $g_j = \eta_j x + 1 - \eta_j$, and flagging the top $k$ gives
 #
 # $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
 #
-# At any one $x$, a running sum gives every $k$ at once. A few dozen values of $x$ then give the integral.
+# At any one $x$, a running sum gives every $k$ at once. A weighted sum over a few dozen values of $x$ then gives the integral.
 
 # %% [markdown]
 # <details><summary>The proof, in three steps</summary>
@@ -503,8 +531,9 @@ rare_fraud
 
 # %%
 def exact_f1(eta):
-    x, weights = np.polynomial.legendre.leggauss(50)  # a rule for integrals from −1 to 1
-    x, weights = (x[:, None] + 1) / 2, weights / 2
+    """The expected F1 of the top k, for k = 1 … n."""
+    x, weights = np.polynomial.legendre.leggauss(50)  # points and weights to integrate from −1 to 1
+    x, weights = (x[:, None] + 1) / 2, weights / 2  # the same, from 0 to 1
     g, k = 1 - eta + eta * x, np.arange(1, len(eta) + 1)
     return 2 * weights @ (x**k * g.prod(axis=1, keepdims=True) * np.cumsum(eta / g, axis=1))
 
@@ -513,8 +542,8 @@ np.allclose(exact_f1(ten), etu.curve(ten, f1, method="enumeration")[1:], rtol=0,
 
 
 # %% [markdown]
-# These 50 points are exact for up to 50 cases. The library's default, `method="exact"`, spaces its points to suit any batch, and serves
-# Fβ, Jaccard and other ratios. Now time each method:
+# The integral agrees with enumeration. Our 50 values of $x$ make it exact for up to 50 cases. The library's default, `method="exact"`, chooses its values to suit any batch, and also covers
+# Fβ, Jaccard and similar ratios. Now time all five methods.
 
 
 # %%
@@ -536,12 +565,12 @@ for method, sizes in timed_sizes.items():
     ax.plot(sizes, times[method], dash, ms=6, color=color, marker=shape.get(method, "x"))
     if method not in methods:
         marks.label(ax, sizes[-1], times[method][-1] * 1.5, method, colors.GREY, ha="center")
-height = 0
+height, named = 0, {"exact": "exact integral"}
 for end, method in sorted((times[method][-1], method) for method in methods):
     height = max(end, height * 2.2)  # keeps the labels apart on any machine
-    marks.label(ax, 125_000, height, method.replace("exact", "integral"), ink[method], va="center")
+    marks.label(ax, 125_000, height, named.get(method, f"{method} order"), ink[method], va="center")
 marks.log_axis(ax, "Cases in a batch, n", [10, 100, 1000, 10_000, 100_000])
-ax.set(title="Time for the whole F1 curve", ylabel="Milliseconds", yscale="log", xlim=(3, 450_000))
+ax.set(title="Time for the whole F1 curve", ylabel="Milliseconds", yscale="log", xlim=(3, 900_000))
 ax.margins(y=0.12)
 ax.yaxis.set_major_formatter("{x:g}")
 ax.minorticks_off()
@@ -552,12 +581,16 @@ show(
 )
 
 # %% [markdown]
-# So use the exact method where you can. Keep the approximations
+# The integral keeps pace with the approximations, so use it where you can. Keep the approximations
 # for a large batch, rich in frauds, under a metric that the integral does not cover, such as the G-mean.
 #
-# > **Where we differ from the paper.** In [the text we worked from](reading.ipynb#The-text-we-worked-from), Algorithm 1 takes $p$ from the unknown labels,
-# > and divides the running sum by $k$ rather than $n$. Lemma 3 lacks the last ½, and Theorem 3 names
-# > derivatives one order too low. We follow the Taylor series. The integral is our addition.
+# <details><summary>Where we differ from the paper</summary>
+#
+# In [the text we worked from](reading.ipynb#The-text-we-worked-from), Algorithm 1 takes $p$ from the unknown labels,
+# and divides the running sum by $k$ rather than $n$. Lemma 3 lacks the last ½, and Theorem 3 names
+# derivatives one order too low. In each place we follow the Taylor series. The integral is our addition.
+#
+# </details>
 #
 # ## Exercises
 #
@@ -566,7 +599,7 @@ show(
 # ### Exercise 7.1 · Two coin flips again
 #
 # Two cases are each fraud with probability ½, and you flag both. In lesson 4 the expected F1 was 7/12, or 0.583.
-# What do the zeroth and the second order say, to three decimals? Try it by hand.
+# What values do the zeroth-order and second-order approximations give, to three decimals? Try it by hand.
 
 # %%
 by_zeroth, by_second = ..., ...
@@ -592,7 +625,7 @@ check("7.1", [by_zeroth, by_second])
 #
 # ### Exercise 7.2 · When does Lemma 2 help?
 #
-# A batch has 10,000 cases. How many must you flag before Lemma 2 promises an error in F1 of at most 0.01?
+# A batch has 10,000 cases. How many must you flag before Lemma 2 guarantees an error in F1 of at most 0.01?
 
 # %%
 answer = ...
@@ -618,7 +651,7 @@ check("7.2", answer)
 # ### Exercise 7.3 · Algorithm 1 for Jaccard
 #
 # Jaccard is $u / (p + v - u)$. Without using `etu`, return the $k$ that the zeroth order picks, and the value that
-# it promises. This time `eta` is not sorted.
+# it gives for that $k$. This time `eta` is not sorted.
 
 
 # %%
@@ -636,12 +669,12 @@ check("7.3", quick_jaccard)
 # </details>
 # <details><summary>Solution</summary>
 #
-# Jaccard rises whenever F1 does, so at this order the two metrics always pick the same $k$. Their exact
+# On any one set of counts, Jaccard rises whenever F1 does. The zeroth order scores just one set of counts, so it picks the same $k$ for both metrics. Their exact
 # decisions can differ.
 #
 # ```python
 # def quick_jaccard(eta):
-#     caught = np.r_[0, np.cumsum(np.sort(eta)[::-1])]
+#     caught = np.append(0, np.cumsum(np.sort(eta)[::-1]))
 #     values = caught / (eta.sum() + np.arange(len(eta) + 1) - caught)
 #     return values.argmax(), values.max()
 # ```
@@ -650,7 +683,7 @@ check("7.3", quick_jaccard)
 #
 # ### Exercise 7.4 · Fool the shortcut
 #
-# *About ten minutes.* Our first two cases cost the zeroth order a regret of 0.033. Find two that cost it at least 0.05, in F1. Few pairs do, so reason before you search.
+# *About ten minutes.* Our first two cases cost the zeroth order a regret of 0.033 in F1. Give the chances of two cases that cost it at least 0.05. Few pairs do. Start with a first case that is certain to be fraud, and reason about the second.
 
 # %%
 pair = ..., ...
@@ -659,13 +692,14 @@ check("7.4", pair)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Make the first case sure, and call the second $q$. From which $q$ does the shortcut flag both? From which $q$ is that right?
+# Let the chances be 1 and $q$. Above what $q$ does the shortcut flag both cases? Above what $q$ is flagging both really best?
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Beside a sure case, the shortcut compares $2 / (2 + q)$ with $2 (1 + q) / (3 + q)$, and flags both once $q$ passes $\sqrt{2} - 1 = 0.414$. The exact values are
-# $1 - q/3$ and $(2 + q)/3$, so that is right only from ½. In between, the regret is $(1 - 2q)/3$, which starts at 0.057.
+# The shortcut gives $2 / (2 + q)$ for flagging the first case, and $2 (1 + q) / (3 + q)$ for flagging both. So it flags both once $q$ passes $\sqrt{2} - 1 = 0.414$.
+#
+# The exact values are $1 - q/3$ and $(2 + q)/3$, so flagging both is best only once $q$ passes ½. Between those two points the regret is $(1 - 2q)/3$, which starts at 0.057 and falls to 0.
 #
 # ```python
 # pair = 1, 0.42
@@ -676,11 +710,11 @@ check("7.4", pair)
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. Scoring the average day takes one pass. At a fixed share of fraud it is off by about $1/n$, and a correction for the
-#    variance brings that to about $1/n^2$.
-# 2. With plenty of frauds the regret is tiny, and usually far smaller than the error. With few, neither
-#    order can be trusted.
-# 3. For F1 and Jaccard you need not choose: one integral gives the exact curve in near-linear time.
+# 1. Scoring the average day takes one pass. At a fixed share of fraud its error is about $1/n$, and a correction for the
+#    variance brings the error to about $1/n^2$.
+# 2. With plenty of frauds the regret is tiny, and usually far smaller than the error. With few frauds, neither
+#    approximation can be trusted.
+# 3. For F1 and Jaccard you need no approximation: one integral gives the exact curve, in a time that grows about as $n$.
 
 # %% [markdown]
 # *In the paper:* Algorithm 1, Lemmas 2 and 3 and Theorem 3 in Section 4.1, and Figure 1 in Section 5.1.

@@ -21,7 +21,7 @@ def lesson():
 def test_the_table_worked_by_hand(lesson):
     eta, f1 = np.array(TEXT.read(r"\eta = {} and {}. Instead")), lesson["f1"]
     rough, exact = lesson["zeroth_order"](eta, f1), etu.curve(eta, f1, method="enumeration")
-    TEXT.says("{} frauds, of which the first case holds {}", eta.sum(), eta[0])
+    TEXT.says("{} frauds in all, and {} frauds caught", eta.sum(), eta[0])
     for k, name in (1, "the first"), (2, "both"):
         values = 2 * eta[:k].sum(), k, eta.sum(), rough[k], exact[k]
         TEXT.says(name + " | {} / ({} + {}) = {} | {} |", *values)
@@ -31,7 +31,12 @@ def test_the_table_worked_by_hand(lesson):
 def test_error_and_regret_are_taken_at_the_chosen_k(lesson):
     exact, rough = (etu.curve([0.9, 0.4], method=m) for m in ("enumeration", "zeroth"))
     k = rough.argmax()
-    TEXT.says("promises {} and earns {}, an error of {}", rough[k], exact[k], rough[k] - exact[k])
+    TEXT.says(
+        "says {} where the exact value is {}, an error of {}",
+        rough[k],
+        exact[k],
+        rough[k] - exact[k],
+    )
     TEXT.says("following it: {} − {} = {}", exact.max(), exact[k], exact.max() - exact[k])
     TEXT.says("a regret of {}", exact.max() - exact[k])
 
@@ -41,7 +46,7 @@ def test_taylors_formula_on_the_coin():
     curvature, at_mean = float((1 / d).diff(d, 2).subs(d, coin.mean())), 1 / coin.mean()
     TEXT.says("({} + {}) / 2 = {}", *1 / coin, np.mean(1 / coin))
     values = curvature, coin.var(), at_mean, at_mean + curvature * coin.var() / 2
-    TEXT.says("curvature is {} and the variance {}, which lifts {} to {}", *values)
+    TEXT.says("2/D^3, is {}. The variance of D is {}. So the correction lifts {} to {}", *values)
 
 
 def test_the_integral_worked_by_hand(lesson):
@@ -62,6 +67,11 @@ def test_the_lessons_own_code_matches_the_library(lesson):
     assert lesson["exact_f1"](eta) == approx(etu.curve(eta, method="convolution")[1:], abs=1e-12)
 
 
+def test_the_two_corrections_pull_opposite_ways(lesson):
+    middle, last = lesson["f1_corrections"](lesson["ten"])
+    assert (middle[1:] < 0).all() and (last[1:] > 0).all()
+
+
 def test_ten_cases_peak_in_the_right_place(lesson):
     exact, rough = lesson["ten_exact"], lesson["ten_rough"]
     k, least, most = TEXT.read("From k = {} on, the shortcut is too high by {} to {}")
@@ -76,7 +86,7 @@ def test_figure_1_and_the_missing_half(lesson):
     for version in lesson["versions"]:
         (zeroth, second), _ = lesson["figure_1"](version)
         slopes = [np.polyfit(logs, np.log(order[0]), 1)[0] for order in (zeroth, second)]
-        stated = TEXT.read("the slopes are {} and {}")
+        stated = -np.log10(TEXT.read("order's error by {}, and the second order's by {}"))
         assert slopes == approx([-1, -1] if "½" in version else stated, abs=0.05)
         assert (second[0] > zeroth[0]).all() == ("½" in version)
 
@@ -85,6 +95,10 @@ def test_the_zeroth_order_often_misses_and_hardly_loses(lesson):
     for version in "F1", "Jaccard":
         errors, regrets, misses = lesson["figure_1"](version)[0][0]
         assert (misses > 0.05).all() and (regrets < errors / 10).all()
+    errors, regrets, _ = lesson["figure_1"]("F1")[0][0]
+    now = lesson["trial_sizes"].index(TEXT.read("On batches of {} cases"))
+    TEXT.says("mean error in F1 is about {}", errors[now])
+    assert 200 < errors[now] / regrets[now] < 1000
     assert etu.optimum(lesson["uniform"], method="zeroth").k != lesson["truth"].argmax()
 
 

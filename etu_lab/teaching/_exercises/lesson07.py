@@ -30,10 +30,10 @@ def _fools_the_shortcut(pair: list[float]) -> tuple[bool, str]:
     k = etu.optimum([first, second], f1, method="zeroth").k
     regret = exact.max() - exact[k]
     if regret < 1e-12:
-        return False, f"The shortcut flags {k}, which is best. A wrong value is not enough."
+        return False, f"The shortcut picks the best k, {k}. A wrong value is not enough."
     if regret < 0.05:
-        return False, f"It is fooled, but loses only {regret:.4f}. Where is it only just fooled?"
-    return True, f"The shortcut flags {k}, and loses {regret:.3f}."
+        return False, f"Its regret is only {regret:.4f}. Try where it only just picks wrongly."
+    return True, f"The shortcut picks k = {k}, for a regret of {regret:.3f}."
 
 
 EXERCISES = {
@@ -80,7 +80,7 @@ EXERCISES = {
     "7.4": Exercise(
         [1, 0.42],
         "Give two probabilities.",
-        [([0.5, 0.5], "A wrong value is not enough"), ([1, 0.48], "only just fooled")],
+        [([0.5, 0.5], "A wrong value is not enough"), ([1, 0.48], "only just picks")],
         judge=_fools_the_shortcut,
     ),
 }
