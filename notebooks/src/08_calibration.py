@@ -21,7 +21,7 @@
 # - turn scores into probabilities, by Platt scaling or isotonic regression;
 # - choose between the two.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 from functools import cache
@@ -70,34 +70,41 @@ from etu_lab.teaching import (
 said = np.array([0.25] * 4 + [0.8] * 6)
 fraud = np.array([1, 0, 0, 0, 1, 1, 1, 0, 0, 0])
 
-bins = np.searchsorted(np.arange(1, 10) / 10, said)
-groups = [bins == j for j in np.unique(bins)]
-ece = sum(group.mean() * abs(said[group].mean() - fraud[group].mean()) for group in groups)
+bins = np.searchsorted(np.arange(1, 10) / 10, said)  # each case's bin, from 0 to 9
+ece = 0
+for j in np.unique(bins):
+    in_bin = bins == j
+    gap = abs(said[in_bin].mean() - fraud[in_bin].mean())
+    ece += in_bin.sum() / len(said) * gap
 print(f"{ece:.3f}")
 
 # %% [markdown]
-# The library agrees, and adds a 95% interval for each observed share. The second interval contains
-# 0.8, so six cases are too few to convict the model.
+# The library agrees. It also gives each bin a 95% interval: the range of true fraud rates that could well have produced these counts. The second interval contains
+# 0.8, so six cases are too few to show that the model is wrong.
 
 # %%
 calibration.reliability(fraud, said)
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # Calibration is not everything. A model that gives every case the overall fraud rate is calibrated,
-# and useless. The **Brier score**, the mean of $(\text{score} - \text{label})^2$, charges for both
-# faults: for being miscalibrated, and for failing to tell cases apart. Lower is better, and on
+# and useless.
+#
+# The **Brier score** is the mean of $(\text{score} - \text{label})^2$, so a score of 0.8 costs 0.04 on a fraud and 0.64 on an honest case. It penalises both
+# faults: being miscalibrated, and failing to tell cases apart. Lower is better, and on
 # average nothing beats the true $\eta$.
 
 # %% [markdown] tags=["slide"]
 # ## The reliability graph
 #
 # Plot the table, with scores across and observed shares up, and you have a **reliability graph**. A
-# calibrated model lies on the diagonal.
+# calibrated model lies on the diagonal. A point *below* the diagonal is a score that is too high, and a point above it is too low.
+
+# %% [markdown] tags=["slide"]
+# To spoil a perfect model, we need two functions. The **logit** of a probability is the log of its odds,
+# $z = \ln(\eta / (1 - \eta))$, and can be any number. The **sigmoid**, $1 / (1 + e^{-z})$, is the S-shaped curve that turns a logit back into a probability. SciPy calls it `expit`.
 #
-# Let us spoil a perfect model. The *logit* of a probability is the log of its odds,
-# $\ln(\eta / (1 - \eta))$, and the *sigmoid* (`expit` in SciPy) turns a logit back. Multiply every
-# logit by a *boldness* $a$. At $a = 4$, a true 0.6 is reported as 0.84, and a true 0.4 as 0.16. Below
-# $a = 1$ the model is *timid*: its scores huddle in the middle.
+# Now multiply every logit by a *boldness* $a$. At $a = 4$, a true 0.6 is reported as 0.84, and a true 0.4 as 0.16: the model is *bold*, or overconfident. Below
+# $a = 1$ it is *timid*, and its scores huddle in the middle.
 
 # %%
 rng = np.random.default_rng(0)
@@ -149,7 +156,7 @@ def draw_reliability(left, right, a, n):
     marks.label(right, 0.97, 0.08, f"AUC {auc:.3f}", ha="right", size=15)
     model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
     return (
-        f"On {n:,} cases this {model} model shows a **calibration error of {table.ece:.2f}**, "
+        f"On {n:,} cases this {model} model shows a **calibration error (ECE) of {table.ece:.2f}**, "
         f"and a Brier score of {np.mean((scores - labels[:n]) ** 2):.3f}."
     )
 
@@ -160,11 +167,11 @@ reliability_graph = explore(
     a=Slider("Boldness, a", boldness, 4),
     n=Slider("Labelled cases", case_counts, 50_000),
     predict=Predict(
-        "This model is very bold. Set its boldness to 1, and its probabilities become perfect. What happens to the **AUC**, the area under the ROC curve?",
+        "This model is very bold. At a boldness of 1 its probabilities are perfect. What then happens to its **AUC** (right)?",
         {
             "It rises to 1": "Perfect probabilities are not perfect foresight. A case at 60% is still often honest.",
-            "It rises a little": "That takes AUC for a measure of the scores' values. It sees only their order.",
-            "It does not move": "No two cases change places, and their order is all that AUC sees.",
+            "It rises a little": "AUC ignores the scores' values. It depends only on their order, which boldness does not change.",
+            "It does not move": "AUC depends only on the order of the cases, and no two cases change places.",
         },
         answer="It does not move",
         at={"a": 1},
@@ -183,20 +190,17 @@ reliability_graph
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Boldness never moves the ROC curve. No two cases change places, so the AUC stays
-# at 0.83 while the calibration error goes from 0 to 0.17. The bold model piles its cases into the
-# end bins, and when it says 0.85 it is right about six times in ten. Points *below* the diagonal
-# are scores that are too high, and points above it are too low.
+# Drag the boldness from 1 to 4. The calibration error goes from 0 to 0.17, but the AUC stays at 0.83, because no two cases change places.
 #
-# *Timid* shows the same error as the opening, and that is no slip. These probabilities are spread evenly, and a
-# boldness of ¼ undoes one of 4, so the two curves are mirror images across the diagonal. One number cannot say which way a
-# model errs. The graph can.
+# The bold model piles its cases into the two end bins, as the grey bars show. Its high scores are too high: of the cases that it scores 0.85, only about six in ten are fraud.
+#
+# Now press **Timid**. The graph bends the opposite way, yet the ECE is the same as the bold model's. The ECE says how far off a model is, and only the graph says in which direction.
 #
 # </details>
 #
-# Now press *Perfect, on 100 cases*. These are the true probabilities, and the graph is a mess, because
-# each bin holds about ten coin flips. Gaps count whichever way they fall, so the noise never cancels.
-# Here is what a perfect model shows on average:
+# Now press **Perfect, on 100 cases**. These are the true probabilities, yet the graph is a mess, because
+# each bin holds only about ten cases. The ECE adds up gaps in either direction, so this noise never cancels.
+# Here is the ECE that a perfect model shows on average:
 
 # %%
 noise = {}
@@ -216,20 +220,18 @@ for n in 100, 1000, 10_000:
 # %% [markdown] tags=["slide"]
 # ## Two repairs
 #
-# To *calibrate* a model is to learn a map from its score to a probability. Learn the map from labelled cases that
-# the model was not trained on, since a model is too sure about the ones that it has seen.
+# To **calibrate** a model (or *recalibrate* it) is to learn a map from its score to a probability. Learn the map from **held-out** cases: labelled ones that
+# the model was not trained on. A model is too sure about the cases that it has seen.
 #
-# **Platt scaling** assumes that the map is $\mathrm{sigmoid}(\text{slope} \times s + \text{intercept})$,
-# and finds those two numbers by logistic regression on the score $s$.
+# The first repair, **Platt scaling**, assumes that the map is $\mathrm{sigmoid}(\text{slope} \times s + \text{intercept})$.
+# It finds the slope and intercept by logistic regression, with the score $s$ as the only feature.
 
 # %% [markdown]
-# The method is from [Platt, 1999](reading.ipynb), who used it on an SVM's margins. When the score was meant to
-# be a probability already, calibrating is also called *recalibrating*. Given our bold model's logits,
-# it finds the ¼ that undoes the 4.
+# [Platt, 1999](reading.ipynb) used it on an SVM's *margins*, the signed distances from its boundary. We give it our bold model's logits, which are 4 times too large. It should find a slope of ¼.
 #
 # <details><summary>A detail: Platt's softened labels</summary>
 #
-# If every fraud outscores every honest case, the best slope is infinite. So Platt aims a little short
+# If every fraud outscores every honest case, the best slope is infinite. So Platt fits targets a little short
 # of 1 and 0. With $n_+$ frauds and $n_-$ honest cases, the targets are $(n_+ + 1)/(n_+ + 2)$ and
 # $1/(n_- + 2)$.
 #
@@ -241,7 +243,7 @@ print(f"slope {platt.slope_:.2f}, intercept {platt.intercept_:z.2f}")
 
 # %% [markdown] tags=["slide"]
 # **Give Platt logits or margins, not probabilities.** A probability has been through one sigmoid already, and a second
-# cannot undo it. Here is a model with a boldness of 2, on a population with 10% fraud:
+# sigmoid cannot undo the first. Here a model has a boldness of 2, and 10% of cases are fraud. How far are its probabilities from the true ones, with each repair?
 
 # %% tags=["slide-more"]
 rare = populations.Binormal(prevalence=0.1).sample(50_000, rng=0)
@@ -255,10 +257,12 @@ for given, error in off_by.items():
 
 
 # %% [markdown] tags=["slide"]
-# **Isotonic regression** assumes only that a higher score never means a lower chance. It finds the
-# closest such map to the labels, by a method called *pool adjacent violators*. Sort the cases by score,
-# and make each a block of its own. Wherever a block has a higher share of frauds than the next, pool
-# the two. Stop when there is no such pair.
+# The second repair, **isotonic regression**, assumes only that a higher score never means a lower chance. It finds the
+# best such map by a method called *pool adjacent violators*.
+#
+# 1. Sort the cases by score, and make each case a block of its own.
+# 2. Wherever a block has a higher share of frauds than the next, pool the two into one block.
+# 3. When no such pair is left, each case's probability is its block's share of frauds.
 
 
 # %%
@@ -266,7 +270,11 @@ def pool_adjacent_violators(sorted_labels):
     """Yield the blocks at the start, and again after each pooling."""
     blocks = [[label] for label in sorted_labels]
     yield blocks
-    while len(drops := np.flatnonzero(np.diff([np.mean(block) for block in blocks]) < 0)):
+    while True:
+        shares = [np.mean(block) for block in blocks]
+        drops = np.flatnonzero(np.diff(shares) < 0)  # the blocks that are higher than the next
+        if len(drops) == 0:
+            return
         i = drops[0]
         blocks = [*blocks[:i], blocks[i] + blocks[i + 1], *blocks[i + 2 :]]
         yield blocks
@@ -303,8 +311,8 @@ def draw_pooling(ax, step):
     ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
     pair = blocks[i] + blocks[i + 1]
     return (
-        f"In the shaded pair, {names[i]} is followed by the lower {names[i + 1]}. "
-        f"Next we **pool them into {sum(pair)}/{len(pair)}**."
+        f"Each fraction is frauds/cases. In the shaded pair, {names[i]} is followed by the lower "
+        f"{names[i + 1]}, so next we **pool them into {sum(pair)}/{len(pair)}**."
     )
 
 
@@ -313,11 +321,11 @@ pooling = explore(
     draw_pooling,
     step=Slider("Poolings so far", steps(0, len(stages) - 1), 4, play=True),
     predict=Predict(
-        "Cases 7 and 8, left of the shading, now stand at 1/2. Where will they end?",
+        "Cases 7 and 8 form a block whose share of frauds is 1/2. What will their probability be when the pooling is finished?",
         {
-            "Still at 1/2": "That treats the fit as one pass from left to right. A later pooling can reach back.",
-            "Lower": "The cases after them sink below their block, and pull it down.",
-            "Higher": "They could rise only by pooling with a higher block on their left, and there is none.",
+            "Still 1/2": "A block is never final. Cases 9 to 11 pool to a lower share, and then this block must join them.",
+            "Lower": "Cases 9 to 11 pool to a share below 1/2, so this block joins them and is pulled down.",
+            "Higher": "A block rises only by pooling with a higher block on its left, and there is none.",
         },
         answer="Lower",
         at={"step": len(stages) - 1},
@@ -332,24 +340,24 @@ pooling
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Go back to the raw labels, and press play. A pooling can reach backwards. Cases 9 to 11 sink to 1/3, which is below the block
-# before them, so all five end at 2/5. The result is a reliability table that chose its own bins.
+# Go back to the raw labels, and press play. Cases 9 to 11 sink to 1/3. That is below the block
+# before them, so the pooling reaches backwards, and all five cases end at 2/5. The finished fit is a reliability table whose bins were chosen by the data.
 #
 # </details>
 #
-# The fit has ties: different scores now share one probability. That can change the AUC, and when
-# you must cut inside a block, the raw score should decide. In the library:
+# Different scores now share one probability, and these ties can change the AUC. If you must flag only some cases of a block, take those with the highest raw scores. The library finds the same fit:
 
 # %%
 fitted = calibration.Isotonic().fit(range(16), sixteen).predict(range(16))
 print(f"{len(fitted)} cases share {len(set(fitted))} probabilities")
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Which repair?
 #
-# Platt has two numbers to learn, and isotonic regression a whole curve. Let us race them on a score
-# whose true map has a floor and a ceiling: even the lowest scores are fraud one time in five, and the
-# highest only four times in five. Platt's sigmoid must run from 0 to 1, so it cannot level off there.
+# Platt has two numbers to learn, and isotonic regression a whole curve. To compare them, take scores from −3 to 3, and a true map with a floor and a ceiling. Even the lowest scores are fraud one time in five, and the
+# highest only four times in five. Platt's sigmoid must run from 0 to 1, so it has the wrong shape.
+#
+# We fit both repairs to 100 random samples, and measure how far each fitted map is from the true one.
 
 # %%
 truths = {
@@ -361,10 +369,11 @@ score_range = np.linspace(-2.975, 2.975, 120)
 
 def both_fits(truth, n, seed):
     """Platt's map and the isotonic map, learnt from n labelled scores."""
-    place, luck = np.random.default_rng(seed).random((n, 2)).T
-    s = 6 * place - 3
+    draws = np.random.default_rng(seed).random((n, 2))
+    s = 6 * draws[:, 0] - 3  # scores from −3 to 3
+    y = draws[:, 1] < truths[truth](s)
     repairs = calibration.Platt(), calibration.Isotonic()
-    return [repair.fit(s, luck < truths[truth](s)).predict(score_range) for repair in repairs]
+    return [repair.fit(s, y).predict(score_range) for repair in repairs]
 
 
 race_sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000]
@@ -372,10 +381,11 @@ race_sizes = [20, 50, 100, 200, 500, 1000, 2000, 5000]
 
 @cache
 def hundred_tries(truth):
-    """At each size: the two repairs' errors, and their maps in one typical try."""
+    """At each size: the two repairs' errors, and their maps from one typical sample."""
     fits = np.array([[both_fits(truth, n, seed) for seed in range(100)] for n in race_sizes])
-    squares = ((fits - truths[truth](score_range)) ** 2).mean(axis=3)  # size, try, repair
+    squares = ((fits - truths[truth](score_range)) ** 2).mean(axis=3)  # size, sample, repair
     errors = np.sqrt(squares.mean(axis=1))
+    # The typical sample is the one whose errors are closest to those means.
     typical = np.abs(np.sqrt(squares) - errors[:, None]).sum(axis=(0, 2)).argmin()
     return errors.T, fits[:, typical]
 
@@ -383,12 +393,12 @@ def hundred_tries(truth):
 # %% jupyter={"source_hidden": true}
 # Figure: Platt against isotonic, as the labelled cases grow
 figure, (left, right) = panels(2)
-left.set(title="A typical try", xlabel="Score, s", ylabel="Chance of fraud")
+left.set(title="The maps from one sample", xlabel="Score, s", ylabel="Chance of fraud")
 left.set(xlim=(-3, 3), ylim=(-0.03, 1.03))
 marks.label(left, -2.85, 0.93, "truth", colors.POSITIVE)
 marks.label(left, -2.85, 0.83, "isotonic", colors.OTHER)
 marks.label(left, -2.85, 0.73, "Platt (dashed)", colors.GREY)
-right.set(title="Mean of 100 tries", ylabel="Root mean squared error", ylim=(0, 0.22))
+right.set(title="Error over 100 samples", ylabel="Root mean squared error", ylim=(0, 0.22))
 marks.log_axis(right, "Labelled cases", [20, 200, 1000, 5000])
 
 
@@ -406,7 +416,7 @@ def draw_race(left, right, n, truth):
     lead = by_isotonic[now] - by_platt[now]
     verdict = "a tie" if abs(lead) < 0.005 else "Platt wins" if lead > 0 else "isotonic wins"
     return (
-        f"From {n:,} cases, Platt is off by {by_platt[now]:.3f} and isotonic by "
+        f"Fitted on {n:,} cases, Platt's map is off by {by_platt[now]:.3f} and the isotonic map by "
         f"{by_isotonic[now]:.3f}: **{verdict}**."
     )
 
@@ -417,16 +427,16 @@ race = explore(
     n=Slider("Labelled cases", race_sizes, 50, drag=Handle(right), play=True),
     truth=Choice("The true map", list(truths)),
     predict=Predict(
-        "Isotonic regression can follow this map, and Platt's sigmoid cannot. With **50** labelled cases, which comes closer to the truth?",
+        "Isotonic regression can take the true map's shape, and Platt cannot. With **50** labelled cases, which comes closer?",
         {
-            "Platt": "With two numbers to learn, it cannot chase luck. That outweighs its wrong shape.",
-            "Isotonic": "Being able to fit the truth is not enough. With so few labels, it fits their luck as well.",
-            "They tie": "Few labels do not hurt both alike. The method with more freedom suffers more.",
+            "Platt": "With only two numbers to learn, Platt fits little of the labels' noise. That outweighs its wrong shape.",
+            "Isotonic": "Isotonic regression can fit any rising shape, so with few labels it fits their noise as well.",
+            "They tie": "A shortage of labels does not hurt both alike. The more flexible method, isotonic, suffers more.",
         },
         answer="Platt",
         at={"n": 50},
     ),
-    presets={"Plenty of labels": {"n": 5000}, "Platt's home ground": {"truth": "a sigmoid"}},
+    presets={"Plenty of labels": {"n": 5000}, "The truth is a sigmoid": {"truth": "a sigmoid"}},
     alt="Platt's and the isotonic fit beside the true map, and their errors against the number of "
     "labelled cases. Platt is better with few cases, and isotonic with many.",
 )
@@ -436,23 +446,30 @@ race
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The wrong shape wins while labels are scarce, because the staircase chases every
-# lucky run. Isotonic draws level at about 200 cases and keeps improving, while Platt stalls at the
-# best that a sigmoid can do. When the truth is a sigmoid, Platt leads all the way.
+# On the left, the isotonic map jumps at every lucky run of labels. So while labels are scarce, Platt wins despite its wrong shape.
 #
-# You seldom know the truth. As a rule of thumb, take Platt for a hundred or two labels and isotonic for a thousand or
-# more, as [Niculescu-Mizil and Caruana, 2005](reading.ipynb) also found. That is for classes of like size. Where frauds are rare,
-# it is their number that counts.
+# Drag the number of cases up. Isotonic draws level at about 200 cases and keeps improving, while Platt stalls at the
+# best that a sigmoid can do. When the truth is a sigmoid, Platt is better at every size.
 #
 # </details>
 #
+# You seldom know the true shape. As a rule of thumb, take Platt for a hundred or two labels and isotonic for a thousand or
+# more, as [Niculescu-Mizil and Caruana, 2005](reading.ipynb) also found. Those figures suppose that about half the cases are fraud. Where fraud is rare,
+# you need more labels, because what counts is the number of frauds.
+
+# %% [markdown] tags=["slide"]
 # ## Real models
 #
-# The blog post *The Basics of Classifier Evaluation: Part 2* draws reliability graphs for naive
-# Bayes and for a decision tree, on Becker and Kohavi's Adult census data, where a positive is a
-# high income. We redraw them on the bundled data, and on Adult if you have it. A third of the rows
-# train the model, a third fit the repairs and a third test them. The thirds take turns, so every
-# row is tested once.
+# Are lesson 1's naive Bayes and decision tree calibrated? A tree's score is the share of positives among the training cases in one of its boxes, called a **leaf**. We try leaves of several sizes.
+#
+# In the figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be.
+
+# %% [markdown]
+# Two data sets come with the course: handwritten digits, where an 8 is positive, and breast cancer, where a malignant tumour is. The blog post *The Basics of Classifier Evaluation: Part 2* uses
+# Becker and Kohavi's Adult census data, where a high income is positive. The figure opens on Adult if you have downloaded it, and otherwise on digits.
+#
+# A third of the cases train the model, a third fit the repairs and a third test them. The thirds take turns, so every
+# case is tested once.
 
 
 # %%
@@ -460,7 +477,7 @@ def logits(probabilities):
     return logit(probabilities.clip(1e-6, 1 - 1e-6))  # those of 0 and 1 would be infinite
 
 
-def tested(model, X, y):
+def reliability_tables(model, X, y):
     """Reliability tables for the raw scores, for Platt and for isotonic."""
     thirds = np.array_split(np.random.default_rng(0).permutation(len(y)), 3)
     said = np.empty((3, len(y)))
@@ -481,8 +498,7 @@ if "adult" not in names:
     print("To add Adult, run `etu-lab data` in a terminal, then run this lesson again.")
 
 # %% [markdown]
-# A tree's score is the share of positives among the training rows in a leaf, so we try leaves of several sizes. In the
-# figure, a bar joins each point to the diagonal, where it should be.
+# We first *standardise* each feature, to a mean of 0 and a standard deviation of 1. Bins with fewer than 15 cases are not drawn.
 
 
 # %%
@@ -494,14 +510,15 @@ def standardised(name):
 
 @cache
 def bayes(name):
-    # Unsmoothed, features that are nearly constant push almost every score to exactly 0 or 1.
-    return tested(GaussianNB(var_smoothing=0.1), *standardised(name))
+    # var_smoothing widens each bell curve a little. Without it, features that are
+    # nearly constant push almost every score to exactly 0 or 1.
+    return reliability_tables(GaussianNB(var_smoothing=0.1), *standardised(name))
 
 
 @cache
 def trees(name, leaf):
     tree = DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0)
-    return tested(tree, *standardised(name))
+    return reliability_tables(tree, *standardised(name))
 
 
 leaf_sizes = [1, 5, 10, 20, 50]
@@ -509,11 +526,14 @@ leaf_sizes = [1, 5, 10, 20, 50]
 # %% jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration
 figure, (left, right) = panels(2)
-reliability_axes(left, "Gaussian naive Bayes")
+reliability_axes(left, "Naive Bayes")
 reliability_axes(right, "Decision tree")
 left.set(ylabel="Share that are positive")
 for ax in left, right:
-    ax.set(xlim=(-0.08, 1.08), ylim=(-0.11, 1.08), xlabel="What it says (size: share of the rows)")
+    ax.set(
+        xlim=(-0.08, 1.08),
+        ylim=(-0.11, 1.08),
+    )
 
 
 def draw_models(left, right, leaf, repair, name):
@@ -524,13 +544,11 @@ def draw_models(left, right, leaf, repair, name):
         shares = table.counts[shown] / table.counts.sum()
         ax.vlines(x, x, y, color=color, alpha=0.15, lw=14)
         ax.scatter(x, y, 30 + 900 * shares, color, lw=0)
-        for i in np.flatnonzero(shares > 0.25):
-            marks.label(ax, x[i], y[i], f"{shares[i]:.0%}", "w", size=8, ha="center", va="center")
-        before = f", from {tables[0].ece:.3f}" if repair else ""
+        before = f" (unrepaired: {tables[0].ece:.3f})" if repair else ""
         marks.label(ax, -0.04, 0.97, f"ECE {table.ece:.3f}{before}", color)
     return (
-        f"At its surest the {'repaired' if repair else 'raw'} tree **says {x[-1]:.0%}, and "
-        f"{y[-1]:.0%} come true**."
+        f"In its highest bin, the {'repaired ' if repair else ''}**tree says {x[-1]:.0%}, and "
+        f"{y[-1]:.0%} of the cases are positive**."
     )
 
 
@@ -538,15 +556,15 @@ titles = {"adult": "Adult", "digits": "digits", "breast_cancer_diagnostic": "bre
 real_models = explore(
     figure,
     draw_models,
-    leaf=Slider("Fewest rows in a leaf", leaf_sizes, 1, play=True),
+    leaf=Slider("Fewest cases in a leaf", leaf_sizes, 1, play=True),
     repair=Choice("Repair", {"none": 0, "isotonic": 2, "Platt": 1}),
     name=Choice("Data", {titles[name]: name for name in names}),
     predict=Predict(
-        "The tree is fully grown, down to leaves of one row. Force it to keep **50 rows** in each leaf, and it fits its training rows worse. Where do its raw scores go?",
+        "This tree's leaves may hold one case each. With at least **50 cases** a leaf, it fits its training data worse. Where do its dots go?",
         {
-            "Away from the diagonal": "A closer fit to the training rows is not a better probability. A leaf of one row can only say 0 or 1.",
-            "Towards the diagonal": "The share of positives among 50 rows is a fair estimate of a chance.",
-            "Nowhere: trees are never calibrated": "It is the size of the leaves that matters, not the kind of model.",
+            "Away from the diagonal": "A closer fit to the training cases is not a better probability. A leaf of one case can only say 0 or 1.",
+            "Towards the diagonal": "The share of positives among 50 cases is a fair estimate of a chance.",
+            "They stay where they are": "The size of the leaves matters a great deal. Larger leaves give scores between 0 and 1, and better ones.",
         },
         answer="Towards the diagonal",
         at={"leaf": 50},
@@ -561,21 +579,20 @@ real_models
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# The tree is calibrated only when its leaves are large. A fully grown tree splits until
-# every leaf is pure, so it says little but 0 and 1. Press **Reset**: on digits (and on Adult) its 1 comes true about
-# six times in ten. The leaves were cut to suit the training rows, and flatter them.
+# With large leaves, the tree's dots lie near the diagonal. Now press **Reset**. This tree splits until
+# each leaf holds only one class, so it says little but 0 and 1. Those leaves fit the training cases far better than new ones. On digits and Adult alike, a score of 1 comes true about
+# six times in ten.
 #
 # </details>
 #
 # Naive Bayes treats the features as independent, so it counts the same evidence many times over. On
-# digits (and on Adult) its scores are far too high. Press **Isotonic**, which brings the error under 0.03.
-# Over a third of the raw scores are above 0.9, and under 5% of the repaired ones: calibration adds no
-# knowledge, and here it takes back false certainty. (We standardise the features, smooth the variances
-# of naive Bayes, and draw only bins of 15 rows or more.)
+# both digits and Adult its scores are far too high. Press **Isotonic**, which brings its ECE under 0.03.
+#
+# Calibration adds no knowledge. Here it takes away false certainty. Before the repair, over a third of naive Bayes's scores are above 0.9. After it, under 5% are.
 #
 # <details><summary>Where we differ from the blog</summary>
 #
-# It finds trees well calibrated, which we see only at some leaf
+# The blog finds trees well calibrated, which we see only at some leaf
 # sizes. It describes overestimates as lying above the diagonal, and with our axes they lie
 # below. And its formula for Platt scaling, a straight line, still needs the sigmoid around it.
 #
@@ -588,7 +605,7 @@ real_models
 # ### Exercise 8.1 · Pool by hand
 #
 # From the lowest score to the highest, six cases have the labels 0, 1, 0, 0, 1, 1. What probability
-# does isotonic regression give each of the six?
+# does isotonic regression give each case? Answer with a list of six numbers.
 
 # %%
 answer = ...
@@ -597,7 +614,7 @@ check("8.1", answer)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# After each pooling, compare the new block with its neighbours again. Give a list of six numbers.
+# After each pooling, compare the new block with its neighbours again.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -641,7 +658,7 @@ check("8.2", [ece_flat, brier_flat, ece_other, brier_other])
 # ### Exercise 8.3 · Bins of equal count
 #
 # When fraud is rare, most scores fall in the first bin, and the other bins are nearly empty. Write a
-# reliability table that sorts the cases from the lowest score up, and cuts them into `bins` groups of
+# reliability table that sorts the cases from the lowest score up, and splits them into `bins` groups of
 # equal size. Return the groups' mean scores, and their shares of fraud. The arrays divide evenly, and
 # have no tied scores.
 
@@ -673,7 +690,7 @@ check("8.3", equal_count_table)
 #
 # ### Exercise 8.4 · Right on average, wrong every day
 #
-# *About ten minutes.* Make up a model's scores and the labels for Monday and for Tuesday. Over both days together the model
+# *About ten minutes.* Make up four lists: a model's scores and the 0/1 labels, for Monday and for Tuesday. Over both days together the model
 # must be perfectly calibrated, and give at least two different scores. On each day alone, its ECE must be 0.2 or more.
 
 # %%
@@ -702,14 +719,13 @@ check("8.4", [monday_scores, monday_labels, tuesday_scores, tuesday_labels])
 # %% [markdown] tags=["slide"]
 # ## Remember
 #
-# 1. Ranking and calibration are separate virtues. AUC sees only the first.
+# 1. Ranking and calibration are separate virtues. AUC measures only the ranking.
 # 2. A reliability graph needs its intervals. On 100 cases even a perfect model shows an ECE near 0.1.
-# 3. Calibrate on held-out labels: with Platt, on logits or margins, if they are few, and with isotonic regression if they
-#    are many.
+# 3. Calibrate on held-out cases. With few labels, use Platt scaling, on logits or margins. With many, use isotonic regression.
 
 # %% [markdown]
 # *In the paper:* the end of Section 4.2 recalibrates by pooling adjacent violators. The next lesson
-# shows why ETU needs it. [Which rule should I use?](which_rule.ipynb) does the same with scikit-learn's `CalibratedClassifierCV`.
+# shows why ETU needs calibration. [Which rule should I use?](which_rule.ipynb) calibrates with scikit-learn's `CalibratedClassifierCV`.
 #
 # ← [7 · Approximations](07_approximations.ipynb) ·
 # [Contents](00_start_here.ipynb) ·

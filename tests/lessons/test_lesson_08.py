@@ -33,10 +33,15 @@ def test_the_table_worked_by_hand(lesson):
     assert table.low[1] < TEXT.read("interval contains {}") < table.high[1]
 
 
+def test_the_brier_score_of_one_case():
+    said = TEXT.read("so a score of {} costs")
+    TEXT.says("costs {} on a fraud and {} on an honest", (said - 1) ** 2, said**2)
+
+
 def test_boldness_spoils_calibration_and_keeps_the_auc(lesson):
     boldly, eta, y = lesson["boldly"], lesson["eta"], lesson["labels"]
     a, high, low = TEXT.read("At a = {}, a true {} is … and a true {} as")
-    TEXT.says("is reported as {}, and a true … as {}.", *boldly(np.array([high, low]), a))
+    TEXT.says("is reported as {}, and a true … as {}:", *boldly(np.array([high, low]), a))
     aucs = [lesson["roc"](len(y), a)[2] for a in lesson["boldness"]]
     assert aucs == approx([roc_auc_score(y, eta)] * len(aucs), abs=1e-6)
     TEXT.says("the AUC stays at {}", 5 / 6)
@@ -45,7 +50,7 @@ def test_boldness_spoils_calibration_and_keeps_the_auc(lesson):
     table = calibration.reliability(y, boldly(eta, 4))
     limit = 2 * integrate.quad(lambda t: t - boldly(t, 4), 0, 0.5)[0]
     assert table.ece == approx(limit, abs=0.005)
-    says, right = TEXT.read("when it says {} it is right about {} times in ten")
+    says, right = TEXT.read("cases that it scores {}, only about {} in ten are fraud")
     assert table.observed[int(10 * says)] == approx(right / 10, abs=0.03)
     shown = [
         float(lessons.sentence(lesson["reliability_graph"], preset).split("**")[1].split()[-1])
@@ -53,7 +58,8 @@ def test_boldness_spoils_calibration_and_keeps_the_auc(lesson):
     ]
     TEXT.says("calibration error goes from {} to {}", *shown[:2])
     assert shown[0] == 0 and shown[1] == shown[2]
-    assert boldly(boldly(eta, 0.25), 4) == approx(eta)  # mirror images
+    timid = calibration.reliability(y, boldly(eta, 0.25))
+    assert table.observed[-3] < table.predicted[-3] and timid.observed[-3] > timid.predicted[-3]
 
 
 def test_a_perfect_model_looks_bad_on_100_cases(lesson):
@@ -84,9 +90,12 @@ def test_a_pooling_reaches_backwards(lesson):
         return [np.mean(block) for block in lesson["stages"][step] for _ in block]
 
     assert lesson["pooling"].values == {"step": 4}
-    assert (shares(3)[6:8], shares(4)[6:8]) == ([1, 0], [TEXT.read("now stand at {}")] * 2)
+    assert (shares(3)[6:8], shares(4)[6:8]) == (
+        [1, 0],
+        [TEXT.read("whose share of frauds is {}.")] * 2,
+    )
     assert shares(6)[8:11] == approx([TEXT.read("Cases 9 to 11 sink to {}")] * 3)
-    assert shares(-1)[6:11] == approx([TEXT.read("all five end at {}")] * 5)
+    assert shares(-1)[6:11] == approx([TEXT.read("all five cases end at {}")] * 5)
 
 
 def test_isotonic_draws_level_near_200_cases(lesson):
@@ -111,8 +120,8 @@ def test_real_models(lesson, name):
 
     raw, _, isotonic = lesson["bayes"](name)
     assert (raw.high[2:] < raw.predicted[2:]).all()
-    assert raw.ece > 0.25 and isotonic.ece < TEXT.read("the error under {}")
-    high, few = TEXT.read("raw scores are above {}, and under {} of")
+    assert raw.ece > 0.25 and isotonic.ece < TEXT.read("its ECE under {}")
+    high, few = TEXT.read("scores are above {}. After it, under {} are")
     before, after = (t.counts[t.predicted > high].sum() / t.counts.sum() for t in (raw, isotonic))
     assert before > 1 / 3 and after < few
 
@@ -126,7 +135,7 @@ def test_the_real_models_work_in_double_precision(lesson):
 def test_the_real_models_open_on_the_tree_that_the_prose_describes(lesson):
     assert lesson["real_models"].values["leaf"] == 1
     said = prose.Prose(lessons.sentence(lesson["real_models"]))
-    assert said.read("says {}, and {} come") == approx((1, 0.6), abs=0.05)
+    assert said.read("says {}, and {} of the cases") == approx((1, 0.6), abs=0.05)
 
 
 def test_a_timid_model_huddles_in_the_middle(lesson):

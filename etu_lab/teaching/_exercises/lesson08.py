@@ -24,10 +24,10 @@ def _wrong_every_day(lists: list[Floats]) -> tuple[bool, str]:
         return False, f"Together the days are not calibrated: the ECE is {together.ece:.2f}."
     if len(together.counts) < 2:
         return False, "Use at least two scores, in different bins."
-    shown = "The days' errors are {:.2f} and {:.2f}".format(*daily)
+    shown = "The days' ECEs are {:.2f} and {:.2f}".format(*daily)
     if min(daily) < 0.2 - 1e-9:
         return False, f"{shown}. Deal the frauds more unfairly."
-    return True, f"{shown}, and they cancel."
+    return True, f"{shown}, and the errors cancel."
 
 
 EXERCISES = {
@@ -74,7 +74,7 @@ EXERCISES = {
         [
             (
                 lambda y, scores, bins: (_in_order(scores, bins), _in_order(y, bins)),
-                "Sort the cases by score before you cut them into groups.",
+                "Sort the cases by score before you split them into groups.",
             ),
             (
                 lambda y, scores, bins: (_in_order(np.sort(scores), bins), _in_order(y, bins)),
