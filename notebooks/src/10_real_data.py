@@ -21,7 +21,7 @@
 # - say when recalibration pays;
 # - say which of the paper's findings held when we reran them.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 import numpy as np
@@ -39,32 +39,35 @@ from etu_lab.teaching import Choice, Handle, Predict, Slider, check, colors, exp
 # %% [markdown] tags=["slide"]
 # ## The experiment, once
 #
-# Nobody knows the true $\eta$ of real data, so we cannot compute a regret. We can only hide some
-# labels, decide, and score the decisions. The hidden *test* rows are one large batch, and nothing
-# may be chosen by looking at their labels. Here an 8 among the handwritten digits stands in for a
-# fraud.
+# Nobody knows the true $\eta$ of real data, so we cannot compute a regret. Instead we **split** the cases at random. Two thirds are the *training set*. The rest are the *test set*, which we decide as one large batch and then score against its labels.
+#
+# Nothing may be chosen by looking at the test labels. We start with the handwritten digits, where an 8 is a positive.
 
 
 # %%
 def split(name):
     data = datasets.load(name)
     X, X_test, y, y_test = train_test_split(data.X, data.y, test_size=1 / 3, random_state=0)
-    scaler = StandardScaler().fit(X)
+    scaler = StandardScaler().fit(X)  # gives each feature mean 0 and standard deviation 1
     return scaler.transform(X), scaler.transform(X_test), y, y_test
 
 
 X, X_test, y, y_test = split("digits")
 
+# %% [markdown] tags=["slide"]
+# The paper compares four methods. The first three give probabilities to ETU.
+#
+# - **Logistic:** plain logistic regression.
+# - **Recalibrated:** the same model, with an isotonic fit to its training scores.
+# - **Isotron:** lesson 9's model, which learns its weights and its link from score to probability together.
+# - **PU:** logistic regression with a tuned threshold. We set aside a third of the training cases for the tuning.
+
 # %% [markdown]
-# The paper compares four methods. Three give probabilities to ETU: plain **logistic** regression,
-# the same model **recalibrated** by one isotonic fit to its training scores, and the **Isotron**.
-# The fourth is **PU**, which sets some training rows aside to tune a threshold. We set aside a
-# third. (Calibrating on training scores goes against lesson 8's advice. It is the paper's recipe,
-# and fairly safe for a model that hardly overfits.)
+# Calibrating on training scores goes against lesson 8's advice. It is the paper's recipe, and fairly safe for a model that does about as well on new cases as on its training cases.
 
 # %%
 model = LogisticRegression().fit(X, y)
-repair = calibration.Isotonic().fit(model.decision_function(X), y)
+repair = calibration.Isotonic().fit(model.decision_function(X), y)  # on the scores w·x + constant
 chances = {
     "logistic": model.predict_proba(X_test)[:, 1],
     "recalibrated": repair.predict(model.decision_function(X_test)),
@@ -82,8 +85,8 @@ for method, decision in flags.items():
 # %% [markdown] notes="Cover the last row, and ask whether B is better." tags=["slide"]
 # ## One split is an anecdote
 #
-# It is tempting to rank those four. But the test set holds only about 70 eights, so one of them is
-# worth about 0.01 of F1. Other random splits give a table like this made-up one:
+# It is tempting to rank the four methods by one split. But the test set holds only about 70 eights, so catching one more is
+# worth about 0.01 of F1. We need several splits. Here is a made-up table of F1:
 #
 # | | split 1 | split 2 | split 3 | mean | standard deviation |
 # |:--|:-:|:-:|:-:|:-:|:-:|
@@ -91,19 +94,25 @@ for method, decision in flags.items():
 # | method B | 0.72 | 0.61 | 0.68 | 0.67 | 0.06 |
 # | **B minus A** | 0.02 | 0.01 | 0.03 | **0.02** | **0.01** |
 
-# %% [markdown]
-# Row by row, the difference of 0.02 drowns in the spread. But a hard split is hard for both methods, so
-# subtract first, and that luck cancels. B wins every time. This is a **paired** comparison.
+# %% [markdown] tags=["slide"]
+# Compare the two means, and the difference of 0.02 drowns in each method's spread from split to split.
 #
-# `experiments.run` repeats our experiment over splits, for F1 and for Jaccard. It also takes
-# logistic regression's one setting, $C$. The fit is *regularised*: it pays a penalty for large
-# weights, and the smaller $C$ is, the heavier the penalty. This cell runs it all, live, on the two
-# bundled data sets.
+# But a hard split is hard for both methods. So subtract within each split first, and that luck cancels: B wins every time. This is a **paired** comparison.
+
+# %% [markdown] tags=["slide"]
+# ## When recalibration pays
+#
+# Logistic regression is usually **regularised**: in training it pays a penalty for large weights, so that it does not fit noise. Small weights give every case a similar score, so a heavy penalty flattens the probabilities.
+#
+# The number $C$ is the inverse of the penalty's strength: **the smaller $C$, the heavier the penalty**. So far we have used $C = 1$, a light penalty.
+
+# %% [markdown]
+# `experiments.run` repeats our experiment over several splits and values of $C$, for F1 and for Jaccard. We run it on two data sets that come with the course: digits, and breast cancer, where a malignant tumour is a positive.
 
 # %%
 bundled = {"digits": "digits", "breast cancer (diagnostic)": "breast_cancer_diagnostic"}
-strengths = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]
-live = experiments.run(bundled.values(), C=strengths, splits=5, progress=False)
+C_values = [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]
+live = experiments.run(bundled.values(), C=C_values, splits=5, progress=False)
 
 
 def by_split(results):
@@ -112,29 +121,28 @@ def by_split(results):
 
 
 def gain(results, method, baseline):
-    """The mean and standard deviation of the paired differences."""
+    """For each data set, C and metric: the mean and spread of the paired differences."""
     values = by_split(results)
-    return (values[method] - values[baseline]).groupby(level=[0, 1, 2]).agg(["mean", "std"])
+    differences = values[method] - values[baseline]
+    return differences.groupby(["dataset", "C", "metric"]).agg(["mean", "std"])
 
 
-gain(live, "recalibrated", "logistic").loc["digits", 1, "f1"].round(3).to_dict()
+mean_gain, spread = gain(live, "recalibrated", "logistic").loc["digits", 1, "f1"]
+print(f"digits, C = 1: recalibration gains {mean_gain:.3f} of F1 (standard deviation {spread:.3f})")
 
 
 # %% [markdown]
-# At scikit-learn's default of $C = 1$, recalibration has nothing to show on digits: the mean gain
-# is no larger than its spread.
-#
-# ## When recalibration pays
-#
-# To see what a penalty does, we keep one test set's probabilities at each $C$, and the number that ETU flags.
+# With a light penalty, recalibration shows no benefit on digits: its mean gain
+# is smaller than the spread between splits. To see what a heavier penalty does, we keep one test set's probabilities at each $C$.
 
 
 # %%
 def one_batch(name):
-    """For each C: the test rows' probabilities, raw and recalibrated, from the highest down."""
+    """For each C: the sorted probabilities, raw and recalibrated, and how many ETU flags."""
     X, X_test, y, y_test = split(name)
-    for C in strengths:
-        model = LogisticRegression(max_iter=1000).fit(X, y, sample_weight=C)  # the same as C=C
+    for C in C_values:
+        # Counting each case C times makes the penalty 1/C times as heavy, against the data.
+        model = LogisticRegression(max_iter=1000).fit(X, y, sample_weight=C)
         repair = calibration.Isotonic().fit(model.predict_proba(X)[:, 1], y)
         eta = np.sort(model.predict_proba(X_test)[:, 1])[::-1]
         both = eta, repair.predict(eta)
@@ -142,7 +150,7 @@ def one_batch(name):
 
 
 batches = {name: list(one_batch(name)) for name in bundled.values()}
-live_f1 = by_split(live).xs("f1", level="metric").groupby(level=[0, 1]).mean()
+live_f1 = by_split(live).xs("f1", level="metric").groupby(["dataset", "C"]).mean()
 live_curves = {name: live_f1.loc[name].to_dict("list") for name in batches}
 
 # %% jupyter={"source_hidden": true}
@@ -167,24 +175,24 @@ for method, name in zip(lines, ["● ETU, logistic", "◆ ETU, recalibrated", "�
 
 
 def draw_strength(left, right, C, name):
-    now, means = strengths.index(C), live_curves[name]
+    now, means = C_values.index(C), live_curves[name]
     (raw, repaired), (k_raw, k_repaired), positives = batches[name][now]
     left.plot(np.linspace(0, 1, len(raw)), repaired, color=colors.OTHER)
     left.plot(np.linspace(0, 1, len(raw)), raw, color=colors.ETU)
     bars = (
-        (-0.12, k_raw, colors.ETU, f"logistic flags {k_raw}"),
-        (-0.25, k_repaired, colors.OTHER, f"recalibrated flags {k_repaired}"),
-        (-0.38, positives, colors.POSITIVE, f"{positives} are positive"),
+        (-0.12, k_raw, colors.ETU, f"ETU, logistic: {k_raw} flags"),
+        (-0.25, k_repaired, colors.OTHER, f"ETU, recalibrated: {k_repaired} flags"),
+        (-0.38, positives, colors.POSITIVE, f"{positives} cases are positive"),
     )
     for row, count, color, text in bars:
         end = count / len(raw)
         left.plot([0, end], [row, row], color=color, lw=14, solid_capstyle="butt")
         x, color, side = (
-            (end - 0.02, "white", "right") if end > 0.55 else (end + 0.02, color, "left")
+            (end - 0.02, "white", "right") if end > 0.52 else (end + 0.02, color, "left")
         )
         left.text(x, row - 0.005, text, color=color, ha=side, va="center", size=11)
     for (method, style), marker in zip(lines.items(), "oDs", strict=True):
-        marks.line(right, strengths, means[method], style, now=C, marker=marker)
+        marks.line(right, C_values, means[method], style, now=C, marker=marker)
     plain, better = means["logistic"][now], means["recalibrated"][now]
     return (
         f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, "
@@ -195,20 +203,20 @@ def draw_strength(left, right, C, name):
 regularisation = explore(
     figure,
     draw_strength,
-    C=Slider("Regularisation, C", strengths, 0.001, drag=Handle(right)),
+    C=Slider("Inverse penalty, C", C_values, 0.001, drag=Handle(right)),
     name=Choice("Data", bundled),
     predict=Predict(
-        "On digits, this heavy penalty costs plain ETU dearly. The **breast cancer** classes are easier to tell apart. What does the same penalty do there?",
+        "On digits, this heavy penalty ruins logistic ETU's F1. **Breast cancer** is easier to classify. What harm does it do there?",
         {
-            "More harm: there is more to lose": "The loss comes from flat probabilities, and a strong signal resists being flattened.",
-            "The same harm: C is the same": "A penalty is weighed against the evidence, and each of these rows holds more of it.",
-            "Less harm: the signal is stronger": "The probabilities flatten less, so ETU still sees where the positives end.",
+            "More: there is more F1 to lose": "The harm comes from flat probabilities, and these stay further apart than those of the digits.",
+            "The same: C is the same": "The penalty is weighed against the evidence in the data, and here the evidence is stronger.",
+            "Less: the evidence is stronger": "The probabilities flatten less, so ETU flags closer to the right number of cases.",
         },
-        answer="Less harm: the signal is stronger",
+        answer="Less: the evidence is stronger",
         at={"name": "breast_cancer_diagnostic"},
         show=True,
     ),
-    presets={"The default, C = 1": {"C": 1}, "Crushed": {"C": 0.0003}},
+    presets={"A light penalty": {"C": 1}, "The heaviest penalty": {"C": 0.0003}},
     alt="One test set's probabilities, and the F1 of three methods against C. Under a heavy penalty "
     "plain logistic ETU flags far too many and its F1 collapses. Under a light one all three agree.",
 )
@@ -217,25 +225,25 @@ regularisation
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# On digits at $C = 0.001$, every image gets nearly the same chance of being an 8, although their order is still
-# good. ETU believes that the eights could be anywhere, and flags more than twice as many cases as
-# there are eights. This is lesson 8's timid model, made by one setting.
+# Press **Reset**, and look at the orange line on the left. At $C = 0.001$ every image gets nearly the same chance of being an 8, although their order is still
+# good. The model is timid, as in lesson 8. ETU believes that the eights could be anywhere, and flags more than twice as many cases as
+# there are eights.
 #
-# Recalibration stretches the probabilities back, and gains more than 0.2. PU uses only the order, and needs no help. On breast cancer there is less than
-# 0.1 to win back. Now drag $C$ up. From 0.03 on, the three methods are within 0.04 of each other, on both
-# data sets.
+# Recalibration spreads the probabilities out again, and gains more than 0.2 of F1. On breast cancer there is less than 0.1 to win back. PU uses only the order, so it needs no repair.
+#
+# Now drag $C$ up. From $C = 0.03$ on, the three methods are within 0.04 of each other on both data sets.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
-# > **The misconception: "recalibration improves a model."** It repairs one fault. A model without
+# > **The misconception: "recalibration improves a model."** It repairs one fault, miscalibration. A model without
 # > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
 # > reliability graph first.
 
 # %% [markdown] tags=["slide"]
 # ## The paper's seven data sets
 #
-# | set | a case is | positive means | rows | features |
+# | set | a case is | positive means | cases | features |
 # |:--|:--|:--|--:|--:|
 # | letters | a printed capital | each of 26 letters in turn | 20,000 | 16 |
 # | scene | a photograph | each of 6 kinds of landscape | 2,407 | 294 |
@@ -243,14 +251,14 @@ regularisation
 # | webpage | a web page | in a rare category (3%) | 34,780 | 300 |
 # | spambase | an email | spam (39%) | 4,601 | 57 |
 # | image | a patch of an outdoor picture | one of four surfaces (57%) | 2,310 | 18 |
-# | breast cancer | a tissue sample (not the bundled set) | malignant (35%) | 683 | 9 |
+# | breast cancer | a tissue sample (not the set used above) | malignant (35%) | 683 | 9 |
 
 # %% [markdown]
-# In the first three, each class is played against the rest, and the metric is averaged over the classes.
-# Of scene's photographs the experiment uses the 2,230 that have exactly one label, which matches the paper's sizes.
+# The first three sets have several classes. Each class takes a turn as the positive one, and the metric is averaged over the classes.
+# Of scene's photographs the experiment uses the 2,230 that have exactly one label, which matches the paper's count.
 #
-# The seven take minutes to run, so these results are **stored**: ten random splits of the paper's sizes, at $C = 1$ and $C = 0.001$.
-# The full tables unfold below, if you want a number.
+# The seven sets take minutes to run, so we load **stored** results: ten random splits of each set, at $C = 1$ and $C = 0.001$.
+# The two folded tables hold the numbers. In Table 2, "zeroth" and "second" are lesson 7's approximations.
 
 # %%
 stored = experiments.stored()
@@ -284,20 +292,23 @@ tables = HTML(
 tables
 
 # %% [markdown] tags=["notebook-only"]
-# To regenerate them, run `etu-lab data` and then `python -m etu_lab.experiments`. If you have the data, the next cell recomputes one entry.
-# A download's row order can move the last digit.
+# You need no download for this lesson. To check the stored results, fetch the data sets by running `etu-lab data` in a terminal. The next cell then recomputes one entry of Table 3, and
+# `python -m etu_lab.experiments` recomputes them all. A download's row order can move the last digit.
 
 # %% tags=["notebook-only"]
 if datasets.available("spambase"):
     again = by_split(experiments.run("spambase", progress=False)).xs("f1", level="metric")
-    print(f"spambase, logistic, recomputed now: {again.logistic.mean():.3f}")
+    print(f"F1 of logistic on spambase, recomputed now: {again.logistic.mean():.3f}")
 else:
-    print("To recompute an entry here, run `etu-lab data` in a terminal first.")
+    print("Spambase is not downloaded, so nothing is recomputed. The lesson goes on without it.")
 
-# %% [markdown]
-# The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned
-# nothing to match it. One split usually lands within two standard deviations (s.d.) of the mean, so
-# that is our error bar.
+# %% [markdown] tags=["slide"]
+# ## Do we get the paper's numbers?
+#
+# We cannot expect an exact match. The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned
+# nothing to match it.
+#
+# One split's result usually lands within two standard deviations (s.d.) of the mean. So our **error bar** is our mean ± 2 s.d. If the paper's value lies outside it, the luck of the split is unlikely to be the reason.
 
 # %%
 sets = list(cells.dataset.unique())
@@ -308,6 +319,7 @@ ours_and_printed = {
 
 
 def inside_our_bar(method, C, metric):
+    """On how many data sets the paper's value lies within our error bar."""
     mean, sd, printed = ours_and_printed[method, C, metric]
     return sum(abs(printed - mean) <= 2 * sd)
 
@@ -342,8 +354,8 @@ def draw_printed(ax, values, **look):
 blank = {"fc": "white", "lw": 0, "pad": 1}
 figure, (left, right) = panels(2)
 by_data_set(left, right)
-left.set(title="● ours (stored)    ◇ the paper's", xlabel="Metric, on the test rows")
-right.set(title="Close up:  | the paper's", xlabel="Distance from our mean (bars: ±2 s.d.)")
+left.set(title="Our mean ● and the paper's ◇", xlabel="Metric on the test set")
+right.set(title="Close up, with our error bar", xlabel="The paper's value minus our mean")
 left.set_xlim(0.28, 1.02)
 right.set(xlim=(-0.15, 0.15), xticks=[-0.1, 0, 0.1])
 
@@ -354,10 +366,10 @@ def draw_levels(left, right, method, C, metric):
     draw_printed(left, printed)
     left.plot(mean, rows, "o", color=shades[method], ms=8)
     right.hlines(rows, -2 * sd, 2 * sd, color=shades[method], alpha=0.35, lw=12)
-    draw_printed(right, printed - mean, marker="|", ms=17)
+    draw_printed(right, printed - mean, ms=6)
     gaps = np.abs(printed - mean)
     return (
-        f"The paper is within our error bar on **{inside_our_bar(method, C, metric)} of "
+        f"The paper's value is **inside our error bar on {inside_our_bar(method, C, metric)} of "
         f"{len(sets)} sets**. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
     )
 
@@ -372,13 +384,13 @@ beside_the_paper = explore(
     C=Choice("Our C", [1, 0.001]),
     metric=metric_choice,
     predict=Predict(
-        "Perhaps the paper used a heavier penalty. Set our C to **0.001**. On how many of the seven sets will its value fall inside our bar?",
+        "Perhaps the paper used a heavier penalty. With our C at **0.001**, on which sets is the paper's value inside our error bar?",
         {
-            "Still none": "That takes the penalty for a small detail. On some sets it moves F1 by more than the gap.",
-            "Three": "Some sets come into line, and others move further off.",
-            "All seven": "That asks one setting to explain every gap, but the gaps point both ways.",
+            "Still on none": "The penalty is no small detail. On spambase it moves our F1 by about as much as the gap.",
+            "On some": "Three sets come inside. But letters and image move further off, so one C cannot explain every gap.",
+            "On all seven": "The gaps point both ways, and one setting does not close them all. Letters and image move further off.",
         },
-        answer="Three",
+        answer="On some",
         at={"C": 0.001},
         show=True,
     ),
@@ -391,23 +403,28 @@ beside_the_paper
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# At $C = 1$ no printed value for logistic regression is inside our bar, though two only
-# just miss, and the other methods fare better. Logistic F1 is
-# within 0.03 of the paper's on five sets, and on spambase and webpage we are 0.06
-# higher. An error bar covers only the luck of the split, not the choices that two experimenters make differently.
+# At $C = 1$, none of the paper's values for logistic regression is inside our error bar, though two only
+# just miss. Our F1 is within 0.03 of the paper's on five sets. On spambase and webpage we are 0.06
+# higher. The other methods match more often.
 #
-# Under the heavier penalty three sets come inside, while letters and image move further off.
-# Spambase falls into line for recalibrated and PU as well, so the paper's model
-# there may have been more heavily regularised. That does not explain
-# webpage, where our data are a reconstruction. Nor can it explain the Isotron,
-# which has no $C$. Ours is about 0.1 higher on scene and spambase, and it is sensitive to scaling and to when it stops.
+# Under the heavier penalty three sets come inside. On spambase, recalibrated and PU then match too, so the paper's model
+# there may have been more heavily regularised.
+#
+# The penalty does not explain webpage, where we had to reconstruct the data. Nor can it explain the Isotron,
+# which has no $C$. Ours is about 0.1 higher than the paper's on scene and spambase. Its results depend on how the features are scaled, and on when it stops.
 #
 # </details>
+
+# %% [markdown] tags=["slide"]
+# ## Do the paper's claims hold?
 #
-# ## A verdict on each claim
+# The paper's claims are about *differences* between methods, so they can hold even where our numbers differ from its own. Its Table 3 supports three:
 #
-# The paper's claims are about *differences* between methods, which can survive a change of level. We take three from Table 3, each as a
-# paired difference. The first is that recalibration is "in general much better" than plain logistic regression.
+# 1. Recalibration is "in general much better" than plain logistic regression.
+# 2. The Isotron improves on logistic regression in several cases.
+# 3. PU closely matches recalibrated ETU.
+#
+# We test each as a paired difference. A dot to the right of 0 means that the method named first is ahead.
 
 # %%
 claims = {
@@ -416,21 +433,23 @@ claims = {
     "PU matches recalibrated ETU": ("pu", "recalibrated"),
 }
 gains = {
-    (pair, C, metric): group.droplevel([1, 2]).loc[sets].to_numpy().T
+    (pair, C, metric): group.droplevel(["C", "metric"]).loc[sets].to_numpy().T
     for pair in claims.values()
-    for (C, metric), group in gain(stored, *pair).groupby(level=[1, 2])
+    for (C, metric), group in gain(stored, *pair).groupby(["C", "metric"])
 }
 
 # %% jupyter={"source_hidden": true}
 # Figure: the paper's claims, as paired differences
-spoken = {"isotron": "Isotron", "pu": "PU", "recalibrated": "Recalibrated"}
+spoken = {"isotron": "Isotron", "pu": "PU", "recalibrated": "recalibrated"}
 
 figure, (left, right) = panels(2)
 by_data_set(left, right)
-for ax, title in (left, "C = 1, the default"), (right, "C = 0.001, a heavy penalty"):
+for ax, title in (left, "C = 1, a light penalty"), (right, "C = 0.001, a heavy penalty"):
     ax.set(title=title, xlim=(-0.105, 0.17), xticks=[-0.05, 0, 0.05, 0.1, 0.15])
     ax.axvline(0, color=colors.GREY, lw=1.2)
-figure.supxlabel("Difference in the metric:   ● ours (stored), ±2 s.d.    ◇ the paper's", size=12)
+figure.supxlabel(
+    "Difference in the metric:   ● our mean, with its error bar    ◇ the paper's", size=12
+)
 
 
 def draw_claim(left, right, claim, metric):
@@ -443,7 +462,7 @@ def draw_claim(left, right, claim, metric):
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
         ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
-    return f"{spoken[claim[0]]} minus {claim[1]}: **a gain of {ranges[0]}** at C = 1, {ranges[1]} at C = 0.001."
+    return f"Over the seven sets, **{spoken[claim[0]]} minus {claim[1]} is {ranges[0]}** at C = 1, and {ranges[1]} at C = 0.001."
 
 
 verdicts = explore(
@@ -452,11 +471,11 @@ verdicts = explore(
     claim=Choice("The claim", claims),
     metric=metric_choice,
     predict=Predict(
-        "At C = 1, recalibration gains next to nothing. The **Isotron** learns a link too. What does it gain there?",
+        "At C = 1, recalibration gains next to nothing over logistic regression. What does the **Isotron** gain at C = 1?",
         {
-            "Clearly more, on two sets": "It does on the two with the most features. So the link may not be the cause.",
-            "As little, on every set": "That takes the link for its only difference. It also learns its weights in another way.",
-            "Clearly more, on every set": "A more flexible model need not win. On most sets logistic regression already fits.",
+            "Clearly more, on two sets": "It gains on scene and webpage, the two sets with the most features.",
+            "As little, on every set": "The Isotron differs in more than its link. It also learns its weights in another way, which helps on two sets.",
+            "Clearly more, on every set": "A more flexible model need not win. On five of the sets it is level with logistic regression.",
         },
         answer="Clearly more, on two sets",
         at={"claim": ("isotron", "logistic")},
@@ -474,30 +493,37 @@ verdicts
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Step through the claims, and see whether you agree with these verdicts on F1.
+# Why does the Isotron gain on scene and webpage? The paper warns that the cause need not be its link. Recalibration also learns a link, and on those two sets it gains nothing at
+# $C = 1$. What does help there is a heavier penalty. The Isotron stops after a limited number of steps, which keeps its weights small, as a penalty does.
 #
-# | the paper's claim | our verdict | the evidence |
-# |:--|:--|:--|
-# | Lesson 7's approximations are as good as exact ETU | **Holds** | Within 0.002 on every set, for both metrics and both values of $C$ |
-# | The Isotron improves on logistic regression in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
-# | Recalibration is in general much better | **Only under a heavy penalty** | It gains at most 0.009 at $C = 1$, and up to 0.050 at $C = 0.001$ |
-# | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
-#
-# The paper warns that the Isotron's gain need not come from its link. Indeed, on scene and webpage recalibration gains nothing at
-# $C = 1$, while a heavier penalty helps. The Isotron stops early, which keeps its weights small as a
-# penalty does. PU trails a little on most sets, but its model learnt from a third fewer rows.
+# Now press **PU against ETU**. PU trails a little on most sets, but its model was trained on a third fewer cases.
 #
 # </details>
+
+# %% [markdown] tags=["slide"]
+# ### Our verdicts
 #
-# > **Where we differ from the paper.** It names scene as the one set where PU falls far behind,
-# > with an F1 of 0.44. We get 0.66, and cannot explain the difference. In [the text we worked from](reading.ipynb#The-text-we-worked-from), the Jaccard
-# > value beside it, 0.4318, is exactly the one for letters, so that cell may be misprinted.
+# | the paper's claim | our verdict | the evidence, in F1 |
+# |:--|:--|:--|
+# | Recalibration is in general much better | **Only under a heavy penalty** | It gains at most 0.009 at $C = 1$, and up to 0.050 at $C = 0.001$ |
+# | The Isotron improves on logistic regression in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
+# | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
+# | Lesson 7's approximations are as good as exact ETU (Table 2) | **Holds** | Within 0.002 on every set, at both values of $C$, and in Jaccard too |
+
+# %% [markdown]
+# <details><summary>Where we differ from the paper</summary>
+#
+# The paper names scene as the one set where PU falls far behind,
+# with an F1 of 0.44. We get 0.66, and cannot explain the difference. In [the text we worked from](reading.ipynb#The-text-we-worked-from), the Jaccard
+# value beside it, 0.4318, is exactly the one for letters, so that cell may be misprinted.
+#
+# </details>
 
 # %% [markdown] tags=["slide"]
 # ### What these tables cannot show
 #
-# Each test set is one batch of 220 cases or more, drawn from **the same population** as the training rows. All but the rarest classes have **many positives** in it.
-# Those are lesson 6's conditions for PU and ETU to agree.
+# Each test set is one batch of 220 cases or more, drawn from **the same population** as the training set. All but the rarest classes have **many positives** in it.
+# Those are lesson 6's conditions for PU and ETU to agree, so this experiment could hardly have told them apart.
 #
 # [Lesson 11](11_your_own_scores.ipynb) tries small batches, on your own scores. In [lesson 12](12_days_that_differ.ipynb) the batches are large but differ, and a fixed threshold falls a little behind.
 
@@ -524,9 +550,9 @@ check("10.1", answer)
 # </details>
 # <details><summary>Solution</summary>
 #
-# Jaccard is $F_1 / (2 - F_1)$, here 0.643, and the printed value is 0.5729. That is a reason to ask, not
-# proof of a misprint, since each metric may have had its own decisions. On the two-class sets, the
-# paper's other cells miss the formula by about 0.02 at most. It does not hold for an average over classes.
+# Jaccard is $F_1 / (2 - F_1)$, here 0.643, but the paper prints 0.5729. That does not
+# prove a misprint, since the decisions made for Jaccard may differ from those made for F1. Still, on the two-class sets the
+# paper's other entries miss the formula by about 0.02 at most. The formula does not hold for an average over classes.
 #
 # ```python
 # answer = 0.7825 / (2 - 0.7825)
@@ -537,7 +563,7 @@ check("10.1", answer)
 # ### Exercise 10.2 · A fairer rival
 #
 # On scene the Isotron beats logistic regression by 0.045 of F1 at $C = 1$. How much of that lead is
-# left against $C = 0.001$? Read it from the stored results, to three decimals.
+# left against logistic regression at $C = 0.001$? Use `gain` on `stored`, and give three decimals.
 
 # %%
 answer = ...
@@ -547,13 +573,13 @@ check("10.2", answer)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Use `gain` on `stored`, as we did on `live`.
+# `gain(stored, "isotron", "logistic")` has a row for each data set, $C$ and metric. Pick one with `.loc`, as we did for `live`.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# About 0.013, so most of the lead was over a badly tuned rival. We picked that $C$ after seeing
-# test results, though. In a real comparison, choose it by cross-validation on the training rows.
+# About 0.013, so most of the lead came from a poor choice of $C$ for logistic regression. We picked that $C$ after seeing
+# test results, though. In a real comparison, choose $C$ on cases held out from the training set.
 #
 # ```python
 # answer = gain(stored, "isotron", "logistic").loc[("scene", 0.001, "f1"), "mean"]
@@ -595,8 +621,8 @@ check("10.3", class_average_f1)
 #
 # ### Exercise 10.4 · Could it be luck?
 #
-# *About ten minutes.* If two methods are equally good, each split's difference is as likely to have had the opposite sign. Given the differences, return the share of all
-# ways to sign them whose mean is at least as far from 0 as the real one.
+# *About ten minutes.* If two methods are equally good, each split's difference could as well have had the opposite sign. Given an array of differences, try every way of
+# giving each one a plus or a minus. Return the share of those ways whose mean is at least as far from 0 as the real mean.
 
 
 # %%
@@ -614,7 +640,9 @@ check("10.4", share_by_luck)
 # </details>
 # <details><summary>Solution</summary>
 #
-# This is a paired permutation test. Our made-up table gives 2/8, so three wins in three prove little. Mind its limit: random splits share their rows, so they are not
+# This is a paired permutation test. Our made-up table gives 2/8, so three wins in three prove little.
+#
+# The test has a limit here. Random splits share their cases, so they are not
 # independent trials. A small share says that the gain is real on *this* data set, and overstates the evidence for any other.
 #
 # ```python
@@ -633,7 +661,7 @@ check("10.4", share_by_luck)
 # ## Remember
 #
 # 1. Compare methods on the same splits, and look at the spread of the differences.
-# 2. On these data, recalibration wins back part of what over-regularising costs ETU, and does little otherwise.
+# 2. On these data, recalibration wins back part of what too heavy a penalty costs ETU, and does little otherwise.
 # 3. With sound probabilities, exact ETU, its approximations and a tuned threshold score about the same, if the batch holds many
 #    positives and comes from the population that the threshold was tuned on.
 

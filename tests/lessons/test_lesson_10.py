@@ -53,13 +53,13 @@ def test_recalibration_pays_only_under_a_heavy_penalty(lesson):
         < gains.loc[("breast_cancer_diagnostic", 0.001, "f1"), "mean"]
         < TEXT.read("less than {} to win back")
     )
-    lightest, spread = TEXT.read("From {} on, the three methods are within {}")
+    lightest, spread = TEXT.read("From C = {} on, the three methods are within {}")
     three = lesson["live_f1"].query(f"C >= {lightest}")[["logistic", "recalibrated", "pu"]]
     assert len(three) == 10 and np.ptp(three.to_numpy(), axis=1).max() < spread
 
 
 def test_a_heavy_penalty_flattens_the_chances_and_keeps_their_order(lesson):
-    (raw, _), (flagged, _), eights = lesson["batches"]["digits"][lesson["strengths"].index(0.001)]
+    (raw, _), (flagged, _), eights = lesson["batches"]["digits"][lesson["C_values"].index(0.001)]
     assert raw.max() < 0.25 and flagged > 2 * eights
     model = lesson["LogisticRegression"](**penalty.of(C=0.001)).fit(lesson["X"], lesson["y"])
     assert roc_auc_score(lesson["y_test"], model.decision_function(lesson["X_test"])) > 0.9
@@ -94,15 +94,16 @@ def test_the_description_of_each_set(name):
 
 
 def test_our_levels_against_the_papers(lesson):
-    assert "**0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
-    C, inside = TEXT.read("Set our C to {}"), TEXT.read("penalty {} sets come inside")
-    assert f"**{inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
+    assert " 0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
+    C, inside = TEXT.read("With our C at {}"), TEXT.read("penalty {} sets come inside")
+    assert f" {inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
+    TEXT.says("On some: {} sets come inside", inside)
     mean, sd, printed = lesson["ours_and_printed"]["logistic", 1, "f1"]
     assert sum(abs(printed - mean) < 2.2 * sd) == 2
     before, after = ((m - PRINTED.loc["f1"]).logistic.abs() for m in (DEFAULT, HEAVY))
     assert (after - before)[["letters", "image"]].min() > 0.03
     for method in "isotron", "recalibrated", "pu":
-        assert "**0 of" not in lessons.sentence(lesson["beside_the_paper"], method=method)
+        assert " 0 of 7" not in lessons.sentence(lesson["beside_the_paper"], method=method)
     gaps = DEFAULT - PRINTED.loc["f1"]
     for name in "spambase", "webpage":
         TEXT.says("we are {} higher", gaps.logistic[name])
@@ -126,6 +127,7 @@ def test_verdict_on_the_isotron():
     gains, wide = DEFAULT.isotron - DEFAULT.logistic, ["scene", "webpage"]
     TEXT.says("gains {} on scene and {} on webpage", *gains[wide])
     TEXT.says("regression by {} of F1", gains["scene"])
+    TEXT.says("On {} of the sets it is level", len(gains.drop(wide)))
     assert gains.drop(wide).abs().max() < TEXT.read("within {} elsewhere")
     assert (DEFAULT.recalibrated - DEFAULT.logistic)[wide].max() < 0.002
     assert (HEAVY.logistic - DEFAULT.logistic)[wide].min() > 0.01
@@ -165,7 +167,7 @@ def test_solutions():
     )
     assert find("10.1").answer == approx(jaccard_score(y, flags))
     TEXT.says(
-        "here {}, and the printed value is {}",
+        "here {}, but the paper prints {}",
         jaccard_score(y, flags),
         PRINTED.isotron["jaccard", "spambase"],
     )

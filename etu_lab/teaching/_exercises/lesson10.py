@@ -35,7 +35,7 @@ EXERCISES = {
         [
             (2 * 0.7825 / 1.7825, "That turns Jaccard into F1. Jaccard is the smaller."),
             (0.7825 / 2, "The numerator is halved, but the denominator also loses one TP."),
-            (0.5729, "That is the printed value. Does it follow from the two formulas?"),
+            (0.5729, "That is the paper's value. Does it follow from the two formulas?"),
         ],
     ),
     "10.2": Exercise(
