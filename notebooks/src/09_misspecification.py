@@ -12,16 +12,16 @@
 # ### Can a model with unchanged AUC ruin ETU?
 #
 # The review team retrains its model. Fraud is rare, so somebody helpfully throws away most of the
-# honest cases first. The new model ranks cases exactly as the old one did, and it passes every test
-# of AUC. ETU now promises a far better F1 than before, and the daily F1 falls. What went wrong?
+# honest cases first. The new model ranks cases exactly as the old one did, so its AUC is unchanged.
+# By its own calculation ETU now expects a far better F1 than before, and yet the daily F1 falls. What went wrong?
 #
 # *About 35 minutes.* Afterwards you can
 #
 # - work out what wrong probabilities cost ETU, and why a threshold tuned on labels escapes;
-# - tell an error that more data will cure from one that it will not, which is what *consistency* is about;
-# - repair a model, by recalibration or with the Isotron.
+# - tell an error that more data will cure from one that it will not;
+# - repair a model whose probabilities are wrong.
 #
-# Choose **Run ▸ Run All Cells** to wake the sliders.
+# Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
 # %%
 from functools import cache
@@ -46,11 +46,11 @@ from etu_lab.teaching import (
 )
 
 # %% [markdown] notes="Cover the last row, and ask which decision the model will choose." tags=["slide"]
-# ## Promised and earned
+# ## ETU's forecast, and its actual F1
 #
-# Take lesson 4's batch of two, where the true chances of fraud are $\eta = (0.8, 0.3)$. This time we
-# do not know them. We have a model, and it reports $\hat\eta = (0.9, 0.6)$: the right order, but too
-# high. ETU weighs the four outcomes by the model's chances, because it has no others.
+# In lesson 4, cases A and B had true chances of fraud $\eta = (0.8, 0.3)$. This time we
+# know only a model's estimates, $\hat\eta = (0.9, 0.6)$: the right order, but too
+# high. ETU has to weigh the four outcomes by the model's chances.
 #
 # | the frauds are | model's chance | true chance | F1 if you flag A | F1 if you flag both |
 # |:--|:-:|:-:|:-:|:-:|
@@ -61,35 +61,36 @@ from etu_lab.teaching import (
 # | **expected by the model** | | | 0.72 | **0.82** |
 # | **expected in truth** | | | **0.72** | 0.65 |
 
-# %% [markdown]
-# ETU flags both. It *promises* 0.82 and, on average, *earns* 0.65. Flagging A alone would have earned
-# 0.72, and the difference of 0.07 is the **regret**. The recipe is to decide by the model, and then to
-# value that decision by the truth.
+# %% [markdown] tags=["slide"]
+# ETU flags both cases. Its **forecast** is the F1 that it expects by the model's chances, 0.82. Its **actual F1** is what that decision earns on average, by the true chances: 0.65.
+#
+# Flagging A alone would have earned 0.72. The difference of 0.07 is ETU's **regret**.
 
 # %%
 truth, reported = [0.8, 0.3], [0.9, 0.6]
-decision = etu.optimum(reported)
-earned = etu.utility(truth, decision.labels)
-regret = etu.optimum(truth).utility - earned
-print(f"promised {decision.utility:.2f}, earned {earned:.2f}, regret {regret:.2f}")
+decision = etu.optimum(reported)  # decide by the model
+actual = etu.utility(truth, decision.labels)  # value that decision by the truth
+regret = etu.optimum(truth).utility - actual
+print(f"forecast {decision.utility:.2f}, actual F1 {actual:.2f}, regret {regret:.2f}")
 
 # %% [markdown] tags=["slide"]
 # ## ETU believes your probabilities
 #
 # A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained
-# it on. The team's model is one such. Keeping only one honest case in 20 multiplies the odds of fraud,
-# $\eta / (1 - \eta)$, by 20 for every case. So it adds a *shift* of $\ln 20 \approx 3$ to every
-# logit. No two cases change places.
+# it on.
+#
+# The team's model is misspecified because its training data were *thinned*: only one honest case in 20 was kept. That multiplies every case's odds of fraud,
+# $\eta / (1 - \eta)$, by 20. So it adds a **shift** of $\ln 20 \approx 3$ to every
+# logit, the log of the odds. No two cases change places.
 
 # %% [markdown]
-# Here are 400 days of 100 cases, each day sorted with the likeliest first. Most true chances are small and a few
-# large (a Beta(1, 9) curve), and one case in ten is fraud. An empty day scores 1. There are also 10,000 past cases,
-# not thinned, whose labels are known.
+# We simulate 400 days of 100 cases. Most true chances are small and a few are large (a Beta(1, 9) distribution), and one case in ten is fraud. An empty day (0/0) scores 1. We also have 10,000 past cases,
+# not thinned, with their labels.
 
 # %%
 fraud_cases = populations.Beta(1, 9)
-fraud_days = -np.sort(-fraud_cases.sample((400, 100), rng=0))
-true_f1_by_k = etu.curves(fraud_days)
+fraud_days = -np.sort(-fraud_cases.sample((400, 100), rng=0))  # each day's likeliest first
+true_f1_by_k = etu.curves(fraud_days)  # each day's actual F1 for its top k, for every k
 
 past_eta = fraud_cases.sample(10_000, rng=1)
 past_labels = np.random.default_rng(2).random(10_000) < past_eta
@@ -99,35 +100,37 @@ def shifted(eta, shift):
     return expit(logit(eta) + shift)
 
 
-# %% [markdown]
-# Both rules see only the shifted scores. ETU takes the peak of the curve that they imply. PU's threshold
-# is tuned afresh at each shift, on the past cases and their labels. So far ETU has had no use for
-# those labels, but it could recalibrate on them, by lesson 8's isotonic regression.
+# %% [markdown] tags=["slide"]
+# Both rules see only the shifted scores.
+#
+# - **PU** tunes its threshold afresh at each shift, on past cases and their labels.
+# - **ETU** takes the scores for true chances. Or it can first *recalibrate* them on the same past cases, by lesson 8's isotonic regression.
 
 
 # %%
-def promise_and_earnings(shift, recalibrate):
-    """The mean daily F1 that ETU promises, that ETU earns, and that PU earns."""
+def forecast_and_actual(shift, recalibrate):
+    """Means over the days: ETU's forecast, ETU's actual F1, and PU's actual F1."""
     scores, past_scores = shifted(fraud_days, shift), shifted(past_eta, shift)
     k_pu = (scores >= pu.tune(past_labels, past_scores).threshold).sum(axis=1)
     if recalibrate:
         repair = calibration.Isotonic().fit(past_scores, past_labels)
         scores = np.reshape(repair.predict(scores.ravel()), scores.shape)
-    believed = etu.curves(scores)
-    earned = true_f1_by_k[np.arange(len(scores)), [believed.argmax(axis=1), k_pu]]
-    return believed.max(axis=1).mean(), *earned.mean(axis=1)
+    forecasts = etu.curves(scores)
+    day, k_etu = np.arange(len(scores)), forecasts.argmax(axis=1)
+    by_etu, by_pu = true_f1_by_k[day, k_etu], true_f1_by_k[day, k_pu]
+    return forecasts[day, k_etu].mean(), by_etu.mean(), by_pu.mean()
 
 
 logit_shifts = steps(-1, 3, 0.2)
 
 
 @cache  # worked out when the figure first needs it, and then kept
-def promises(repaired):
-    return np.array([promise_and_earnings(shift, repaired) for shift in logit_shifts]).T
+def at_every_shift(repaired):
+    return np.array([forecast_and_actual(shift, repaired) for shift in logit_shifts]).T
 
 
 # %% jupyter={"source_hidden": true}
-# Figure: what ETU promises, and what it earns
+# Figure: ETU's forecast, and its actual F1
 believer_day = fraud_days[0]
 believer_repair = calibration.Isotonic().fit(past_eta, past_labels).predict(believer_day)
 believer_k_pu = (believer_day >= pu.tune(past_labels, past_eta).threshold).sum()
@@ -142,9 +145,11 @@ marks.label(left, 100, 0.92, "━ the model", ha="right")
 marks.label(left, 100, 0.8, "■ the truth", colors.POSITIVE, ha="right")
 left.hlines(-0.24, 0, believer_k_pu, color=colors.PU, lw=14)
 marks.label(left, believer_k_pu + 2, -0.245, f"PU flags {believer_k_pu}", marks.PU, va="center")
-right.set(title="Mean F1 over 400 days", xlabel="Shift in the model's logits", ylabel="F1")
+right.set(
+    title="Mean F1 over 400 days", xlabel="Shift in the model's logits", ylabel="F1 (0/0 = 1)"
+)
 right.set(xlim=(-1.12, 3.12), ylim=(0, 0.85))
-marks.label(right, 2.85, 0.36, "retuned PU earns", marks.PU, ha="right")
+marks.label(right, 2.85, 0.36, "PU, actual", marks.PU, ha="right")
 
 
 def draw_believer(left, right, shift, repaired):
@@ -154,19 +159,19 @@ def draw_believer(left, right, shift, repaired):
     left.plot([0, k], [-0.11, -0.11], color=colors.ETU, lw=14, solid_capstyle="butt")
     x, color, side = (k - 2, "white", "right") if k > 60 else (k + 2, colors.ETU, "left")
     marks.label(left, x, -0.115, f"ETU flags {k}", color, ha=side, va="center")
-    promised, by_etu, by_pu = promises(repaired)
+    forecast, by_etu, by_pu = at_every_shift(repaired)
     now = logit_shifts.index(shift)
-    right.fill_between(logit_shifts, by_etu, promised, color=colors.ETU, alpha=0.1, lw=0)
+    right.fill_between(logit_shifts, by_etu, forecast, color=colors.ETU, alpha=0.1, lw=0)
     marks.line(right, logit_shifts, by_pu, marks.PU, now=shift, ms=14, lw=4)
-    marks.line(right, logit_shifts, promised, marks.ETU, now=shift, ls=":", mfc="w", mec=colors.ETU)
+    marks.line(right, logit_shifts, forecast, marks.ETU, now=shift, ls=":", mfc="w", mec=colors.ETU)
     marks.line(right, logit_shifts, by_etu, marks.ETU, now=shift)
     marks.label(
-        right, *((0.8, 0.36) if repaired else (1.8, 0.66)), "ETU promises", marks.ETU, ha="right"
+        right, *((0.8, 0.36) if repaired else (1.8, 0.66)), "ETU's forecast", marks.ETU, ha="right"
     )
-    marks.label(right, 2.85, 0.24 if repaired else 0.15, "ETU earns", marks.ETU, ha="right")
+    marks.label(right, 2.85, 0.24 if repaired else 0.15, "ETU, actual", marks.ETU, ha="right")
     return (
-        f"ETU promises an F1 of {promised[now]:.2f} and **earns {by_etu[now]:.2f}**. "
-        f"A threshold retuned on labels earns {by_pu[now]:.2f}."
+        f"ETU forecasts an F1 of {forecast[now]:.2f}, and **its actual F1 is {by_etu[now]:.2f}**. "
+        f"PU, tuned on labels, gets {by_pu[now]:.2f}."
     )
 
 
@@ -176,13 +181,13 @@ believer = explore(
     shift=Slider("Shift in the model's logits", logit_shifts, 3, drag=Handle(right)),
     repaired=Choice("Probabilities", {"as the model gives them": False, "recalibrated": True}),
     predict=Predict(
-        "With this model, ETU earns far less than it promises. What will **recalibrating** do?",
+        "ETU forecasts an F1 of 0.78, but its actual F1 is 0.22. What is its actual F1 once the scores are **recalibrated**?",
         {
-            "Only bring the promise down": "The promise and the decision come from the same numbers. Mend those, and ETU flags fewer.",
-            "Lift the earnings to PU's": "The ranking was never harmed, so with the right numbers ETU finds the right cut.",
-            "Lift the earnings to the promise": "Calibration adds no knowledge. That promise was never within reach.",
+            "Still 0.22": "Recalibrating changes the decision as well as the forecast. ETU now flags far fewer cases.",
+            "0.32, the same as PU's": "The ranking was never harmed. With the right probabilities, ETU flags the right number of cases.",
+            "0.78, as it forecast": "Calibration adds no knowledge, so 0.78 stays out of reach. The forecast falls to meet the actual F1.",
         },
-        answer="Lift the earnings to PU's",
+        answer="0.32, the same as PU's",
         at={"repaired": True},
         show=True,
     ),
@@ -192,7 +197,7 @@ believer = explore(
         "Recalibrated": {"repaired": True},
     },
     alt="A day's true and reported probabilities, and F1 against the shift in the model's logits. "
-    "As the shift grows ETU promises more and earns less, while a retuned threshold earns the "
+    "As the shift grows ETU's forecast rises and its actual F1 falls, while a retuned threshold earns the "
     "same throughout.",
 )
 believer
@@ -200,56 +205,59 @@ believer
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Go back to the model's own probabilities, and drag the shift. Promise and earnings meet at a shift of 0, at 0.32. At a shift of 3 the model sees
-# fraud everywhere. ETU flags about three cases in four, promises 0.78 and earns 0.22. You cannot
-# spot the trouble from the promise, which is computed from the same wrong numbers.
+# Press **Reset**, and drag the shift. Forecast and actual F1 meet at a shift of 0, at 0.32. At a shift of 3 the model sees
+# fraud everywhere, and ETU flags about three cases in four. Its forecast gives no warning, since it comes from the same wrong probabilities.
 #
-# PU's line is flat. Tuning tries every cut of the ranking and keeps the one that did best against
-# **real labels**. Shift the scores, and the cut shifts with them. A team that kept its old threshold
-# would suffer as ETU does. And given the same labels, recalibrated ETU draws level with PU.
+# PU's line is flat, because tuning keeps the threshold that did best against
+# **real labels**. Shift the scores, and that threshold shifts with them. A team that kept its old threshold
+# would suffer as ETU does.
 #
 # </details>
 
 # %% [markdown] tags=["slide"]
 # > **The misconception: "the AUC is the same, so the decisions are as good."** Both rules flag the top
-# > $k$. The ranking decides *which* cases those are, and AUC measures only that. ETU reads *how many*
+# > $k$ cases. The ranking decides *which* cases those are, and AUC measures only the ranking. ETU works out *how many*
 # > from the probabilities, and never checks them against a label.
 
 # %% [markdown]
-# Scores that are too low look harmless at −1. Go a little further, and ETU takes the model's word that
-# there is probably no fraud today. It bets on an empty day, flags nothing, and nearly always loses.
+# Scores that are too low do little harm at a shift of −1. At −2 and below, the model makes a day with no fraud look far likelier than it is.
+# ETU then flags nothing, hoping for the perfect score of an empty day, and nearly always scores 0.
 
 # %%
 for shift in -1, -2, -3:
-    promised, earned, _ = promise_and_earnings(shift, recalibrate=False)
-    print(f"shift {shift}: ETU promises {promised:.2f} and earns {earned:.2f}")
+    etu_forecast, etu_actual, _ = forecast_and_actual(shift, recalibrate=False)
+    print(f"shift {shift}: ETU's forecast {etu_forecast:.2f}, actual F1 {etu_actual:.2f}")
 
 
-# %% [markdown]
+# %% [markdown] tags=["slide"]
 # ## Noise shrinks, bias stays
 #
-# Tuning has an error of its own, since a few labels give a noisy threshold. To compare the two errors,
-# give each rule $n$ cases: a validation set for PU, and a batch for ETU. Each rule's regret is measured
-# from the best that it could have done had it known the truth.
+# A rule can err in two ways. **Noise** is error that varies from sample to sample. **Bias** is error that every sample shares.
 #
-# PU need not use labels, either. It can take the model's word, and treat the $n$ scores as lesson 3's
-# population.
+# Give each rule $n$ cases: a validation set for PU, and a batch for ETU. Each mark on the left below is one sample's decision, on the curve of true F1 against the share flagged.
+#
+# PU can also do without labels. It then *trusts the model*, and takes the threshold that would be best if the scores were true chances.
+
+# %% [markdown]
+# Each rule's regret is measured from the best that it could have done with the true chances.
 
 
 # %%
 def pu_trials(n, shift=None):
-    """For each validation set: the share of the population flagged, and the regret."""
+    """For each validation set: the share of the population that PU flags, and its regret."""
     sets = fraud_cases.sample((n, 200), rng=3).T  # a row for each of 200 sets
     if shift is None:  # tune on labels, which gives the same rule at any shift
         labels = sets > np.random.default_rng(4).random((n, 200)).T
-        cuts = [pu.tune(y, eta).threshold for y, eta in zip(labels, sets, strict=True)]
-    else:  # trust the scores, then find the true chance at which that cut falls
-        cuts = shifted([pu.optimum(said).threshold for said in shifted(sets[:20], shift)], -shift)
-    return fraud_cases.rates(cuts)[1], best_f1 - pu.utility(fraud_cases, cuts)
+        thresholds = [pu.tune(y, eta).threshold for y, eta in zip(labels, sets, strict=True)]
+    else:  # trust the model; this varies so little that 20 sets will do
+        on_scores = [pu.optimum(scores).threshold for scores in shifted(sets[:20], shift)]
+        thresholds = shifted(on_scores, -shift)  # the same thresholds, as true chances
+    _, flagged = fraud_cases.rates(thresholds)
+    return flagged, best_f1 - pu.utility(fraud_cases, thresholds)
 
 
 def etu_trials(n, shift):
-    """For each batch: the share of it flagged, and the regret."""
+    """For each batch: the share of it that ETU flags, and its regret."""
     eta = fraud_cases.sample((max(10_000 // n, 20), n), rng=3)
     true, k = etu.curves(eta), etu.curves(shifted(eta, shift)).argmax(axis=1)
     return k / n, true.max(axis=1) - true[np.arange(len(k)), k]
@@ -270,16 +278,16 @@ def etu_runs(shift):
 
 
 # %% jupyter={"source_hidden": true}
-# Figure: where each rule's choices land, and its regret against n
+# Figure: each rule's decisions, and its regret against n
 figure, (left, right) = panels(2)
 cuts = np.linspace(1, 0, 500)
-hill = fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts)
-left.plot(*hill, color=colors.GREY, lw=1.5)
-left.set(title="Where twenty tries land", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
+f1_curve = fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts)
+left.plot(*f1_curve, color=colors.GREY, lw=1.5)
+left.set(title="The decisions from 20 samples", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
 left.set(ylabel="True F1 of the population", ylim=(0, 0.4), yticks=[0, 0.1, 0.2, 0.3])
 peak = fraud_cases.rates(pu.optimum(fraud_cases).threshold)[1]
 left.vlines(peak, 0, best_f1 + 0.025, color=colors.GREY, lw=1.2, ls=":")
-left.text(peak, best_f1 + 0.033, "best", color=colors.GREY, ha="center")
+left.text(peak, best_f1 + 0.033, "peak", color=colors.GREY, ha="center")
 marks.label(left, 1.02, 0.34, "● ETU, trusting the model", marks.ETU, ha="right", size=11)
 right.set(title="Mean regret", ylabel="Regret, in F1", ylim=(-0.008, 0.115), yticks=[0, 0.05, 0.1])
 marks.log_axis(right, "Cases, n", [50, 200, 1000, 5000])
@@ -294,8 +302,10 @@ def draw_regret(left, right, n, shift, tuned):
     ):
         shares, regrets = runs[now][0][:20], [regret.mean() for _, regret in runs]
         span = np.linspace(shares.min(), shares.max(), 60)
-        left.fill_between(span, np.interp(span, *hill), color=style["color"], alpha=0.15, lw=0)
-        left.plot(shares, np.interp(shares, *hill), **style | {"ls": ""}, ms=size, mec="w", mew=0.6)
+        left.fill_between(span, np.interp(span, *f1_curve), color=style["color"], alpha=0.15, lw=0)
+        left.plot(
+            shares, np.interp(shares, *f1_curve), **style | {"ls": ""}, ms=size, mec="w", mew=0.6
+        )
         marks.line(right, sizes, regrets, style, now=n, ms=size + 3, lw=size / 3)
         lost.append(regrets)
     how = "tuned on labels" if tuned else "trusting the model"
@@ -304,7 +314,7 @@ def draw_regret(left, right, n, shift, tuned):
     nudge = np.copysign(max(0.011 - abs(lead), 0) / 2, lead)  # keep the two names apart
     marks.label(right, 6400, lost[0][-1] - nudge, "PU", marks.PU, va="center")
     marks.label(right, 6400, lost[1][-1] + nudge, "ETU", marks.ETU, va="center")
-    return f"With {n:,} cases, **ETU's regret is {lost[1][now]:.3f}**. PU's, {how}, is {lost[0][now]:.3f}."
+    return f"With {n:,} cases, **ETU's regret is {lost[1][now]:.3f}**. PU, {how}, has a regret of {lost[0][now]:.3f}."
 
 
 noise_and_bias = explore(
@@ -314,13 +324,13 @@ noise_and_bias = explore(
     shift=Slider("Shift in the model's logits", coarse_shifts, 2),
     tuned=Choice("PU's threshold", {"is tuned on labels": True, "trusts the model": False}),
     predict=Predict(
-        "PU's threshold lands near the top of the hill. Take its labels away, and let it **trust the model**. Where does it land?",
+        "Tuned on labels, PU's marks lie around the peak. Let PU **trust the model** instead, at this shift of 2. Where do they go?",
         {
-            "Beside ETU": "It now believes the same wrong numbers, and makes the same mistake.",
-            "All over the hill": "Without labels there is less noise, not more. It is sure of itself, and wrong.",
-            "Still near the top": "That credits the threshold with what the labels did. A threshold has no defence of its own.",
+            "Beside ETU's": "PU now believes the same wrong probabilities as ETU, and flags too many cases in the same way.",
+            "All along the curve": "The labels were the main source of noise. Without them the marks bunch together, in the wrong place.",
+            "They stay around the peak": "It was the labels that kept PU near the peak. A threshold has no protection of its own.",
         },
-        answer="Beside ETU",
+        answer="Beside ETU's",
         at={"tuned": False},
         show=True,
     ),
@@ -329,8 +339,8 @@ noise_and_bias = explore(
         "PU without labels": {"tuned": False},
         "A true model": {"shift": 0},
     },
-    alt="Twenty tries of each rule on the hill of true F1, and mean regret against n. A threshold "
-    "tuned on labels closes in on the top. ETU closes in on a wrong place, and its regret stays.",
+    alt="Twenty decisions of each rule on the curve of true F1, and mean regret against n. A threshold "
+    "tuned on labels closes in on the peak. ETU closes in on a wrong place, and its regret stays.",
 )
 noise_and_bias
 
@@ -338,21 +348,21 @@ noise_and_bias
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Give PU its labels back, and press play. Both clusters tighten as $n$ grows. The tuned threshold closes in on the top of the
-# hill: its error is *noise*. ETU closes in on the wrong place, and its regret settles at about 0.07:
-# that is *bias*. A larger batch is only more of the same wrong numbers.
+# Press **Reset**, and then play. Both clusters tighten as $n$ grows. The tuned threshold closes in on the peak, so its error was noise.
+# ETU closes in on the wrong place, and its regret settles at about 0.07. That is bias.
 #
-# Take PU's labels away, and it lands beside ETU, with the same bias. **What protects PU is the labels.**
-# With a true model the bargain is reversed. Either rule can trust it and lose next to nothing, while
-# tuning still pays for its noise.
+# Without labels, PU has the same bias. **What protects PU is the labels.**
+# Now press **A true model**. Trusting it costs next to nothing, while tuning still pays for its noise.
 #
 # </details>
 #
 # ### How large can the bias be?
 #
-# The paper bounds it by how far the model misjudges two shares: the frauds, and the frauds among any top $k$. A calibrated model
-# gets both right, and has no bias. But that only makes ETU as good as **the best cut of the model's own ranking**. A model that
-# says 0.1 about every one of our cases is calibrated, and earns 0.18 in a large batch, where 0.33 is possible.
+# The paper bounds the bias by how far the model misjudges two things: the number of frauds in all, and the number among the top $k$, for any $k$. A calibrated model
+# gets both right, so it has no bias.
+#
+# But no bias only makes ETU as good as **the best threshold on the model's own ranking**, which may be poor. A model that
+# says 0.1 about every one of our cases is calibrated. It earns 0.18 in a large batch, where 0.33 is possible with the true chances.
 #
 # <details><summary>The bound, with a case by hand (for the theory path and Exercise 9.3)</summary>
 #
@@ -360,7 +370,7 @@ noise_and_bias
 # is $\eta = (0.7, 0.89, 0.1)$. Judge by accuracy, which is $1 - v - p + 2u$. As before, $v$ is the
 # share of cases that are flagged, $p$ the share that are fraud, and $u$ the share that are both.
 #
-# | the rule flags | $v$ | $u$, by the model | $u$, in truth | accuracy promised | accuracy earned |
+# | the rule flags | $v$ | $u$, by the model | $u$, in truth | forecast accuracy | actual accuracy |
 # |:--|:-:|:-:|:-:|:-:|:-:|
 # | the first group | 1/3 | 0.9 / 3 | 0.7 / 3 | **0.703** | 0.570 |
 # | the first two | 2/3 | 1.39 / 3 | 1.59 / 3 | 0.697 | **0.830** |
@@ -368,7 +378,7 @@ noise_and_bias
 #
 # The model cannot be wrong about $v$, since it knows how many it flags. Here it is also right about
 # $p$, which is the last row's $u$. But it misjudges $u$ by up to 0.2 / 3, and accuracy counts $u$ twice,
-# so its promises are off by up to 0.133. It overrates the rule that it picks by that much, *and*
+# so its forecasts are off by up to 0.133. It overrates the rule that it picks by that much, *and*
 # underrates the best rule by as much. The regret is 0.83 − 0.57 = 0.26, at any $n$.
 #
 # Section 4.2 of the paper does this for other metrics, under mild conditions on the metric that it leaves to an appendix.
@@ -382,9 +392,9 @@ noise_and_bias
 #
 # $$\text{regret of ETU} \le 2b + \text{noise}, \qquad \text{regret of tuned PU} \le \text{noise},$$
 #
-# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Both regrets are measured from the best cut of the model's
+# where the noise shrinks like $1/\sqrt{n}$, give or take a logarithm. Both regrets are measured from the best threshold on the model's
 # ranking, on batches from one population. The bound can be very loose: for
-# F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its use is to say which errors matter.
+# F1 with 10% fraud it exceeds 1 at a shift of only 0.25. Its use is to show which of a model's errors matter.
 #
 # > **Where we differ from the paper.** Its bound has $b$ where we have $2b$ ([which text we worked
 # > from](reading.ipynb#The-text-we-worked-from)). The three groups need the 2, since their regret of 0.26 exceeds $b = 0.133$.
@@ -396,19 +406,25 @@ noise_and_bias
 # ## Consistency
 #
 # So far the model was given. Now we train it, on more and more labelled cases. A method is **consistent** if its regret falls to 0 as
-# the training data grow. The regret is now measured from the best that *anyone* could do with the same features.
+# the training data grow. Here regret is measured from the best that *anyone* could do with the same features.
 #
-# There is one kind of consistency for PU and another for ETU, and they give the paper its title.
+# The paper's title refers to two kinds of consistency: for the pooled F1 (PU), and for a batch's expected F1 (ETU). We test on a batch of 2,000 new cases from the same population, where the two nearly agree.
 
-# %% [markdown]
-# Here fraud really does follow a logistic model, with two features. We fit the right model or one of two wrong ones, and PU tunes
-# on the training cases. Each rule then decides 2,000 new cases. On a batch that large, from one population, the two kinds of regret nearly agree.
+# %% [markdown] tags=["slide"]
+# Logistic regression gives each feature a *weight*, and adds them up into a score, $w \cdot x$. It passes the score, plus a constant, through the sigmoid. Let fraud really follow such a model, with two features. We train three models:
+#
+# - one with **the right form**;
+# - one with **wrong probabilities**, which counts each fraud 20 times, as thinning would;
+# - one with **a wrong ranking**, which never sees the second feature.
+#
+# On the left below, each line is a rule learnt from one training set. It flags the cases to its right.
 
 
 # %%
 def logistic_cases(count, seed):
+    """The features, labels and true chances of new cases."""
     draws = np.random.default_rng(seed).random((count, 3))
-    X = ndtri(draws[:, :2])  # two standard normal features
+    X = ndtri(draws[:, :2])  # turns uniform draws into two standard normal features
     eta = expit(X @ [1.2, 1] - 2)
     return X, draws[:, 2] < eta, eta
 
@@ -418,21 +434,25 @@ ideal = etu.optimum(eta_batch)
 
 
 def learn(count, flaw, seed):
-    """Train once. Return the weights, and for each rule its cut on w·x and its regret."""
+    """Train once. Return the weights, and each rule's threshold on w·x and its regret."""
     X, y, _ = logistic_cases(count, seed)
     X = X * [1, flaw != "blind"]  # the blind model never sees the second feature
     model = LogisticRegression(class_weight={1: 20} if flaw == "thinned" else None).fit(X, y)
     w, scores = model.coef_[0], X_batch @ model.coef_[0]
     by_etu = etu.optimum(model.predict_proba(X_batch)[:, 1]).labels == 1
-    cuts = -model.intercept_[0], pu.tune(y, X @ w).threshold, scores[by_etu].min()
-    return w, cuts, [ideal.utility - etu.utility(eta_batch, scores >= cut) for cut in cuts]
+    thresholds = (
+        -model.intercept_[0],  # where the probability is 0.5
+        pu.tune(y, X @ w).threshold,  # PU, tuned on the training cases
+        scores[by_etu].min(),  # the lowest score that ETU flags
+    )
+    return w, thresholds, [ideal.utility - etu.utility(eta_batch, scores >= t) for t in thresholds]
 
 
 training_sizes = [50, 100, 300, 1000, 3000, 10_000]
 flaws = {
-    "of the right form": None,
-    "weighted as if thinned": "thinned",
-    "blind to a feature": "blind",
+    "the right form": None,
+    "wrong probabilities": "thinned",
+    "a wrong ranking": "blind",
 }
 
 
@@ -447,10 +467,10 @@ def mean_regrets(flaw):
 
 # %% jupyter={"source_hidden": true}
 # Figure: the learned rules, and their regret as the training data grow
-three_rules = {"▲ cut at 0.5": marks.HALF, "■ PU": marks.PU, "● ETU": marks.ETU}
+three_rules = {"▲ threshold 0.5": marks.HALF, "■ PU": marks.PU, "● ETU": marks.ETU}
 
 figure, (left, right) = panels(2, widths=[4, 5])
-left.set(title="Where ten tries draw the line", xlabel="First feature", ylabel="Second feature")
+left.set(title="Rules from 10 training sets", xlabel="First feature", ylabel="Second feature")
 left.set(xlim=(-2.7, 2.7), ylim=(-2.7, 2.7), xticks=[-2, 0, 2], yticks=[-2, 0, 2])
 edge = (X_batch @ [1.2, 1])[ideal.labels == 1].min()
 left.fill_between(
@@ -459,7 +479,7 @@ left.fill_between(
 right.set(title="Mean regret", ylabel="Regret, in F1", ylim=(-0.012, 0.46))
 right.axhline(0, color=colors.FAINT, lw=1)
 marks.log_axis(right, "Training cases", [50, 300, 1000, 10_000])
-for across, (name, style) in zip([55, 650, 2600], three_rules.items(), strict=True):
+for across, (name, style) in zip([65, 900, 2900], three_rules.items(), strict=True):
     marks.label(right, across, 0.42, name, style)
 
 
@@ -476,7 +496,7 @@ def draw_consistency(left, right, count, flaw):
     by_half, by_pu, by_etu = mean_regrets(flaw)[:, now]
     return (
         f"Trained on {count:,} cases, **ETU's regret is {by_etu:.3f}** and PU's {by_pu:.3f}. "
-        f"The cut at 0.5 has {by_half:.3f}."
+        f"The threshold 0.5 has a regret of {by_half:.3f}."
     )
 
 
@@ -484,13 +504,13 @@ consistency = explore(
     figure,
     draw_consistency,
     count=Slider("Training cases", training_sizes, 100, drag=Handle(right), play=True),
-    flaw=Choice("The model is", flaws),
+    flaw=Choice("The model has", flaws),
     predict=Predict(
-        "The model has exactly the right form. Take PU, ETU and the cut at 0.5. With ever more training data, whose regret falls to 0?",
+        "The model has the right form. With ever more training data, whose regret in F1 falls to 0: PU's, ETU's, the threshold 0.5's?",
         {
-            "All three rules'": "Perfect probabilities are not a perfect decision. The cut at 0.5 closes in on the best rule for accuracy.",
-            "PU's and ETU's": "Both aim at F1, so once the model is right, so are they.",
-            "PU's alone": "ETU stalled before on a model that more data could not mend. Here they do, and ETU follows.",
+            "All three": "The threshold 0.5 closes in on the best rule for accuracy, which is not the best rule for F1.",
+            "PU's and ETU's": "More data make the model's probabilities true, and both rules then maximise F1.",
+            "PU's alone": "ETU stalls only if the probabilities stay wrong. With the right form, more data make them true.",
         },
         answer="PU's and ETU's",
         at={"count": 10_000},
@@ -509,23 +529,25 @@ consistency
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Press play. The blue and orange lines close in on the edge of the green. The grey ones close in just as surely, on the
-# wrong place: the cut at 0.5 is consistent for accuracy, and not for F1.
+# Press play. PU's and ETU's lines close in on the edge of the green region. The grey lines settle
+# elsewhere: the threshold 0.5 is consistent for accuracy, but not for F1.
 #
-# That a tuned threshold is consistent is due to [Koyejo and others, 2014](reading.ipynb). With **wrong probabilities** PU still gets there, since it needs only the
-# ranking. ETU would need recalibrating. With a **wrong ranking**, neither does. The blind model is nearly calibrated, so ETU has almost no bias,
-# and yet both rules stall at a regret of about 0.1. No choice of cut can bring back a missing feature.
+# With **wrong probabilities**, PU's regret still falls to 0, since tuning needs only the ranking ([Koyejo and others, 2014](reading.ipynb), proved tuning consistent). ETU would need recalibrating.
+#
+# With **a wrong ranking**, both rules stall at a regret of about 0.1, although this model is nearly calibrated. No threshold can bring back a missing feature.
 #
 # </details>
-#
+
+# %% [markdown] tags=["slide"]
 # ## Learning the link
 #
 # *Optional: on the practice path, skip to the exercises.*
 #
-# Misspecification needs no blunder. Logistic regression forms a score $w \cdot x$ from the features
-# $x$, and *assumes* that the **link** from score to probability is a sigmoid. Suppose that the
-# chance of fraud rises in two jumps instead, with a plateau between them. Here are 3,000 such
-# cases, with two features.
+# A model can be misspecified with no blunder at all. The function that turns the score $w \cdot x$ into a probability is called the **link**, and logistic regression *assumes* that it is a sigmoid. Suppose that the
+# true link rises in two jumps instead, with a plateau between them.
+
+# %% [markdown]
+# We fit logistic regression to 3,000 such cases, as our baseline.
 
 
 # %%
@@ -544,30 +566,34 @@ true_w = np.array([1.5, -0.6])
 X, y, _ = draw_cases(3000, np.random.default_rng(0))
 X_new, _, eta_new = draw_cases(3000, np.random.default_rng(1))
 
-# %% [markdown]
-# The paper tries two remedies. **Recalibrated logistic regression** keeps $w$, and replaces the
-# sigmoid with one isotonic fit. The **Isotron** ([Kalai and Sastry, 2009](reading.ipynb)) learns both parts, in turns.
-# It fits an isotonic link to the present scores. Then it nudges $w$ towards the cases that came out
-# more fraudulent than the link expected, and away from the others.
+sigmoid_model = LogisticRegression().fit(X, y)
+sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
+print(f"on new cases, its probabilities are off by {sigmoid_error:.3f} on average")
+
+# %% [markdown] tags=["slide"]
+# The paper tries two remedies. **Recalibrated logistic regression** keeps the weights $w$, and replaces the
+# sigmoid with an isotonic fit.
+#
+# The **Isotron** ([Kalai and Sastry, 2009](reading.ipynb)) learns both the weights and the link. It starts at $w = 0$, and each step does two things:
+#
+# 1. Fit an isotonic link to the present scores.
+# 2. Change $w$ to raise the scores of cases with more fraud than the link predicts, and lower the others.
 
 # %%
 w, history = np.zeros(2), []
 for _ in range(16):
     link = calibration.Isotonic().fit(X @ w, y)
     history.append((w, link))
-    w = w + (y - link.predict(X @ w)) @ X / len(y)
+    residuals = y - link.predict(X @ w)
+    w = w + residuals @ X / len(y)
 
 # %% [markdown]
-# On the left, the shading is the true chance of fraud. The purple lines, which turn with $w$, are
-# where the Isotron's chance passes the middle of each jump.
+# On the left, the shading is the true chance of fraud. The purple lines show where the Isotron puts the two jumps, and their angle shows the direction of $w$.
 
 # %% jupyter={"source_hidden": true}
 # Figure: the Isotron, step by step
-sigmoid_model = LogisticRegression().fit(X, y)
-sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
-
 figure, (left, right) = panels(2, widths=[4, 5])
-left.set(title="The direction", xlabel="First feature (▲ fraud, ● honest)", ylabel="Second feature")
+left.set(title="The jumps", xlabel="First feature (▲ fraud, ● honest)", ylabel="Second feature")
 left.set(xlim=(-2.7, 2.7), ylim=(-2.7, 2.7), xticks=[-2, 0, 2], yticks=[-2, 0, 2])
 plane = np.stack(np.meshgrid(*[np.linspace(-2.7, 2.7, 2)] * 2), axis=-1)
 left.contourf(
@@ -578,7 +604,7 @@ left.plot(*X[:150][y[:150] == 1].T, "^", color=colors.POSITIVE, mew=0, ms=5.5)
 for across, chance in (-0.05, "5%"), (1.1, "40%"), (2.25, "95%"):
     marks.label(left, across, 2.8, chance, colors.POSITIVE, ha="center", size=11)
 true_way = true_w / np.linalg.norm(true_w)
-right.set(title="The link", xlabel="Score w·x, scaled to a spread of 1", ylabel="Chance of fraud")
+right.set(title="The link", xlabel="Score w·x, in standard deviations", ylabel="Chance of fraud")
 right.set(xlim=(-2.5, 2.5), ylim=(-0.02, 1.04))
 along = np.linspace(-2.5, 2.5, 300)
 sigmoid = expit(along * sigmoid_model.decision_function(X).std() + sigmoid_model.intercept_)
@@ -594,7 +620,7 @@ def draw_isotron(left, right, step):
     right.plot(along, link.predict(along * (X @ w).std()), color=colors.OTHER)
     error = np.abs(link.predict(X_new @ w) - eta_new).mean()
     verdict = (
-        f"On new cases its probabilities are **off by {error:.3f}** on average, "
+        f"On new cases its **probabilities are off by {error:.3f}** on average, "
         f"and logistic regression's by {sigmoid_error:.3f}."
     )
     if step == 0:
@@ -604,7 +630,7 @@ def draw_isotron(left, right, step):
     for score in scores[np.searchsorted(link.predict(scores), [0.225, 0.675])]:
         ends = way * score / np.linalg.norm(w) + np.outer([-5, 5], [-way[1], way[0]])
         left.plot(*ends.T, color=colors.OTHER)
-    return f"The Isotron points {np.degrees(np.arccos(way @ true_way)):.0f}° off. {verdict}"
+    return f"The Isotron's w is {np.degrees(np.arccos(way @ true_way)):.0f}° from the true direction. {verdict}"
 
 
 isotron_steps = explore(
@@ -612,13 +638,13 @@ isotron_steps = explore(
     draw_isotron,
     step=Slider("Step", steps(0, 15), 10, play=True),
     predict=Predict(
-        "After ten steps the Isotron has found both jumps. At **step 1** its direction was far off. What did its link look like then?",
+        "After ten steps the Isotron has found both jumps. At **step 1** its w pointed the wrong way. What did its link look like?",
         {
-            "Two sharp jumps, misplaced": "A wrong direction does not just move the scores. It mixes cases from both sides of each jump.",
-            "Smeared into a ramp": "Cases with the same wrong score lie on both sides of a jump, so their chances average out.",
-            "A sigmoid": "The Isotron never assumes a shape. It starts from a flat link, not from logistic regression.",
+            "Two sharp jumps, misplaced": "With a wrong w, cases from both sides of a jump get the same score. That blurs the jump.",
+            "A gradual rise": "With a wrong w, cases from both sides of a jump get the same score, and their chances average out.",
+            "A flat line": "The link is flat only at step 0. Even this wrong w tends to give the frauds higher scores.",
         },
-        answer="Smeared into a ramp",
+        answer="A gradual rise",
         at={"step": 1},
         show=True,
     ),
@@ -631,14 +657,12 @@ isotron_steps
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Press play. A wrong direction smears the two jumps into ramps, since it mixes cases from both
-# sides of each. They sharpen as $w$ swings round, and by step 10 the error is under a third of
-# logistic regression's. No sigmoid can follow that shape. With many features the Isotron goes on to
-# fit noise, so the library's version chooses its number of steps on held-out rows.
+# Press play. The jumps sharpen as $w$ turns towards the true direction. By step 10 the error in the Isotron's probabilities is under a third of
+# logistic regression's, whose sigmoid cannot follow the jumps.
 #
 # </details>
 #
-# Each remedy is one line with the library. What do they earn on the new cases, taken as one batch?
+# With many features, too many steps would fit noise, so the library's Isotron stops at the step that does best on held-out cases. What is ETU's regret with each model, on the new cases as one batch?
 
 # %%
 models = {
@@ -653,9 +677,8 @@ for name, model in models.items():
     print(f"{name:>12}: regret {regrets[name]:.3f}")
 
 # %% [markdown]
-# Both remove nearly all of the regret. Logistic regression had found a good direction, and only its
-# link was wrong, so the cheaper remedy is enough here. Lesson 10 asks whether that holds on real
-# data.
+# Both remedies remove nearly all of the regret. Logistic regression had found good weights, and only its
+# link was wrong, so recalibrating is enough here. Lesson 10 tries real data.
 #
 # ## Exercises
 #
@@ -679,9 +702,10 @@ check("9.1", answer)
 # </details>
 # <details><summary>Solution</summary>
 #
-# The model's odds are 4, and 9 times too high. Odds of 4 : 9 are a probability of 4/13, or 0.31. When
-# you know how the data were thinned, this repair needs no labels. It is `calibration.shift`. It is right only if the classes' shares have moved and each class
-# looks as it did, as after thinning at random. [Lesson 12](12_days_that_differ.ipynb) shows real days on which that is false, and the repair does harm.
+# The model's odds are 4, and 9 times too high. Odds of 4 : 9 are a probability of 4/13, or 0.31.
+#
+# When you know how the data were thinned, this repair needs no labels. The library calls it `calibration.shift`. It is right only if the share of fraud has changed while frauds and honest cases each
+# look as they did, as after thinning at random. [Lesson 12](12_days_that_differ.ipynb) shows real days on which that is false, and the repair does harm.
 #
 # ```python
 # odds = 0.8 / 0.2 / 9
@@ -709,7 +733,7 @@ check("9.2", answer)
 # </details>
 # <details><summary>Solution</summary>
 #
-# The model flags one case, which earns 0.639. The best decision flags two and earns 0.751.
+# Given the cubes, ETU flags one case, which earns 0.639. The best decision flags two and earns 0.751.
 #
 # ```python
 # answer = etu.optimum(eta).utility - etu.utility(eta, etu.optimum(eta**3).labels)  # 0.112
@@ -719,9 +743,8 @@ check("9.2", answer)
 #
 # ### Exercise 9.3 · The bias terms (theory path)
 #
-# Write $b$ for a population of equally large groups. The arrays `eta` and `reported` hold each group's
-# true and reported probability, sorted so that `reported` falls. The threshold rules flag the first
-# group, or the first two, and so on. `U` and `P` are the two constants, in the box that opens under "How large can the bias be?".
+# First open the fold under "How large can the bias be?", which defines $b$, $U$ and $P$. Return $b$ for a population of equally large groups. The arrays `eta` and `reported` hold each group's
+# true and reported probability, highest `reported` first. A rule flags the first $k$ groups, for any $k$.
 
 
 # %%
@@ -769,8 +792,8 @@ check("9.4", invented)
 # </details>
 # <details><summary>Solution</summary>
 #
-# The truth is murky, and the best decision flags nine. A model that is sure of the first three has the right order and the right total, and it
-# flags only those. The total is one point of a reliability graph. ETU relies on all of them.
+# In truth all ten cases are doubtful, and the best decision flags nine. A model that is sure of the first three has the right order and the right total, but ETU then
+# flags only those three. The right total says only that the probabilities are right on average. ETU needs them to be right at every level of score.
 #
 # ```python
 # invented = [0.99, 0.98, 0.97, 0.012, 0.011, 0.01, 0.009, 0.007, 0.006, 0.005]
@@ -782,9 +805,9 @@ check("9.4", invented)
 # ## Remember
 #
 # 1. A tuned threshold needs a good ranking and some labels. ETU needs the probabilities to be right. Neither mends a poor ranking.
-# 2. Tuning on labels makes noise, which shrinks as they grow in number. Trusting a wrong model makes
+# 2. Tuning on labels brings noise, which shrinks with more labels. Trusting a wrong model brings
 #    bias, for ETU or for a threshold, and no batch size cures it.
-# 3. Calibrate before you use ETU, and do not take its promise for a measurement.
+# 3. Calibrate before you use ETU, and do not take its forecast for a measurement.
 
 # %% [markdown]
 # *In the paper:* Section 4.2, and Section 1 for the two kinds of consistency. On the practice path, go on to [lesson 11](11_your_own_scores.ipynb).

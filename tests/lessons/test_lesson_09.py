@@ -35,7 +35,10 @@ def mean_above(cut, function):
 
 
 def test_the_table_worked_by_hand(lesson):
-    truth, model = TEXT.read(r"are \eta = ({}, {})"), TEXT.read(r"reports \hat\eta = ({}, {})")
+    truth, model = (
+        TEXT.read(r"of fraud \eta = ({}, {})"),
+        TEXT.read(r"estimates, \hat\eta = ({}, {})"),
+    )
     options = [1, 0], [1, 1]
     for name, y in {
         "A and B": [1, 1],
@@ -49,7 +52,9 @@ def test_the_table_worked_by_hand(lesson):
     TEXT.says("by the model | | | {} | {} | | expected in truth | | | {} | {}", *believed, *true)
     assert lesson["decision"].k == 2 and lesson["regret"] == approx(true[0] - true[1])
     told = believed[1], true[1], true[0], lesson["regret"]
-    TEXT.says("*promises* {} … *earns* {}. … have earned {}, and the difference of {}", *told)
+    TEXT.says(
+        "model's chances, {}. … true chances: {}. … have earned {}. The difference of {}", *told
+    )
 
 
 def test_a_shift_keeps_the_auc(lesson):
@@ -58,20 +63,24 @@ def test_a_shift_keeps_the_auc(lesson):
 
 
 def test_etu_believes_and_pu_does_not(lesson):
-    promised, by_etu, by_pu = lesson["promises"](False)
+    forecast, by_etu, by_pu = lesson["at_every_shift"](False)
     true = lesson["logit_shifts"].index(0)
-    for value in promised[true], by_etu[true]:
+    for value in forecast[true], by_etu[true]:
         TEXT.says("meet at a shift of 0, at {}", value)
-    TEXT.says("in four, promises {} and earns {}", promised[-1], by_etu[-1])
+    TEXT.says("an F1 of {}, but its actual F1 is {}", forecast[-1], by_etu[-1])
+    TEXT.says("Still {}: … {}, the same as PU's", by_etu[-1], by_pu[-1])
+    TEXT.says("{}, as it forecast: … so {} stays", forecast[-1], forecast[-1])
     assert by_pu == approx(by_etu[true], abs=0.005)
-    assert lesson["promises"](True) == approx(by_etu[true], abs=0.005)
+    assert lesson["at_every_shift"](True) == approx(by_etu[true], abs=0.005)
     flagged = etu.curves(lesson["shifted"](lesson["fraud_days"], 3)).argmax(axis=1)
     assert flagged.mean() == approx(25 * TEXT.read("flags about {} cases in four"), abs=2)
-    assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [f"earns {by_etu[-1]:.2f}"]
+    assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [
+        f"its actual F1 is {by_etu[-1]:.2f}"
+    ]
 
 
 def test_scores_far_too_low_make_etu_flag_nothing(lesson):
-    earned = [lesson["promise_and_earnings"](shift, False)[1] for shift in (-1, -2, -3)]
+    earned = [lesson["forecast_and_actual"](shift, False)[1] for shift in (-1, -2, -3)]
     assert earned[0] > 0.29 and max(earned[1:]) < 0.01
     flagged = etu.curves(lesson["shifted"](lesson["fraud_days"], -2)).argmax(axis=1)
     assert np.mean(flagged == 0) > 0.95
@@ -129,11 +138,11 @@ def test_three_groups_need_the_factor_of_two():
     TEXT.says("misjudges u by up to {} / 3, … off by up to {}", 3 * b / U, b)
     TEXT.says("should give {}", b)
     assert find("9.3").answer(eta, reported, U, P) == approx(b)
-    promised, earned = ((rules * e + (1 - rules) * (1 - e)).mean(axis=1) for e in (reported, eta))
-    table = np.c_[rules.mean(axis=1), rules @ reported, rules @ eta, promised, earned]
+    forecast, earned = ((rules * e + (1 - rules) * (1 - e)).mean(axis=1) for e in (reported, eta))
+    table = np.c_[rules.mean(axis=1), rules @ reported, rules @ eta, forecast, earned]
     for name, row in zip(["the first group", "the first two", "all three"], table[1:], strict=True):
         TEXT.says(name + " | {} | {} / 3 | {} / 3 | {} | {}", *row)
-    assert (promised - earned)[1:3] == approx([b, -b])
+    assert (forecast - earned)[1:3] == approx([b, -b])
     for copies in 1, 10, 300:
         truth, model = np.repeat(eta, copies), np.repeat(reported, copies)
         flags = etu.optimum(model, "accuracy").labels
@@ -175,6 +184,9 @@ def test_the_isotron_finds_the_direction_and_then_the_link(lesson):
     assert degrees_off(lesson["history"][1][0]) > 45
     assert degrees_off(lesson["history"][10][0]) < 5
     assert degrees_off(lesson["sigmoid_model"].coef_[0]) < 5
+    scores, (_, link) = lesson["X"] @ lesson["history"][1][0], lesson["history"][1]
+    rise = link.predict(np.linspace(-2, 2, 21) * scores.std())
+    assert np.diff(rise).max() < 0.2 and np.ptp(rise) > 0.8  # gradual: no jump, and not flat
     assert error(1) > error(5) > error(10)
     assert error(10) < lesson["sigmoid_error"] / 3
     regrets = lesson["regrets"]
@@ -205,4 +217,4 @@ def test_the_other_solutions(lesson):
     chance = expit(logit(said) + logit(real) - logit(trained))
     TEXT.says("a probability of {}, or {}", chance, chance)
     assert find("9.1").answer == approx(chance)
-    TEXT.says("murky, and the best decision flags {}", etu.optimum(lesson["ten_cases"]).k)
+    TEXT.says("doubtful, and the best decision flags {}", etu.optimum(lesson["ten_cases"]).k)

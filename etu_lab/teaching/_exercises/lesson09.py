@@ -49,11 +49,11 @@ EXERCISES = {
         [
             (
                 _BEST.utility - _CHOSEN.utility,
-                "That subtracts what the model promises. Value its decision by the true `eta`.",
+                "That subtracts ETU's forecast. Value its decision by the true `eta`.",
             ),
             (_EARNED, "That is what the decision earns. How far is it below the best?"),
-            (_EARNED - _BEST.utility, "The other way round: regret is the best less the earned."),
-            (0, "The cubes keep the order, but ETU also takes k from them."),
+            (_EARNED - _BEST.utility, "The other way round: regret is the best less the actual."),
+            (0, "The cubes keep the order, but they change how many cases ETU flags."),
         ],
     ),
     "9.3": Exercise(
