@@ -54,7 +54,7 @@ from etu_lab.teaching import (
 #
 # | rule | it flags | it scores | expected F1 |
 # |:--|:--|:--|:-:|
-# | PU's threshold | the first case | 1 if only that is fraud, 2/3 if both are | 0.18 × 1 + 0.02 × 2/3 = 0.19 |
+# | PU's threshold | the first case | 1 if only that is fraud, 2/3 if both are | 0.2 × 0.9 × 1 + 0.2 × 0.1 × 2/3 = 0.19 |
 # | Expected Test Utility (ETU) | nothing | 1 if neither is fraud | 0.8 × 0.9 = 0.72 |
 #
 # The threshold's *regret* on this day is the difference, 0.53.
@@ -217,7 +217,7 @@ meeting
 
 # %% [markdown] tags=["slide"]
 # To picture the definition, start from one rule and add or remove false alarms, so that only $v$ changes. Plot the metric against $v$.
-# Through the starting point, draw two lines of slope $+V$ and $-V$. They enclose a **cone**, with its *tip* at that point.
+# Through the starting point, draw two lines of slope $+V$ and $-V$. The region between them, to the left and right, is a **cone**, with its *tip* at that point.
 #
 # A p-Lipschitz metric stays inside the cone, wherever you put the tip.
 
@@ -317,10 +317,10 @@ cone
 #
 # </details>
 #
-# For F1 the floor is $p$, which gives $U = 2/p$ and $V = P = 1/p$. So the rarer the fraud, the steeper F1 can be. The library knows each metric's constants:
+# For F1 the floor is $p$, which gives $U = 2/p$ and $V = P = 1/p$. So the rarer the fraud, the steeper F1 can be.
 
 # %%
-for name in "accuracy", "f1", "jaccard", "am":
+for name in "accuracy", "f1", "jaccard", "am":  # the library knows each metric's constants
     common, rare = (np.round(metrics.get(name).lipschitz(p), 1).tolist() for p in (0.5, 0.01))
     print(f"{name:9} U, V, P at p = 0.5: {common}   at p = 0.01: {rare}")
 
@@ -360,7 +360,7 @@ for name in "accuracy", "f1", "jaccard", "am":
 # %% [markdown] tags=["slide"]
 # ## Theorem 1: so the peaks agree
 #
-# Each rule can be judged on the other's ground.
+# We can judge PU by the day, and ETU by the year. That gives two regrets.
 #
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
@@ -440,7 +440,7 @@ show(
 # %% [markdown] tags=["slide"]
 # ## The bounds against the facts
 #
-# Lemma 1 is generous about the luck of the cases. The Dvoretzky–Kiefer–Wolfowitz inequality limits that luck more sharply, and gives a tighter **DKW bound** on the same distance:
+# Lemma 1 allows for more luck in the cases than it needs to. The Dvoretzky–Kiefer–Wolfowitz inequality limits that luck more sharply, and gives a tighter **DKW bound** on the same distance:
 #
 # $$(U + V + P) \sqrt{\frac{\ln(2/\delta)}{2n}} + \frac{U + P}{2\sqrt{n}}.$$
 #
@@ -448,7 +448,7 @@ show(
 # A bound of 1 or more is **vacuous**: it says nothing, since F1 lies between 0 and 1.
 
 # %% [markdown]
-# The next cell measures the distance and both regrets on each day. In this section an empty day scores 0, so that flagging nothing earns no reward.
+# We measure the distance and both regrets on each simulated day. In this section an empty day scores 0, so that flagging nothing earns no reward.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)

@@ -51,7 +51,7 @@ from etu_lab.teaching import (
 # brings exactly the expected counts. That is 1.3 frauds in all, and 0.9 frauds caught if you flag the first case.
 # Put those counts into F1 = 2 × caught / (flagged + frauds).
 #
-# | flag | shortcut: F1 of the average day | exact: expected F1, as in lesson 4 |
+# | flag | shortcut: F1 of the average day | exact: expected F1 |
 # |:--|:-:|:-:|
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
@@ -74,7 +74,7 @@ from etu_lab.teaching import (
 # %% [markdown]
 # The paper traces the idea to [Lewis, 1995](reading.ipynb). It is quick because each step, from one $k$ to the next, only adds one $\eta$ to a running sum.
 #
-# In this lesson an empty day (0/0) scores 0. In the code, `eta` comes sorted, likeliest first.
+# In this lesson an empty day (0/0) scores 0.
 
 # %%
 f1 = metrics.get("f1", zero_division=0)
@@ -86,6 +86,7 @@ def running_sum(values):
 
 
 def zeroth_order(eta, metric):
+    """The shortcut's values for k = 0 … n. `eta` comes sorted, likeliest first."""
     n = len(eta)
     u, v, p = running_sum(eta) / n, np.arange(n + 1) / n, np.mean(eta)
     return metric(u, v, p)
@@ -96,7 +97,7 @@ print("library", etu.curve([0.9, 0.4], f1, method="zeroth").round(3))
 print("exact  ", etu.curve([0.9, 0.4], f1).round(3))
 
 # %% [markdown]
-# Each line above gives the values for $k$ = 0, 1 and 2. We call such a list a *curve*. Now watch the algorithm build the curve for ten cases.
+# We call the list of values for $k = 0, 1, \dots, n$ a *curve*. Now watch the algorithm build the curve for ten cases.
 
 # %%
 ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
@@ -190,7 +191,7 @@ algorithm_1
 #
 # $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
 #
-# The two shares also move together, since a flagged fraud raises both. Their covariance is the variance of the labels that they have in common, which is $\sigma_u^2$ again.
+# The two shares also move together, since a flagged fraud raises both. Their covariance is the variance of the part that they have in common, the flagged cases, so it is $\sigma_u^2$ again.
 
 # %% [markdown] tags=["slide"]
 # The **second-order** approximation adds one correction for each variance, and one in the middle for the covariance:
@@ -227,7 +228,7 @@ print("library", etu.curve([0.9, 0.4], f1, method="second").round(3))
 # With the correction, flagging the first case beats flagging both, as it does in the exact values.
 
 # %% [markdown] tags=["slide"]
-# ## A wrong value, and a good decision
+# ## Error and regret in larger batches
 #
 # The paper's Figure 1 tries both approximations on larger batches, with each $\eta$ drawn uniformly between 0 and 1. We repeat it, and measure three things.
 #
@@ -316,8 +317,8 @@ def draw_figure_1(left, right, n, version):
         return f"Without the ½, the second order has **{worse:.1f} times the error** of the zeroth order."
     smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
     return (
-        f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet its "
-        f"**regret is {smaller:,.0f} times smaller than its error**."
+        f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet its regret is "
+        f"**{smaller:,.0f} times smaller** than its error."
     )
 
 

@@ -306,7 +306,7 @@ def draw_pooling(ax, step):
         middle = edges[i : i + 2].mean()
         marks.label(ax, middle, shares[i] + 0.06, names[i], colors.OTHER, ha="center")
     if step == len(stages) - 1:
-        return f"No block is higher than the next, so **we are done**. The {len(places)} scores now share {len(set(shares))} probabilities."
+        return f"No block is higher than the next, so we are done. The {len(places)} scores now share **{len(set(shares))} probabilities**."
     i = np.flatnonzero(np.diff(shares) < 0)[0]
     ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
     pair = blocks[i] + blocks[i + 1]
@@ -323,7 +323,7 @@ pooling = explore(
     predict=Predict(
         "Cases 7 and 8 form a block whose share of frauds is 1/2. What will their probability be when the pooling is finished?",
         {
-            "Still 1/2": "A block is never final. Cases 9 to 11 pool to a lower share, and then this block must join them.",
+            "Still 1/2": "A block can be pooled again. Cases 9 to 11 pool to a lower share, and then this block must join them.",
             "Lower": "Cases 9 to 11 pool to a share below 1/2, so this block joins them and is pulled down.",
             "Higher": "A block rises only by pooling with a higher block on its left, and there is none.",
         },
@@ -462,7 +462,7 @@ race
 #
 # Are lesson 1's naive Bayes and decision tree calibrated? A tree's score is the share of positives among the training cases in one of its boxes, called a **leaf**. We try leaves of several sizes.
 #
-# In the figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be.
+# In the next figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be.
 
 # %% [markdown]
 # Two data sets come with the course: handwritten digits, where an 8 is positive, and breast cancer, where a malignant tumour is. The blog post *The Basics of Classifier Evaluation: Part 2* uses
@@ -547,8 +547,8 @@ def draw_models(left, right, leaf, repair, name):
         before = f" (unrepaired: {tables[0].ece:.3f})" if repair else ""
         marks.label(ax, -0.04, 0.97, f"ECE {table.ece:.3f}{before}", color)
     return (
-        f"In its highest bin, the {'repaired ' if repair else ''}**tree says {x[-1]:.0%}, and "
-        f"{y[-1]:.0%} of the cases are positive**."
+        f"In its highest bin, the {'repaired ' if repair else ''}tree says {x[-1]:.0%}, and "
+        f"**{y[-1]:.0%} are positive**."
     )
 
 
@@ -560,7 +560,7 @@ real_models = explore(
     repair=Choice("Repair", {"none": 0, "isotonic": 2, "Platt": 1}),
     name=Choice("Data", {titles[name]: name for name in names}),
     predict=Predict(
-        "This tree's leaves may hold one case each. With at least **50 cases** a leaf, it fits its training data worse. Where do its dots go?",
+        "The tree's leaves can be as small as one case. Forced to hold **50 cases** each, they fit the training data worse. Where do its dots go?",
         {
             "Away from the diagonal": "A closer fit to the training cases is not a better probability. A leaf of one case can only say 0 or 1.",
             "Towards the diagonal": "The share of positives among 50 cases is a fair estimate of a chance.",

@@ -170,7 +170,7 @@ def draw_believer(left, right, shift, repaired):
     )
     marks.label(right, 2.85, 0.24 if repaired else 0.15, "ETU, actual", marks.ETU, ha="right")
     return (
-        f"ETU forecasts an F1 of {forecast[now]:.2f}, and **its actual F1 is {by_etu[now]:.2f}**. "
+        f"ETU forecasts an F1 of {forecast[now]:.2f}, and its **actual F1 is {by_etu[now]:.2f}**. "
         f"PU, tuned on labels, gets {by_pu[now]:.2f}."
     )
 
@@ -234,12 +234,12 @@ for shift in -1, -2, -3:
 #
 # A rule can err in two ways. **Noise** is error that varies from sample to sample. **Bias** is error that every sample shares.
 #
-# Give each rule $n$ cases: a validation set for PU, and a batch for ETU. Each mark on the left below is one sample's decision, on the curve of true F1 against the share flagged.
+# Give each rule $n$ cases: a validation set for PU, and a batch for ETU. The next figure plots true F1 against the share of cases flagged, and marks each sample's decision on that curve.
 #
 # PU can also do without labels. It then *trusts the model*, and takes the threshold that would be best if the scores were true chances.
 
 # %% [markdown]
-# Each rule's regret is measured from the best that it could have done with the true chances.
+# Each rule's regret is measured from the best that it could have done with the true chances. A shaded band shows how widely a rule's decisions spread.
 
 
 # %%
@@ -411,13 +411,14 @@ noise_and_bias
 # The paper's title refers to two kinds of consistency: for the pooled F1 (PU), and for a batch's expected F1 (ETU). We test on a batch of 2,000 new cases from the same population, where the two nearly agree.
 
 # %% [markdown] tags=["slide"]
-# Logistic regression gives each feature a *weight*, and adds them up into a score, $w \cdot x$. It passes the score, plus a constant, through the sigmoid. Let fraud really follow such a model, with two features. We train three models:
+# Logistic regression multiplies each feature in $x$ by a *weight* in $w$, and adds up the results into a score, $w \cdot x$. It passes the score, plus a constant, through the sigmoid. Let fraud really follow such a model, with two features. We train three models:
 #
 # - one with **the right form**;
 # - one with **wrong probabilities**, which counts each fraud 20 times, as thinning would;
 # - one with **a wrong ranking**, which never sees the second feature.
-#
-# On the left below, each line is a rule learnt from one training set. It flags the cases to its right.
+
+# %% [markdown]
+# In the figure's left panel, each line is a rule learnt from one training set. It flags the cases to its right. The best rule flags the green region.
 
 
 # %%
@@ -506,7 +507,7 @@ consistency = explore(
     count=Slider("Training cases", training_sizes, 100, drag=Handle(right), play=True),
     flaw=Choice("The model has", flaws),
     predict=Predict(
-        "The model has the right form. With ever more training data, whose regret in F1 falls to 0: PU's, ETU's, the threshold 0.5's?",
+        "Compare PU, ETU and the threshold 0.5, on a model of the right form. With ever more training data, whose regret falls to 0?",
         {
             "All three": "The threshold 0.5 closes in on the best rule for accuracy, which is not the best rule for F1.",
             "PU's and ETU's": "More data make the model's probabilities true, and both rules then maximise F1.",
@@ -537,11 +538,11 @@ consistency
 # With **a wrong ranking**, both rules stall at a regret of about 0.1, although this model is nearly calibrated. No threshold can bring back a missing feature.
 #
 # </details>
+#
+# *The next section is optional. On the practice path, skip to the exercises.*
 
 # %% [markdown] tags=["slide"]
 # ## Learning the link
-#
-# *Optional: on the practice path, skip to the exercises.*
 #
 # A model can be misspecified with no blunder at all. The function that turns the score $w \cdot x$ into a probability is called the **link**, and logistic regression *assumes* that it is a sigmoid. Suppose that the
 # true link rises in two jumps instead, with a plateau between them.
@@ -577,7 +578,7 @@ print(f"on new cases, its probabilities are off by {sigmoid_error:.3f} on averag
 # The **Isotron** ([Kalai and Sastry, 2009](reading.ipynb)) learns both the weights and the link. It starts at $w = 0$, and each step does two things:
 #
 # 1. Fit an isotonic link to the present scores.
-# 2. Change $w$ to raise the scores of cases with more fraud than the link predicts, and lower the others.
+# 2. Change $w$ to raise the frauds' scores and lower the honest cases'. A case counts for more, the further its label is from the link's probability.
 
 # %%
 w, history = np.zeros(2), []
@@ -620,7 +621,7 @@ def draw_isotron(left, right, step):
     right.plot(along, link.predict(along * (X @ w).std()), color=colors.OTHER)
     error = np.abs(link.predict(X_new @ w) - eta_new).mean()
     verdict = (
-        f"On new cases its **probabilities are off by {error:.3f}** on average, "
+        f"Its probabilities are **off by {error:.3f}**, "
         f"and logistic regression's by {sigmoid_error:.3f}."
     )
     if step == 0:

@@ -104,10 +104,10 @@ for method, decision in flags.items():
 #
 # Logistic regression is usually **regularised**: in training it pays a penalty for large weights, so that it does not fit noise. Small weights give every case a similar score, so a heavy penalty flattens the probabilities.
 #
-# The number $C$ is the inverse of the penalty's strength: **the smaller $C$, the heavier the penalty**. So far we have used $C = 1$, a light penalty.
+# The number $C$ is the inverse of the penalty's strength: **the smaller $C$, the heavier the penalty**. Our first experiment used $C = 1$, a light penalty.
 
 # %% [markdown]
-# `experiments.run` repeats our experiment over several splits and values of $C$, for F1 and for Jaccard. We run it on two data sets that come with the course: digits, and breast cancer, where a malignant tumour is a positive.
+# We now repeat the experiment over several splits and values of $C$, for F1 and for Jaccard. We use two data sets that come with the course: digits, and breast cancer, where a malignant tumour is a positive.
 
 # %%
 bundled = {"digits": "digits", "breast cancer (diagnostic)": "breast_cancer_diagnostic"}
@@ -206,9 +206,9 @@ regularisation = explore(
     C=Slider("Inverse penalty, C", C_values, 0.001, drag=Handle(right)),
     name=Choice("Data", bundled),
     predict=Predict(
-        "On digits, this heavy penalty ruins logistic ETU's F1. **Breast cancer** is easier to classify. What harm does it do there?",
+        "On digits, this heavy penalty harms logistic ETU. **Breast cancer** is easier to classify. How much harm does the penalty do there?",
         {
-            "More: there is more F1 to lose": "The harm comes from flat probabilities, and these stay further apart than those of the digits.",
+            "More: there is more F1 to lose": "The harm comes from flat probabilities, and breast cancer's flatten less than the digits' do.",
             "The same: C is the same": "The penalty is weighed against the evidence in the data, and here the evidence is stronger.",
             "Less: the evidence is stronger": "The probabilities flatten less, so ETU flags closer to the right number of cases.",
         },
@@ -251,7 +251,7 @@ regularisation
 # | webpage | a web page | in a rare category (3%) | 34,780 | 300 |
 # | spambase | an email | spam (39%) | 4,601 | 57 |
 # | image | a patch of an outdoor picture | one of four surfaces (57%) | 2,310 | 18 |
-# | breast cancer | a tissue sample (not the set used above) | malignant (35%) | 683 | 9 |
+# | breast cancer | a tissue sample (a second such set) | malignant (35%) | 683 | 9 |
 
 # %% [markdown]
 # The first three sets have several classes. Each class takes a turn as the positive one, and the metric is averaged over the classes.
@@ -369,7 +369,7 @@ def draw_levels(left, right, method, C, metric):
     draw_printed(right, printed - mean, ms=6)
     gaps = np.abs(printed - mean)
     return (
-        f"The paper's value is **inside our error bar on {inside_our_bar(method, C, metric)} of "
+        f"The paper's value is inside our error bar on **{inside_our_bar(method, C, metric)} of "
         f"{len(sets)} sets**. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
     )
 
@@ -418,7 +418,7 @@ beside_the_paper
 # %% [markdown] tags=["slide"]
 # ## Do the paper's claims hold?
 #
-# The paper's claims are about *differences* between methods, so they can hold even where our numbers differ from its own. Its Table 3 supports three:
+# The paper's claims are about *differences* between methods, so they can hold even where our numbers differ from its own. It draws three claims from its Table 3:
 #
 # 1. Recalibration is "in general much better" than plain logistic regression.
 # 2. The Isotron improves on logistic regression in several cases.
@@ -462,7 +462,7 @@ def draw_claim(left, right, claim, metric):
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
         ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
-    return f"Over the seven sets, **{spoken[claim[0]]} minus {claim[1]} is {ranges[0]}** at C = 1, and {ranges[1]} at C = 0.001."
+    return f"Across the sets, {spoken[claim[0]]} minus {claim[1]} gives **differences of {ranges[0]}** at C = 1, and {ranges[1]} at C = 0.001."
 
 
 verdicts = explore(

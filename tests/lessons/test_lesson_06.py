@@ -24,7 +24,7 @@ def test_the_day_worked_by_hand(lesson):
     TEXT.says("distribution, with {} fraud", lesson["meeting_population"].prevalence)
     a, b = TEXT.read("two cases, at {} and {}")
     by_pu, by_etu = a * (1 - b + b * 2 / 3), (1 - a) * (1 - b)
-    TEXT.says("{} × 1 + {} × {} = {}", a * (1 - b), a * b, 2 / 3, by_pu)
+    TEXT.says("{} × {} × 1 + {} × {} × {} = {}", a, 1 - b, a, b, 2 / 3, by_pu)
     TEXT.says("is fraud | {} × {} = {}", 1 - a, 1 - b, by_etu)
     TEXT.says("only that is fraud, {} if both are", metrics.get("f1").score([1, 1], [1, 0]))
     TEXT.says("is the difference, {}", by_etu - by_pu)

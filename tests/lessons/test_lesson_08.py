@@ -135,7 +135,7 @@ def test_the_real_models_work_in_double_precision(lesson):
 def test_the_real_models_open_on_the_tree_that_the_prose_describes(lesson):
     assert lesson["real_models"].values["leaf"] == 1
     said = prose.Prose(lessons.sentence(lesson["real_models"]))
-    assert said.read("says {}, and {} of the cases") == approx((1, 0.6), abs=0.05)
+    assert said.read("says {}, and {} are positive") == approx((1, 0.6), abs=0.05)
 
 
 def test_a_timid_model_huddles_in_the_middle(lesson):

@@ -75,7 +75,7 @@ def test_etu_believes_and_pu_does_not(lesson):
     flagged = etu.curves(lesson["shifted"](lesson["fraud_days"], 3)).argmax(axis=1)
     assert flagged.mean() == approx(25 * TEXT.read("flags about {} cases in four"), abs=2)
     assert lessons.sentence(lesson["believer"]).split("**")[1::2] == [
-        f"its actual F1 is {by_etu[-1]:.2f}"
+        f"actual F1 is {by_etu[-1]:.2f}"
     ]
 
 

@@ -94,16 +94,16 @@ def test_the_description_of_each_set(name):
 
 
 def test_our_levels_against_the_papers(lesson):
-    assert " 0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
+    assert "**0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
     C, inside = TEXT.read("With our C at {}"), TEXT.read("penalty {} sets come inside")
-    assert f" {inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
+    assert f"**{inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
     TEXT.says("On some: {} sets come inside", inside)
     mean, sd, printed = lesson["ours_and_printed"]["logistic", 1, "f1"]
     assert sum(abs(printed - mean) < 2.2 * sd) == 2
     before, after = ((m - PRINTED.loc["f1"]).logistic.abs() for m in (DEFAULT, HEAVY))
     assert (after - before)[["letters", "image"]].min() > 0.03
     for method in "isotron", "recalibrated", "pu":
-        assert " 0 of 7" not in lessons.sentence(lesson["beside_the_paper"], method=method)
+        assert "**0 of" not in lessons.sentence(lesson["beside_the_paper"], method=method)
     gaps = DEFAULT - PRINTED.loc["f1"]
     for name in "spambase", "webpage":
         TEXT.says("we are {} higher", gaps.logistic[name])
