@@ -84,8 +84,8 @@ class Seen:
         if moved and abs(logit(eta.mean()) - logit(self.prevalence)) > np.log(ODDS):
             found.append(
                 f"The new cases have a mean probability of {eta.mean():.1%}, where the labelled "
-                f"ones had {self.prevalence:.1%}. Their true prevalence may have moved further. "
-                "Label some new batches, and check what the rule earns on them."
+                f"ones had {self.prevalence:.1%}. The true prevalence may have moved even more. "
+                "Label some new batches, and check what the rule scores on them."
             )
         size, (least, most) = int(np.median(np.bincount(batch))), self.sizes
         large = LARGE / min(self.prevalence, 1 - self.prevalence)

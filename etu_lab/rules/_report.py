@@ -49,8 +49,8 @@ def described(trial: Trial, batches: Ints | int, task: Task) -> str:
     if task.raw:
         text += " The scores are not probabilities, so 0.5 applies to their calibrated values."
     return (
-        f"{text} The intervals describe the labelled period. Later batches can score well outside "
-        "them, so keep checking some labels."
+        f"{text} The intervals describe the labelled rows only. Later batches can score well "
+        "outside them, so keep checking some labels."
     )
 
 
@@ -120,7 +120,8 @@ class Report(Decider):
                 ties.append(f"{called} {interval}")
         sentences += [f"{verb} {_listed(rules)}." for verb, rules in leads.items() if rules]
         sentences += ["So choose the one-line rule if you can."] if losses else []
-        return " ".join([*sentences, "Each range is a 95% interval for the advised rule's lead."])
+        ranges = "Each range is a 95% interval for its lead in the mean score of a batch."
+        return " ".join([*sentences, ranges])
 
     @property
     def thresholds(self) -> dict[str, float]:

@@ -57,21 +57,21 @@ fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percent
 
 
 def verdicts(threshold):
-    """At each prevalence: the shares caught and flagged, the accuracy and the F1."""
+    """At each prevalence: the shares of all cases caught and flagged, the accuracy and the F1."""
     caught, flagged = np.transpose([world.rates(threshold) for world in fraud_worlds])
     frauds = np.array(fraud_percents) / 100
-    mistakes = (flagged - caught) + (frauds - caught)
+    mistakes = (flagged - caught) + (frauds - caught)  # false alarms + misses
     return caught, flagged, 1 - mistakes, 2 * caught / (flagged + frauds)
 
 
-# Figure: a thousand cases, and two verdicts on them
+# Figure: a thousand cases, with their accuracy and F1
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="1,000 typical cases (counts rounded)", xlim=(-1, 50), ylim=(-0.8, 19.8))
 left.set_axis_off()
 left.plot(crowd_x, crowd_y, "o", ms=4, color=colors.FAINT, mew=0)
-right.set(title="Two verdicts", ylim=(-0.05, 1.07), yticks=[0, 0.25, 0.5, 0.75, 1])
+right.set(title="Accuracy and F1", ylim=(-0.05, 1.07), yticks=[0, 0.25, 0.5, 0.75, 1])
 marks.log_axis(right, "Fraud, % of cases", [0.5, 1, 3, 10, 50])
 right.spines["left"].set_bounds(0, 1)
 marks.label(right, 11, 0.98, "accuracy", colors.INK, size=14)
@@ -112,11 +112,11 @@ accuracy_lies = explore(
     percent=Slider("Fraud, % of cases", fraud_percents, 1, drag=Handle(right)),
     threshold=Slider("Threshold", steps(0.1, 0.7, 0.05), 0.5),
     predict=Predict(
-        "This model is 99% accurate, and catches almost nothing. Lower its threshold from 0.5 to **0.1**. What happens?",
+        "This model is 99% accurate, but its F1 is 0.02. Lower its threshold from 0.5 to **0.1**. What happens?",
         {
-            "Accuracy and F1 both rise": "Each new flag is probably a false alarm, and accuracy counts that against it.",
-            "Accuracy falls, and F1 rises": "Most new flags are wrong, which accuracy minds. But at last some fraud is caught.",
-            "Accuracy and F1 both fall": "That takes 0.5 for the best cut under any metric. It is only the best for accuracy.",
+            "Accuracy and F1 both rise": "F1 rises, but accuracy falls: most of the new flags are false alarms.",
+            "Accuracy falls, and F1 rises": "Most new flags are false alarms, which lowers accuracy. The rest catch fraud, which raises F1.",
+            "Accuracy and F1 both fall": "Accuracy falls, but F1 rises: at 0.5 the model caught almost no fraud, and now it catches some.",
         },
         answer="Accuracy falls, and F1 rises",
         at={"threshold": 0.1},
@@ -158,24 +158,25 @@ grid = np.linspace(0.001, 0.999, 200)
 
 
 def lowest_flagged(metric):
-    """For each probability of the neighbours, the lowest probability at which A is flagged."""
-    a, others = np.meshgrid(grid, grid)
+    """For each probability of the other four, the lowest probability at which A is flagged."""
+    a, others = np.meshgrid(grid, grid)  # every pair of probabilities
     batches = np.stack([a, *[others] * 4], axis=-1)
-    flagged = etu.decide(batches, metric, axis=-1).labels[..., 0]
-    return grid[flagged.argmax(axis=1)]
+    flags = etu.decide(batches, metric, axis=-1).labels  # ETU's decision for each batch
+    return grid[flags[..., 0].argmax(axis=1)]  # the first point of the grid that flags A
 
 
-hurdle = {z: lowest_flagged(metrics.get("f1", zero_division=z)) for z in (0, 1)}
+# z is the score of an empty day.
+lowest_for_a = {z: lowest_flagged(metrics.get("f1", zero_division=z)) for z in (0, 1)}
 
 
-# Figure: case A and its four neighbours
+# Figure: case A beside four other cases
 conventions = Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0})
 
 figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
 left.set(xlabel="Case", xticks=range(5), xticklabels=list("ABCDE"))
 right.set(title="What happens to case A", xlim=(0, 1), ylim=(0, 1.12))
-right.set(xlabel="Chance of fraud of the other four", ylabel="Chance of fraud of A")
+right.set(xlabel="Chance of fraud of each other case", ylabel="Chance of fraud of A")
 for place, mood in (0.1, "quiet"), (0.35, "murky"), (0.8, "busy"):
     right.text(place, 1.04, mood, ha="center", color=colors.GREY)
 
@@ -186,8 +187,8 @@ def draw_neighbours(left, right, a, others, z):
     left.bar(range(5), eta, color=np.where(best.labels, colors.ETU, colors.FAINT))
     for case in np.flatnonzero(best.labels):
         marks.label(left, case, 0.02, "flag", "white", ha="center")
-    right.fill_between(grid, hurdle[z], 1, color=colors.ETU, alpha=0.15, lw=0)
-    marks.line(right, grid, hurdle[z], marks.ETU)
+    right.fill_between(grid, lowest_for_a[z], 1, color=colors.ETU, alpha=0.15, lw=0)
+    marks.line(right, grid, lowest_for_a[z], marks.ETU)
     high, low = 0.82 if a < 0.75 else 0.6, 0.08 if a > 0.2 else 0.27  # clear of the dotted line
     marks.label(right, 0.5, high, "A is flagged", marks.ETU, ha="center")
     marks.label(right, 0.98, low, "A is passed", colors.GREY, ha="right")
@@ -215,13 +216,13 @@ neighbours = explore(
     ),
     z=conventions,
     predict=Predict(
-        "Case A, at 35%, is flagged when the other four are at 25%. Now they rise to 80%. What is best for A?",
+        "Case A, at 35%, is flagged when the other four are at 25%. Now they rise to 80%. Which gives the higher expected F1?",
         {
-            "Flag it: its own chance has not moved": "That would hold for accuracy. In F1, every case has a share in the denominator.",
-            "Flag it: more fraud is about": "The cases are independent, so the others say nothing about A. They change what A is worth.",
-            "Pass it: the others set a high bar": "Four likely cases already earn a high F1, and a long shot would dilute it.",
+            "Flag A: its own chance has not moved": "A's chance is the same, but the F1 that it must improve on is now much higher.",
+            "Flag A: more fraud is about": "The cases are independent, so the other four tell you nothing about whether A is fraud.",
+            "Pass A: it would now lower the F1": "The four likely cases already give a high F1. Adding A, probably a false alarm, lowers it.",
         },
-        answer="Pass it: the others set a high bar",
+        answer="Pass A: it would now lower the F1",
         at={"others": 0.8},
     ),
     presets={
@@ -262,23 +263,26 @@ meeting_f1 = {z: metrics.get("f1", zero_division=z) for z in (0, 1)}
 
 
 def pu_and_etu(n, metric):
-    days = meeting_population.sample((max(400_000 // n**2, 30_000 // n, 30), n), rng=0)
+    """The mean daily score of PU's threshold and of ETU, on days of n cases."""
+    count = max(400_000 // n**2, 30_000 // n, 30)  # small days vary more, so we draw more of them
+    days = meeting_population.sample((count, n), rng=0)
     curves, flagged = etu.curves(days, metric), (days >= meeting_rule.threshold).sum(axis=1)
     return curves[np.arange(len(days)), flagged].mean(), curves.max(axis=1).mean()
 
 
 @cache  # worked out when the figure first needs it, and then kept
-def meeting_means(z):
+def meeting_means(z):  # z is the score of an empty day
     return [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes]
 
 
-meeting_cuts = np.linspace(0, 0.6, 601)
-meeting_year = pu.utility(meeting_population, meeting_cuts)
+meeting_thresholds = np.linspace(0, 0.6, 601)
+meeting_year = pu.utility(meeting_population, meeting_thresholds)
 meeting_day = meeting_population.sample(2000, rng=46)  # at n = 5, its regret is near the mean
 
 
-def staircase(day, cuts, metric):
-    flagged = len(day) - np.searchsorted(np.sort(day), cuts)
+def staircase(day, thresholds, metric):
+    """The day's expected score at each threshold."""
+    flagged = len(day) - np.searchsorted(np.sort(day), thresholds)
     return etu.curve(day, metric)[flagged]
 
 
@@ -286,10 +290,10 @@ def staircase(day, cuts, metric):
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")
 left.set(xlim=(0, 0.6), xticks=[0, 0.2, 0.4, 0.6])
-left.plot([], [], color=colors.ETU, lw=3, label="this day")
-left.plot([], [], color=colors.PU, ls="--", label="the whole year")
+left.plot([], [], color=colors.ETU, lw=3, label="this day's staircase")
+left.plot([], [], color=colors.PU, ls="--", label="the year's curve")
 left.legend(loc="upper left", borderpad=0, borderaxespad=0.4, labelspacing=0.3)
-right.set_title("The mean of all days")
+right.set_title("Mean F1 of all days")
 marks.log_axis(right, "Cases in a batch, n", [5, 20, 100, 2000])
 for ax in left, right:
     ax.set(ylim=(-0.01, 0.7), yticks=[0, 0.2, 0.4, 0.6])
@@ -297,17 +301,19 @@ for ax in left, right:
 
 def draw_meeting(left, right, n, z):
     day, pu_cut = meeting_day[:n], meeting_rule.threshold
-    stairs = staircase(day, meeting_cuts, meeting_f1[z])
-    left.fill_between(meeting_cuts, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
-    etu_cut = meeting_cuts[stairs == stairs.max()].mean()
-    marks.line(left, meeting_cuts, meeting_year, marks.PU)
-    marks.line(left, meeting_cuts, stairs, marks.ETU, now=etu_cut, lw=3, ms=13, ds="steps-mid")
-    at_pu = np.interp(pu_cut, meeting_cuts, stairs)
+    stairs = staircase(day, meeting_thresholds, meeting_f1[z])
+    left.fill_between(meeting_thresholds, stairs, meeting_year, color=colors.FAINT, alpha=0.6, lw=0)
+    etu_cut = meeting_thresholds[stairs == stairs.max()].mean()
+    marks.line(left, meeting_thresholds, meeting_year, marks.PU)
+    marks.line(
+        left, meeting_thresholds, stairs, marks.ETU, now=etu_cut, lw=3, ms=13, ds="steps-mid"
+    )
+    at_pu = np.interp(pu_cut, meeting_thresholds, stairs)
     marks.line(
         left, [pu_cut] * 2, [at_pu, 0], marks.PU, now=pu_cut, ls="-", lw=1, ms=14, zorder=1.9
     )
     marks.label(left, pu_cut - 0.008, 0.025, "PU", marks.PU, ha="right", size=14)
-    above = max(stairs.max(), np.interp(etu_cut, meeting_cuts, meeting_year)) + 0.05
+    above = max(stairs.max(), np.interp(etu_cut, meeting_thresholds, meeting_year)) + 0.05
     choice = "ETU" if etu_cut <= day.max() else "ETU flags nothing"
     marks.label(left, etu_cut, above, choice, marks.ETU, ha="center", size=14)
 
@@ -328,11 +334,11 @@ meeting = explore(
     n=Slider("Cases in a batch, n", meeting_sizes, 5, drag=Handle(right), play=True),
     z=Choice("An empty day (0/0)", {"scores 1": 1, "scores 0": 0}),
     predict=Predict(
-        "On the right, the two rules earn nearly the same by **20** cases a day. How does that day's staircase look, on the left?",
+        "By **20** cases a day, PU and ETU earn nearly the same (right). How does the staircase of a 20-case day look (left)?",
         {
-            "It lies along the year's curve": "Close curves would make the rules agree, but the rules can agree long before that.",
-            "It is still well off the curve": "The rules agree first. PU needs only a step that is nearly as high as the top one.",
-            "It is flat from end to end": "That would make every threshold equally good. Flagging too few still costs dearly.",
+            "It lies along the year's curve": "That would make the rules agree, but they agree long before the staircase reaches the curve.",
+            "It is still well off the curve": "To earn nearly as much as ETU, PU needs only a step that is nearly as high as the highest.",
+            "It is flat from end to end": "Then every threshold would be equally good. A high threshold still flags too few, and scores less.",
         },
         answer="It is still well off the curve",
         at={"n": 20},
@@ -351,7 +357,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
-from scipy.special import expit, logit
+from scipy.special import expit, logit  # noqa: F401 (you may want expit in an exercise)
 
 from etu_lab import calibration, datasets, etu, metrics, pu
 from etu_lab.teaching import (
@@ -368,34 +374,16 @@ from etu_lab.teaching import (
     steps,
 )
 
-f1_or_0 = metrics.get("f1", zero_division=0)
+f1_or_0 = metrics.get("f1", zero_division=0)  # F1, with 0/0 scored as 0
 
 
 stored = datasets.predictions("flights")
 is_tuning = stored.by < np.datetime64("2013-09-01")
-platt = calibration.Platt().fit(logit(stored.scores[is_tuning]), stored.y[is_tuning])  # lesson 8
+log_odds = logit(stored.scores)
+calibrator = calibration.Platt().fit(log_odds[is_tuning], stored.y[is_tuning])
 
-flights = pd.DataFrame({"day": stored.by, "y": stored.y})
-flights["chance"] = platt.predict(logit(stored.scores))
+flights = pd.DataFrame({"day": stored.by, "y": stored.y, "chance": calibrator.predict(log_odds)})
 tuning_days, test_days = flights[is_tuning], flights[~is_tuning]
-
-
-def measures(days):
-    """Each rival is a threshold on one of these measures of a flight."""
-    highest = days.groupby("day").chance.transform("max")
-    return {
-        "daily cut": days.chance,
-        "cut, or else the top": days.chance.mask(days.chance == highest, 1),
-        "near the top": days.chance / highest,
-        "top share": days.groupby("day").chance.rank(pct=True),
-    }
-
-
-tuned = {
-    rival: pu.tune(tuning_days.y, measure, f1_or_0, by=tuning_days.day).threshold
-    for rival, measure in measures(tuning_days).items()
-}
-test_measures = measures(test_days)
 
 
 def daily_f1(flags, days=test_days):
@@ -403,13 +391,12 @@ def daily_f1(flags, days=test_days):
     return f1_or_0.score_batches(days.y, flags, by=days.day)
 
 
+pooled_cut = pu.tune(tuning_days.y, tuning_days.chance, f1_or_0).threshold
+daily_cut = pu.tune(tuning_days.y, tuning_days.chance, f1_or_0, by=tuning_days.day).threshold
 etu_choice = etu.decide(test_days.chance, f1_or_0, by=test_days.day)  # nothing to tune
 flags_of = {
-    "cut at 0.5": test_days.chance >= 0.5,
-    "PU": test_days.chance >= pu.tune(tuning_days.y, tuning_days.chance, f1_or_0).threshold,
-    "flag every flight": test_days.chance >= 0,
-    **{rival: test_measures[rival] >= tuned[rival] for rival in tuned},
-    "above the day's mean": test_days.chance > test_days.groupby("day").chance.transform("mean"),
+    "PU": test_days.chance >= pooled_cut,
+    "daily cut": test_days.chance >= daily_cut,
     "ETU": etu_choice.labels == 1,
 }
 f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
@@ -418,9 +405,8 @@ f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
 # Figure: a calendar of the test days, and each rule's flags on one of them
 day_rows = test_days.groupby("day").indices
 dates, day_rates = pd.DatetimeIndex(list(day_rows)), test_days.groupby("day").y.mean().to_numpy()
-lanes = {"PU": colors.PU, "daily cut": colors.OTHER, "top share": colors.INK}
-lanes |= {"near the top": colors.GREY, "ETU": colors.ETU}
-lane_levels, chance_bins = -0.36 - 0.2 * np.arange(5), np.linspace(0, 0.7, 36)
+lanes = {"PU": colors.PU, "daily cut": colors.OTHER, "ETU": colors.ETU}
+lane_levels, chance_bins = -0.36 - 0.2 * np.arange(3), np.linspace(0, 0.7, 36)
 
 figure, (left, right) = panels(2, widths=[1, 1])
 shades = LinearSegmentedColormap.from_list("greens", ["#eaf3ee", colors.POSITIVE])
@@ -435,8 +421,8 @@ left.set_yticks(range(1, 8), ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"])
 left.tick_params(length=0)
 left.spines[:].set_visible(False)
 right.set(title="That day's flights", xlabel="Probability of disruption")
-right.set(xlim=(0, 0.7), ylim=(-1.3, 1.05), xticks=[0, 0.2, 0.4, 0.6])
-right.set_yticks([0.4, *lane_levels], ["flights", *lanes])
+right.set(xlim=(0, 0.7), ylim=(-0.9, 1.05), xticks=[0, 0.2, 0.4, 0.6])
+right.set_yticks([0.4, *lane_levels], ["number\nof flights", *lanes])
 right.tick_params(axis="y", length=0)
 right.spines["left"].set_visible(False)
 right.axhline(0, color=colors.GREY, lw=0.9)
@@ -468,8 +454,8 @@ def draw_day(left, right, week, weekday):
             right.text(across, level, text, color=color, ha="right", va="center", size=11)
     return (
         f"On {dates[i].day} {dates[i].month_name()}, {y.sum()} of {len(y)} flights were disrupted. "
-        f"**ETU cuts at {cuts[-1]:.2f}** and flags {flagged[-1].sum()}. "
-        f"It expects an F1 of {etu_choice.utility[i]:.2f}, and earns {f1_of['ETU'][i]:.2f}."
+        f"**ETU's threshold is {cuts[-1]:.2f}**. "
+        f"ETU expects an F1 of {etu_choice.utility[i]:.2f}, and earns {f1_of['ETU'][i]:.2f}."
     )
 
 
@@ -479,11 +465,11 @@ calendar = explore(
     week=Slider("Week", steps(1, 18), 11, drag=Handle(left, "x"), play=True),
     weekday=Slider("Weekday (Sunday is 1)", steps(1, 7), 5, drag=Handle(left, "y")),
     predict=Predict(
-        "This day is calm, and ETU cuts at 0.09. On the stormy morning of **9 December**, the probabilities are about four times as high. Where does ETU cut then?",
+        "On this calm day, ETU's threshold is 0.09. The storm of **9 December** raises the probabilities. Where is the threshold then?",
         {
-            "Lower, to catch more": "It does flag more flights. But a higher F1 is within reach, and a long shot would dilute it.",
-            "In the same place": "That is what a fixed threshold does, and the daily cut then flags nearly every flight.",
-            "Higher": "The best cut is about half the F1 that the day can expect, and a stormy day can expect more.",
+            "Lower, to catch more": "ETU does flag more flights. But it can now expect a high F1, which unlikely flights would pull down.",
+            "In the same place": "ETU has no fixed threshold. The daily cut does, and in the storm it flags nearly every flight.",
+            "Higher": "The best threshold is about half of the day's expected F1, and a stormy day has a higher expected F1.",
         },
         answer="Higher",
         at={"week": 15, "weekday": 2},
@@ -491,11 +477,11 @@ calendar = explore(
     ),
     presets={
         "A storm": {"week": 15, "weekday": 2},
-        "A false alarm": {"week": 12, "weekday": 2},
+        "A bad morning that cleared": {"week": 12, "weekday": 2},
         "Rain after noon": {"week": 18, "weekday": 1},
     },
     alt="A calendar from September to December, shaded by the share of flights disrupted, beside one day's probabilities "
-    "and the flights that five rules flag. On a stormy day the probabilities rise, and ETU's cut rises with them.",
+    "and the flights that three rules flag. On a stormy day the probabilities rise, and ETU's threshold rises with them.",
 )
 
 # %% gather="13" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
@@ -523,7 +509,8 @@ from etu_lab.teaching import (
 )
 
 tag_f1 = metrics.get("f1", zero_division=0)  # 0/0 scores 0, all through this lesson
-judges = {"per-item": 1, "macro": 0, "micro": None}  # the axis along which each F1 counts
+# For each kind of F1, the axis of the matrix along which one batch lies.
+batch_axis = {"per-item": 1, "macro": 0, "micro": None}
 
 
 icons = datasets.predictions("icons")
@@ -535,11 +522,13 @@ first_half = np.random.default_rng(0).permutation(family.max() + 1)[family] % 2 
 
 
 def from_other_half(fit):
-    """`fit(rows)` learns from those rows and answers for all. Keep the held-out answers."""
+    """Answer for each half by learning from the other. `fit(rows)` learns from `rows` alone."""
     return np.where(first_half[:, None], fit(~first_half), fit(first_half))
 
 
-def held_out_cut(scores, axis, y=icons.y):
+def held_out_tags(scores, axis, y=icons.y):
+    """Give the tags whose `scores` reach a threshold that was tuned on the other half."""
+
     def fit(rows):
         return scores >= pu.tune(y[rows], scores[rows], tag_f1, axis=axis).threshold
 
@@ -548,17 +537,18 @@ def held_out_cut(scores, axis, y=icons.y):
 
 top_score = icons.scores.max(axis=1, keepdims=True)
 is_top = icons.scores == top_score
-own_cuts = np.hstack([held_out_cut(icons.scores[:, [j]], 0, icons.y[:, [j]]) for j in range(59)])
+top_made_certain = np.where(is_top, 1, icons.scores)
+tag_by_tag = np.hstack([held_out_tags(icons.scores[:, [j]], 0, icons.y[:, [j]]) for j in range(59)])
 
 
 def tag_rules(axis):
+    """The tags that each rule gives, for the F1 whose batches lie along `axis`."""
     return {
         "cut at 0.5": icons.scores >= 0.5,
-        "tuned cut": held_out_cut(icons.scores, axis),
-        "a cut for each tag": own_cuts,
-        "top tag alone": is_top,
-        "cut, or else the top": held_out_cut(np.where(is_top, 1, icons.scores), axis) | is_top,
-        "near the top": held_out_cut(icons.scores / top_score, axis),
+        "tuned threshold": held_out_tags(icons.scores, axis),
+        "a threshold per tag": tag_by_tag,
+        "threshold or top one": held_out_tags(top_made_certain, axis) | is_top,
+        "near the top": held_out_tags(icons.scores / top_score, axis),
         "ETU": etu.decide(icons.scores, tag_f1, axis=axis).labels,
     }
 
@@ -566,23 +556,26 @@ def tag_rules(axis):
 by_icon = tag_rules(axis=1)
 
 
-even_odds = np.full(family.max() + 1, 1 / (family.max() + 1))
-redrawn = np.random.default_rng(0).multinomial(len(even_odds), even_odds, size=500)
-copies = np.vstack([np.ones(len(family)), redrawn[:, family]])  # row 0: the icons as they are
+families = family.max() + 1
+times_drawn = np.random.default_rng(0).multinomial(families, [1 / families] * families, size=500)
+# How many copies of each icon each draw holds. Row 0 is the real data, with one copy of each.
+copies = np.vstack([np.ones(len(family)), times_drawn[:, family]])
 
 
 def f1_by_draw(given, axis):
-    if axis == 1:
+    """The F1 of the tags `given`, in each row of `copies`."""
+    if axis == 1:  # per-item
         return copies @ tag_f1.score_batches(icons.y, given, axis=1) / copies.sum(axis=1)
-    hits, sizes = copies @ (icons.y * given), copies @ (icons.y + given)
-    if axis == 0:
-        return (2 * hits / sizes.clip(1)).mean(axis=1)
-    return 2 * hits.sum(axis=1) / sizes.sum(axis=1)
+    right, true_plus_given = copies @ (icons.y * given), copies @ (icons.y + given)
+    if axis == 0:  # macro
+        return (2 * right / true_plus_given.clip(1)).mean(axis=1)
+    return 2 * right.sum(axis=1) / true_plus_given.sum(axis=1)  # micro
 
 
 def tag_board(decisions, axis):
+    """A table of each rule's F1, ETU's lead over it, and the lead's standard error."""
     draws = pd.DataFrame({rule: f1_by_draw(given, axis) for rule, given in decisions.items()})
-    leads = draws.rsub(draws["ETU"], axis=0)
+    leads = draws.apply(lambda rival: draws["ETU"] - rival)
     columns = {"F1": draws.loc[0], "ETU's lead": leads.loc[0], "standard error": leads[1:].std()}
     return pd.DataFrame(columns)
 
@@ -595,8 +588,8 @@ gallery = """ghost chess-knight fish frog ice-cream bicycle anchor mug-hot tree 
     plane hammer piggy-bank flask kiwi-bird umbrella tractor tent cat dragon hippo compass vials
     stethoscope""".split()  # noqa: SIM905
 gallery.sort(key=lambda name: top_score[icon_row[name], 0])
-taggers = {"tuned cut": colors.OTHER, "near the top": colors.INK, "ETU": colors.ETU}
-tagger_x = dict(zip(taggers, [1.25, 1.6, 1.95], strict=True))
+taggers = {"tuned threshold": colors.OTHER, "near the top": colors.INK, "ETU": colors.ETU}
+tagger_x = dict(zip(taggers, [1.25, 1.64, 1.98], strict=True))
 
 figure, (left, right) = panels(2, widths=[2, 8], height=4)
 left.set(xlim=(0, 1), ylim=(-1.15, 1.05), aspect="equal")
@@ -640,25 +633,25 @@ def draw_icon(left, right, number):
         right.plot(np.where(given[best], x, np.nan), range(7), "s", color=shade, ms=15)
         marks.label(right, x, 7.5, f"{tag_f1.score(y, given):.2f}", shade, ha="center", va="center")
     chosen = eta[by_icon["ETU"][row] == 1]
-    count = "one tag" if len(chosen) == 1 else f"{len(chosen)} tags"
-    lead, error = icon_board.loc["tuned cut", ["ETU's lead", "standard error"]]
     return (
-        f"For the {name}, **ETU stops at {chosen.min():.0%}** and gives {count} (filled squares). "
-        f"Over all icons ETU leads the tuned cut by {lead:.3f} ± {error:.3f} (0/0 scores 0)."
+        f"For the {name}, **ETU gives tags down to {chosen.min():.0%}**. "
+        "A filled square is a tag that the rule gives (0/0 = 0)."
     )
 
 
 real_tags = explore(
     figure,
     draw_icon,
-    number=Slider("Icon", steps(1, len(gallery)), gallery.index("bicycle") + 1, play=True),
+    number=Slider(
+        "Icon, by rising top score", steps(1, len(gallery)), gallery.index("bicycle") + 1, play=True
+    ),
     predict=Predict(
-        "ETU gives the bicycle a tag whose probability is only 12%. The vials have a tag at 38%, below two very likely ones. Does ETU give it?",
+        "ETU gives the bicycle a tag of only 12%. Another icon has two very likely tags, and a third at 38%. Does ETU give the third?",
         {
             "Yes: it is three times as likely": "That would hold for one fixed threshold. ETU sets a new threshold for each icon.",
-            "No: the vials set a higher bar": "They already expect a high F1 from their best tags, so a doubtful one has more to spoil.",
+            "No: this icon's threshold is higher": "Its two likely tags already give a high expected F1, which a doubtful tag would lower.",
         },
-        answer="No: the vials set a higher bar",
+        answer="No: this icon's threshold is higher",
         at={"number": gallery.index("vials") + 1},
         show=True,
     ),

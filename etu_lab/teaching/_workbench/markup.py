@@ -52,10 +52,10 @@ def verdict(result: rules.Report, metric: str, alt: str) -> str:
     cuts = result.thresholds  # in full, since a rounded one may flag other cases
     rows = "".join(
         f'<tr class="{"etu-chosen" * (rule == result.best)}"><td>{rule}</td><td>{value:.3f}</td>'
-        f"<td>{low:z.3f} to {high:z.3f}</td><td>{cuts.get(rule, 'by batch')}</td></tr>"
+        f"<td>{low:z.3f} to {high:z.3f}</td><td>{cuts.get(rule, 'varies')}</td></tr>"
         for rule, value, low, high in result._table(EVERY).itertuples()
     )
-    head = "".join(f"<th>{name}</th>" for name in ("Rule", metric, "95% interval", "Threshold"))
+    head = f"<th>Rule</th><th>Mean {metric}</th><th>95% interval</th><th>Threshold</th>"
     return "".join(
         [
             cautions(result.cautions),
