@@ -351,7 +351,7 @@ noise_and_bias
 # Press **Reset**, and then play. Both clusters tighten as $n$ grows. The tuned threshold closes in on the peak, so its error was noise.
 # ETU closes in on the wrong place, and its regret settles at about 0.07. That is bias.
 #
-# Without labels, PU has the same bias. **What protects PU is the labels.**
+# Without labels, PU has the same bias as ETU. **What protects PU is the labels.**
 # Now press **A true model**. Trusting it costs next to nothing, while tuning still pays for its noise.
 #
 # </details>
@@ -361,7 +361,7 @@ noise_and_bias
 # The paper bounds the bias by how far the model misjudges two things: the number of frauds in all, and the number among the top $k$, for any $k$. A calibrated model
 # gets both right, so it has no bias.
 #
-# But no bias only makes ETU as good as **the best threshold on the model's own ranking**, which may be poor. A model that
+# Even with no bias, ETU is only as good as **the best threshold on the model's own ranking**, which may be poor. A model that
 # says 0.1 about every one of our cases is calibrated. It earns 0.18 in a large batch, where 0.33 is possible with the true chances.
 #
 # <details><summary>The bound, with a case by hand (for the theory path and Exercise 9.3)</summary>
