@@ -12,7 +12,7 @@
 # ### I have a model's scores, and I am judged by F1. Which cases do I call positive?
 #
 # A model gives each case a score, and you must turn the scores into decisions. Most software calls a case positive if its score
-# is above 0.5, and that is rarely the best you can do. There are two right answers, and which one you need depends on how you are judged.
+# is above 0.5, and that is rarely the best you can do. There are two right answers, and which one you need depends on how you are judged. In their names, *utility* means the mark that you get.
 #
 # - **Population Utility (PU).** You are judged once, on a very large number of cases. Find the best threshold,
 #   and call every case above it positive. (This PU has nothing to do with positive-unlabelled learning.)
@@ -52,7 +52,7 @@ etu.optimum(today).labels  # 1 is flag, and 0 is pass
 
 # %% [markdown]
 # The figure shows a day of ten cases, and three ways to decide them. Each bar is a case, and coloured bars are flagged.
-# The slider makes the day quieter or busier. PU's threshold never moves: it is the best one for all these days together.
+# The slider makes the day quieter or busier. PU's threshold never moves: it gives the best F1 when the cases of all these days are counted together.
 
 # %% jupyter={"source_hidden": true}
 # Figure: one batch, three ways to decide
@@ -148,26 +148,26 @@ three_ways
 #   and 14 if you outline objects in images. Lesson 14 ends with a larger exercise that draws on the whole path.
 # - **The theory path** follows [the paper](#Sources) on which the course is based: lessons 1 to 7, 9 and 10. If calibration is new to you, read 8 before 9.
 #
-# The times are estimates. They allow a minute for every 100 words, 3 minutes for each interactive figure, and 5 for each exercise, or 10 for a long one.
+# The times are estimates. They allow a minute for every 100 words, 3 minutes for each interactive figure, and 5 for each exercise unless it says otherwise.
 #
 # | | lesson | its question | minutes |
 # |:--|:--|:--|:-:|
-# | **Ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 30 |
-# | | [2 · Metrics](02_metrics.ipynb) | Why is my daily F1 not my yearly F1? | 30 |
-# | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right cut? | 30 |
-# | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 30 |
-# | **Theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 30 |
-# | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before the two agree? | 35 |
-# | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 35 |
-# | **Practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 30 |
-# | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 35 |
-# | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 35 |
-# | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 30 |
+# | **Ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 55 |
+# | | [2 · Metrics](02_metrics.ipynb) | Why is my daily F1 not my yearly F1? | 50 |
+# | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right threshold? | 50 |
+# | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 55 |
+# | **Theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 55 |
+# | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before PU and ETU agree? | 55 |
+# | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 50 |
+# | **Practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 55 |
+# | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 55 |
+# | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 50 |
+# | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 50 |
 # | **Days, tags and masks** | [12 · Days that differ](12_days_that_differ.ipynb) | Our days are large. Is a threshold enough? | 50 |
 # | | [13 · Tags](13_tags.ipynb) | Which tags does this picture get? | 50 |
-# | | [14 · Masks](14_masks.ipynb) | Where does the mask end? | 50 |
+# | | [14 · Masks](14_masks.ipynb) | Where does the mask end? | 65 |
 #
-# - **A little over an hour?** Read lessons 3, 4 and 12, and leave the exercises. If F1 is new to you, begin with the first
+# - **Only an evening?** Read lessons 3, 4 and 12, and skip the exercises. If F1 is new to you, begin with the first
 #   sections of lessons 1 and 2.
 # - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
 # - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).

@@ -15,7 +15,7 @@
 # suspicious. The team must then *flag* the case for a closer look, or *pass* it. The vendor says that
 # the model is 99% accurate. Should the team be pleased?
 #
-# *About 30 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - turn scores into decisions, and judge them by accuracy, precision, recall and F1;
 # - say where a model's scores come from, and why 0.5 is not a special threshold;

@@ -15,7 +15,7 @@
 # values. The annual report puts all the cases together and computes F1 once. The two numbers are far
 # apart, and nobody can find the bug. There is none.
 #
-# *About 30 minutes.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
 # - say why the two numbers differ, and for which metrics they agree;
 # - write any metric as a function $\Phi(u, v, p)$ of three shares, and read its map;

@@ -15,7 +15,7 @@
 # best it could do. Now the manager changes the rules: **each day's batch gets its own F1**, and the
 # daily values are averaged. The model is the same, but the best decisions change.
 #
-# *About 30 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - compute the expected F1 of a decision about a batch, by hand and in code;
 # - find the best decision among $2^n$ by looking at only $n + 1$;

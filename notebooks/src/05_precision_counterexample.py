@@ -15,7 +15,7 @@
 # F1. You might hope that PU is never much worse, since it is the best rule for the very population that the
 # days come from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
 #
-# *About 30 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - build a population whose best rule scores 0 on nine days in ten;
 # - prove Theorem 2 in four lines;

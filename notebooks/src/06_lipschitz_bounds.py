@@ -17,7 +17,7 @@
 # The paper's main theorem says when that loss must vanish as batches grow. A few changed decisions must not move the metric far, and every batch must come from
 # the same population. We keep the paper's numbers for its definitions and results.
 #
-# *About 35 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - test a metric for the *p-Lipschitz* property, and say why precision fails;
 # - explain Lemma 1 and Theorem 1 from one picture;

@@ -15,7 +15,7 @@
 # been handed each case's true chance of fraud, $\eta$. The review team has only a model, with a method
 # called `predict_proba` that returns numbers between 0 and 1. Does the method deserve its name?
 #
-# *About 30 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - draw a reliability graph, and tell a real fault in it from noise;
 # - turn scores into probabilities, by Platt scaling or isotonic regression;

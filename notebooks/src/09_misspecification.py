@@ -15,7 +15,7 @@
 # honest cases first. The new model ranks cases exactly as the old one did, so its AUC is unchanged.
 # By its own calculation ETU now expects a far better F1 than before, and yet the daily F1 falls. What went wrong?
 #
-# *About 35 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - work out what wrong probabilities cost ETU, and why a threshold tuned on labels escapes;
 # - tell an error that more data will cure from one that it will not;

@@ -15,7 +15,7 @@
 # impressed. Their model is an ordinary logistic regression on ordinary data. Is recalibrating it
 # worth a day's work? The paper ran that experiment on seven public data sets, and so shall we.
 #
-# *About 35 minutes.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
 # - compare two methods fairly, and tell a gain from the luck of the split;
 # - say when recalibration pays;

@@ -14,7 +14,7 @@
 # You have a model that scores cases, and a file of its past scores with the true answers. Which cases should you **flag**, that is, call positive?
 # This lesson's tool compares several rules on your file. The rest of the lesson explains how far to trust its advice.
 #
-# *About 30 minutes.* Afterwards you can
+# *About 50 minutes.* Afterwards you can
 #
 # - compare rules on your own scores, save the best, and apply it tomorrow;
 # - say why each day's rows must stay together;

@@ -14,7 +14,7 @@
 # A segmentation model gives every pixel a probability of belonging to an object: a tumour, a road, a stroke of ink. The pixels that we flag are the **mask**.
 # Each image is scored on its own, so each is a batch for ETU.
 #
-# *About 50 minutes.* Afterwards you can
+# *About 65 minutes.* Afterwards you can
 #
 # - choose a mask with no tuning, and compare it with a tuned threshold's;
 # - say why ETU loses when some images are empty, and repair it;

@@ -15,56 +15,76 @@
 #
 # | word | meaning | lesson |
 # |:--|:--|:-:|
+# | actual F1 | The F1 that a rule really gets, as opposed to its forecast | [9](09_misspecification.ipynb), [12](12_days_that_differ.ipynb) |
+# | adjusted precision | Precision with a small fee $\alpha$ added to its denominator: $u / (v + \alpha)$ | [5](05_precision_counterexample.ipynb) |
 # | AUC | The area under the ROC curve: the chance that a random positive outscores a random negative, with a tie as half. It sees only the ranking | [1](01_scores_and_thresholds.ipynb) |
 # | batch | The cases that are scored together: a day, a picture's tags, an image's pixels | [2](02_metrics.ipynb) |
+# | binormal | Of a population: its evidence follows one bell curve for positives and another for negatives. The *separation* is the distance between the two | [3](03_population_utility.ipynb) |
+# | boost | To raise the scores of rare tags, which the icons' model underrates | [13](13_tags.ipynb) |
 # | bootstrap | To draw the data again at random, with replacement, many times, and see how much a result varies | [13](13_tags.ipynb) |
 # | Brier score | The mean squared difference between a probability and its label. Lower is better | [8](08_calibration.ipynb) |
-# | calibrated | Of the cases given a probability $s$, a share $s$ are positive. It can hold overall and fail within each batch | [8](08_calibration.ipynb), [12](12_days_that_differ.ipynb) |
+# | calibrated | Of the cases given a probability $s$, a share $s$ are positive. A model can be calibrated over all days together, and yet not on each day | [8](08_calibration.ipynb), [12](12_days_that_differ.ipynb) |
 # | confusion matrix | The four counts: true positives (TP), false positives (FP), false negatives (FN) and true negatives (TN) | [1](01_scores_and_thresholds.ipynb) |
 # | consistent | Of a method: its regret falls to 0 as the training data grow | [9](09_misspecification.ipynb) |
 # | constant mask | One mask for every image, chosen without looking at the image: a baseline | [14](14_masks.ipynb) |
-# | covariate shift | The conditions change, so the scores of both classes move together. Correcting for label shift can then do harm | [12](12_days_that_differ.ipynb) |
-# | cut, or else the top | A rival to ETU: flag the cases above one threshold, and always the batch's likeliest | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
-# | daily cut | The one threshold with the best mean metric over batches | [4](04_expected_test_utility.ipynb), [12](12_days_that_differ.ipynb) |
+# | covariate shift | The conditions change, so the scores of both classes move together. Rate correction can then do harm | [12](12_days_that_differ.ipynb) |
+# | daily cut | One fixed threshold, tuned for the mean of the days' scores. It does not change from day to day | [4](04_expected_test_utility.ipynb), [12](12_days_that_differ.ipynb) |
+# | decomposable | Of a metric: it is a mean over single cases, as accuracy is and F1 is not | [2](02_metrics.ipynb) |
 # | Dice | F1, with an image as the batch | [14](14_masks.ipynb) |
+# | DKW bound | A limit on how far a batch's score can be from the population's, which is tighter than the paper's Lemma 1. A bound is *vacuous* if it rules nothing out | [6](06_lipschitz_bounds.ipynb) |
 # | DTA | The decision-theoretic approach: an older name for ETU | [4](04_expected_test_utility.ipynb) |
 # | ECE | Expected calibration error: the mean gap between probability and observed share, over bins of cases | [8](08_calibration.ipynb) |
-# | empty day | A batch with no positives and no flags, whose F1 is 0/0. The library scores it 1 by default, and scikit-learn scores it 0. Lessons 12 to 14 score it 0, except where empty images are the subject | [2](02_metrics.ipynb) |
+# | empty day | A batch with no positives and no flags, whose F1 is 0/0. The library scores it 1 by default, and scikit-learn scores it 0. Lessons 11 to 14 score it 0, except where empty images are the subject | [2](02_metrics.ipynb) |
 # | ETU | Expected Test Utility: the metric of one batch, averaged over its unknown labels. Also the rule that maximises it | [4](04_expected_test_utility.ipynb) |
 # | EUM | Empirical utility maximisation: an older name for PU | [4](04_expected_test_utility.ipynb) |
+# | expected F1 | The F1 of a decision, averaged over all the ways that the labels could turn out, each weighed by its chance | [4](04_expected_test_utility.ipynb) |
 # | F1, Fβ | F1 is 2 TP / (flagged + positives). In Fβ a miss weighs β² times as much as a false alarm | [1](01_scores_and_thresholds.ipynb), [2](02_metrics.ipynb) |
+# | feature | One of the facts about a case that a model reads | [1](01_scores_and_thresholds.ipynb) |
 # | flag, pass | To call a case positive, or negative | [1](01_scores_and_thresholds.ipynb) |
-# | fold | One of several parts of the rows. In cross-validation, each is judged by a fit to the others | [11](11_your_own_scores.ipynb) |
-# | gate | A first step that blanks a mask when the image seems to be empty | [14](14_masks.ipynb) |
-# | held out | Of cases: used neither to fit the model nor to tune the rule that is judged on them | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
+# | fold | One of several parts into which the rows are split. In cross-validation, each part is scored by a fit to the others | [11](11_your_own_scores.ipynb) |
+# | forecast | The expected F1 of a decision, computed from the model's own probabilities. It is only as good as they are | [9](09_misspecification.ipynb), [12](12_days_that_differ.ipynb) |
+# | gate | A first step that leaves a mask blank if the image's top score is too low | [14](14_masks.ipynb) |
+# | held out | Of cases: kept back for testing, and used neither to fit the model nor to tune the rule | [8](08_calibration.ipynb), [11](11_your_own_scores.ipynb) |
 # | IoU | Intersection over union: Jaccard, with an image as the batch | [14](14_masks.ipynb) |
-# | isotonic regression | Calibration by the closest map that never falls | [8](08_calibration.ipynb) |
-# | Isotron | A method that learns a linear score and its link to probabilities together | [9](09_misspecification.ipynb) |
+# | isotonic regression | Calibration by the best-fitting curve that never goes down | [8](08_calibration.ipynb) |
+# | Isotron | A method that learns a linear score together with its *link*, the curve that turns the score into a probability | [9](09_misspecification.ipynb) |
 # | Jaccard | TP / (TP + FP + FN) | [2](02_metrics.ipynb) |
-# | label shift | The classes' shares change, and each class looks as it did. Also called prior shift. `calibration.shift` assumes it | [12](12_days_that_differ.ipynb) |
+# | label | The truth about a case: 1 if it is positive, and 0 if it is negative | [1](01_scores_and_thresholds.ipynb) |
+# | label shift | The classes' shares change, but each class's scores look as they did. Also called prior shift | [12](12_days_that_differ.ipynb) |
+# | lead | One rule's score minus another's, on the same batches | [5](05_precision_counterexample.ipynb), [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
 # | linear-fractional | Of a metric: a ratio of two linear functions of the confusion matrix, as Fβ and Jaccard are | [3](03_population_utility.ipynb) |
 # | logit | The logarithm of the odds, $\ln(\eta / (1 - \eta))$. The sigmoid turns it back | [8](08_calibration.ipynb) |
 # | macro, micro, per-item F1 | F1 of a matrix of tags, with a column, the whole matrix or a row as the batch | [13](13_tags.ipynb) |
-# | margin | A raw score on any scale, such as an SVM's. It is not a probability. (In lesson 5 the word means a lead) | [1](01_scores_and_thresholds.ipynb) |
+# | margin | A raw score on any scale, such as a support vector machine's. It is not a probability | [1](01_scores_and_thresholds.ipynb) |
 # | mask | The pixels of an image that are flagged | [14](14_masks.ipynb) |
 # | MCC | The Matthews correlation coefficient: the correlation between the flags and the labels | [11](11_your_own_scores.ipynb) |
 # | misspecified | Of a model: its probabilities would be wrong however much data it had | [9](09_misspecification.ipynb) |
 # | near the top | A rival to ETU: flag the cases that reach a fixed fraction of the batch's highest probability | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb), [14](14_masks.ipynb) |
+# | odds | A probability $\eta$, written as $\eta / (1 - \eta)$ | [8](08_calibration.ipynb), [12](12_days_that_differ.ipynb) |
 # | p-Lipschitz | Of a metric: its slope has a limit, which may depend on the prevalence | [6](06_lipschitz_bounds.ipynb) |
-# | paired standard error | The uncertainty of one rule's lead over another, when both are scored on the same batches. We write it after ±, and call a lead within two of them a tie | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
+# | paired standard error | How much a lead would typically change on other batches. From lesson 12 on we write it after ±, and call a lead within two standard errors of zero a *tie* | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
 # | Platt scaling | Calibration by a sigmoid of the score. Give it logits or margins | [8](08_calibration.ipynb) |
 # | pooled | Computed once, from the counts of all batches added together | [2](02_metrics.ipynb) |
+# | population | All the cases that could ever arrive, described by the share of each kind | [3](03_population_utility.ipynb) |
 # | precision, recall | The share of flags that are right, and the share of positives that are flagged | [1](01_scores_and_thresholds.ipynb) |
 # | prevalence | The share of cases that are positive: the fraud rate, or the rate of positives | [1](01_scores_and_thresholds.ipynb), [12](12_days_that_differ.ipynb) |
 # | prior shift | Another name for label shift | [12](12_days_that_differ.ipynb) |
-# | promise | The score that a rule expects, from the model's probabilities or from the cases that it was tuned on. What it *earns* is the score in truth | [3](03_population_utility.ipynb), [9](09_misspecification.ipynb) |
-# | PU | Population Utility: the metric of the whole population's confusion matrix. Also the threshold that maximises it | [3](03_population_utility.ipynb) |
-# | regret | The best possible value of the metric, minus what a rule earns | [4](04_expected_test_utility.ipynb) |
+# | PU | Population Utility: the metric of the whole population's confusion matrix. Also the threshold that maximises it. It is unrelated to positive-unlabelled learning | [3](03_population_utility.ipynb) |
+# | rate correction | Estimating a batch's share of positives without labels, and correcting its probabilities to match. It assumes label shift. In the library it is `calibration.shift` | [12](12_days_that_differ.ipynb) |
+# | regret | The best possible value of the metric, minus the value that a rule gets | [4](04_expected_test_utility.ipynb) |
+# | regularisation | A penalty on a model's large weights. A smaller $C$ means a heavier penalty | [10](10_real_data.ipynb) |
+# | reliability graph | A plot of the share of cases that are positive against the probability that the model gave them | [8](08_calibration.ipynb) |
+# | threshold | A level for the scores: a case is flagged if its score reaches the level. The library's tables also call it a *cut* | [1](01_scores_and_thresholds.ipynb) |
+# | threshold or top one | A rival to ETU: flag the cases above one threshold, and always the batch's likeliest | [13](13_tags.ipynb) |
 # | top $k$ | The $k$ likeliest cases of a batch | [4](04_expected_test_utility.ipynb) |
-# | top score | The highest probability in a batch | [13](13_tags.ipynb) |
+# | top score | The highest probability in a batch | [13](13_tags.ipynb), [14](14_masks.ipynb) |
 # | top share | A rival to ETU: flag the same share of every batch, likeliest first | [12](12_days_that_differ.ipynb) |
 # | TP-monotonic | Of a metric: it rises with the true positives, when the numbers flagged and positive are fixed | [2](02_metrics.ipynb) |
-# | tuned cut | One threshold for all batches, chosen on labelled ones. For days, it is the daily cut | [13](13_tags.ipynb), [14](14_masks.ipynb) |
+# | tuned threshold | One threshold for all batches, chosen on labelled ones. When the batches are days, it is the daily cut | [13](13_tags.ipynb), [14](14_masks.ipynb) |
+# | tuning | Trying every value of a setting, such as a threshold, on labelled cases, and keeping the best | [1](01_scores_and_thresholds.ipynb), [3](03_population_utility.ipynb) |
+# | utility | The value of a metric, where higher is better | [2](02_metrics.ipynb), [3](03_population_utility.ipynb) |
+# | validation set | Labelled cases that are kept for tuning. A rule's F1 on them flatters it, so it needs a separate *test set* | [3](03_population_utility.ipynb) |
+# | zeroth order, second order | Two approximations to ETU. The first applies the metric to the expected counts, and the second corrects that for their variance | [7](07_approximations.ipynb) |
 #
 # ## Symbols
 #
@@ -82,7 +102,7 @@
 # | $U$, $V$, $P$ | Lipschitz constants: limits on how fast a metric changes with $u$, $v$ and $p$ | [6](06_lipschitz_bounds.ipynb) |
 # | $\tilde u$, $\tilde p$ | the expected values of $\hat u$ and $\hat p$ | [7](07_approximations.ipynb) |
 # | $\hat\eta$ | a model's estimate of $\eta$. This hat means "estimated", not "in one batch" | [9](09_misspecification.ipynb) |
-# | $\pi$, $\pi'$ | the prevalence that a model was trained at, and the prevalence now | [12](12_days_that_differ.ipynb) |
+# | $p'$ | today's prevalence, when it differs from the $p$ that the model expects | [12](12_days_that_differ.ipynb) |
 #
 # In the figures PU is blue and dashed, ETU is orange, the daily cut or another third rule is purple, and frauds are green.
 #

@@ -78,7 +78,7 @@ def test_the_advice_says_when_a_rival_ties_or_wins():
     scores = days(200, 30)[1]  # each batch has three positives, on a scale of its own
     report = rules.compare(top(scores, 3), scores, F1, axis=1)
     assert report.best in rules.NAMES and "loses to the one-line rule “top share”" in report.advice
-    assert report.rivals.utility[TOP] == 1 and "describe the labelled period" in repr(report)
+    assert report.rivals.utility[TOP] == 1 and "describe the labelled rows" in repr(report)
 
 
 @pytest.mark.parametrize("metric", ["f1", "mcc", "gmean", "am"])

@@ -11,6 +11,7 @@ from etu_lab import datasets
 from etu_lab.teaching import Explorer
 from etu_lab.teaching._exercises.checker import Verdict, check, find
 from support import lessons
+from support import prose as stated
 
 every_notebook = pytest.mark.parametrize("name", lessons.NAMES)
 LESSONS = [name for name in lessons.NAMES if "01" <= name < "99"]
@@ -175,13 +176,31 @@ def test_a_third_of_the_code_is_in_sight_and_only_figures_are_folded(name):
     assert lines[False] / sum(lines.values()) >= 1 / 3, lines
 
 
+def words_in_sight(text):
+    unseen = r"(?s)<details>(?!<summary>What to).*?</details>|\$\$.*?\$\$|\]\(.*?\)"
+    return len(re.findall(r"\S*\w\S*", re.sub(unseen, "", text)))
+
+
+def minutes_by_the_start_pages_rule(name):
+    words, explorer, exercise = stated.of("00").read(
+        "a minute for every {} words, {} minutes for each interactive figure, and {} for each"
+    )
+    text, cells = "\n".join(prose(name)), lessons.cells_of(name)
+    explorers = sum("explore(" in cell.source for cell in cells if cell.cell_type == "code")
+    longer = re.findall(r"### Exercise .*\s+(?:\*About (\w+) minutes)?", text)
+    exercises = sum(stated.WORDS.get(word, exercise) for word in longer)
+    return 5 * round((words_in_sight(text) / words + explorer * explorers + exercises) / 5)
+
+
+@every_lesson
+def test_the_stated_time_follows_the_rule(name):
+    assert f"*About {minutes_by_the_start_pages_rule(name)} minutes" in prose(name)[0]
+
+
 @every_lesson
 def test_a_lesson_is_short_and_has_its_parts(name):
     text = "\n".join(prose(name))
-    in_sight = re.sub(
-        r"(?s)<details>(?!<summary>What to).*?</details>|\$\$.*?\$\$|\]\(.*?\)", "", text
-    )
-    assert len(re.findall(r"\S*\w\S*", in_sight)) < 2000
+    assert words_in_sight(text) < 2000 and "(glossary.ipynb)" in prose(name)[0]
     assert "*About ten minutes.*" in text and "## Remember" in text
     assert "our copy" not in text.lower() and "**Predict.**" not in text
     slides = [c.source for c in lessons.cells_of(name) if "slide" in c.metadata.get("tags", [])]

@@ -34,15 +34,17 @@ def test_the_notes_match_the_screen():
     accuracy, f1 = numbers("accuracy_lies")
     text.says("Is a {} accurate", accuracy / 100)
     lower = numbers("accuracy_lies", "A lower threshold")
-    text.says("and {} times the F1", lower[1] / f1)
+    text.says("scores {} times the F1", lower[1] / f1)
     assert lower[0] < accuracy
     verdicts = [said("neighbours", f"A {day} day") for day in ("quiet", "murky", "busy")]
     flagged = f"{text.read('Case A has a {} chance')} is flagged"
     assert [flagged in verdict for verdict in verdicts] == [False, True, False]
     n = text.read("By {} cases a day PU loses")
     text.says("PU loses only {},", numbers("meeting", n=n)[0])
-    text.says("ETU's cut rises to {},", numbers("calendar", "A storm")[0])
-    text.says("ETU expects {} and earns {},", *numbers("calendar", "A false alarm")[1:])
+    text.says("ETU's threshold rises to {},", numbers("calendar", "A storm")[0])
+    text.says(
+        "ETU expects {} and earns {},", *numbers("calendar", "A bad morning that cleared")[1:]
+    )
     text.says("the next {} days", len(talk["dates"]))
 
 
@@ -51,15 +53,15 @@ def test_the_notes_match_the_screen():
 @pytest.mark.parametrize("text", [prose.of("talk"), prose.readme()], ids=["talk", "README"])
 def test_the_table_of_real_results(text):
     talk = lessons.run("talk")
-    days, icons = dict(talk["f1_of"]), talk["icon_board"]
+    days, icons = dict(lessons.run("12")["every_f1"]), talk["icon_board"]
     by_etu = days.pop("ETU")
     duels = lessons.run("13")["duels"]["per-item"]
     icons = pd.concat([icons, duels["uncalibrated"].drop("ETU")])
     strongest = max(days, key=lambda rule: days[rule].mean()), icons.F1.drop("ETU").idxmax()
     assert strongest == ("above the day's mean", "rival")
     for row, (for_days, for_icons), verdicts in [
-        ("cut at 0.5", ["cut at 0.5"] * 2, ["wins", "wins"]),
-        ("tuned fixed cut", ["daily cut", "tuned cut"], ["wins", "wins"]),
+        ("threshold 0.5", ["cut at 0.5"] * 2, ["wins", "wins"]),
+        ("tuned threshold", ["daily cut", "tuned threshold"], ["wins", "wins"]),
         ("strongest rival", strongest, ["ties", "loses"]),
     ]:
         gaps = by_etu - days[for_days]
@@ -68,13 +70,15 @@ def test_the_table_of_real_results(text):
         assert [prose.verdict(lead, error) for _, lead, error in found] == verdicts
     text.says("| ETU | {} | | {} |", by_etu.mean(), icons.F1["ETU"])
     repaired = duels["boosted and calibrated"]
-    text.says("same boost, calibrated ETU earns {}", repaired.F1["ETU"])
+    text.says("same boost, calibrated ETU scores {}", repaired.F1["ETU"])
     assert prose.verdict(*repaired.loc["rival"].iloc[1:]) == "ties"
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("talk")
-@pytest.mark.parametrize(("judge", "row"), [("macro", "a mean over tags"), ("micro", "all pooled")])
+@pytest.mark.parametrize(
+    ("judge", "row"), [("macro", "each tag (macro F1)"), ("micro", "everything (micro F1)")]
+)
 def test_where_etu_does_not_pay(judge, row):
     lesson = lessons.run("13")
     *unboosted, best = (board.loc["rival"] for board in lesson["duels"][judge].values())

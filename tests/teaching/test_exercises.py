@@ -107,6 +107,13 @@ def test_no_message_shows_pythons_own_words_for_an_answer(number):
         assert not re.search(r"(?i)ellipsis|Decision\(|eta=", verdict.message)
 
 
+@pytest.mark.parametrize("number", [number for number in EVERY_EXERCISE if find(number).judge])
+def test_an_answer_of_the_wrong_form_is_met_in_the_lessons_words(number):
+    for answer in "a", 0.5, [0.1, 0.2], [[0.1, 0.2], [0.3]], [[0.1, 0.2], [0.3, 7]]:
+        assert not re.search(r"eta\b|y_true|shape|unpack|array", check(number, answer).message)
+    assert "One value is 7" in check("4.4", [[0.1, 0.2], [0.3, 7]]).message
+
+
 def test_a_wrong_result_is_shown_as_a_call_of_the_learners_function():
     def twice(x):
         return x + 2

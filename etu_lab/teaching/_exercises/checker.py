@@ -118,8 +118,9 @@ def _check_by(judge: Callable[[Any], tuple[bool, str]], answer: Any, hint: str) 
     try:
         good, message = _call(judge, (answer,))
     except Exception as error:  # an answer can be of the wrong form in any number of ways
-        cause = _code(str(error), quote=False)
-        return Verdict("not yet", f"That answer could not be tried: {cause} {hint}")
+        value = re.match(r"\w+\[.*?\] (is .*?\.)( |$)", str(error))  # as the library names one
+        cause = f"One value {value[1]}" if value else "That is not in the form asked for."
+        return Verdict("not yet", f"{cause} {hint}")
     return Verdict("correct" if good else "not yet", message)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from etu_lab import calibration, etu, metrics
-from etu_lab._shared.inputs import Floats, as_probabilities
+from etu_lab._shared.inputs import Floats
 from etu_lab.teaching._exercises.checker import Exercise
 
 
@@ -13,10 +13,7 @@ def _corrected(eta: Floats, old: float, new: float) -> Floats:
 
 
 def _beats_every_threshold(days: list[Floats]) -> tuple[bool, str]:
-    if any(np.ndim(day) != 1 or np.asarray(day).dtype == object for day in days):
-        return False, "Each day must be a list of probabilities, such as `[0.2] * 100`."
-    f1 = metrics.get("f1", zero_division=0)
-    curves = [etu.curve(as_probabilities(day, "day"), f1) for day in days]
+    curves = [etu.curve(day, metrics.get("f1", zero_division=0)) for day in days]
     cuts = np.unique(np.concatenate(days))
     flagged = [len(day) - np.searchsorted(np.sort(day), cuts) for day in days]
     by_cut = np.mean([curve[k] for curve, k in zip(curves, flagged, strict=True)], axis=0).max()
@@ -55,7 +52,7 @@ EXERCISES = {
     ),
     "12.3": Exercise(
         [[0.15] * 100, [1] * 100 + [0.15] * 500],
-        "Give two lists of probabilities.",
+        "Give two lists of probabilities, such as `[0.2] * 100`.",
         [
             ([[0.9, 0.1], [0.8, 0.1]], "different best thresholds"),
             ([[0.2] * 100, [0.8] * 100 + [0.2] * 100], "Make each day lose more"),

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from etu_lab import etu, metrics
-from etu_lab._shared.inputs import Floats, Ints, as_probabilities
+from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.teaching._exercises.checker import Exercise
 
 _F1 = metrics.get("f1", zero_division=0)
@@ -16,11 +16,10 @@ def _macro(eta: Floats) -> Ints:
 
 
 def _judges_disagree(matrix: Floats) -> tuple[bool, str]:
-    if np.shape(matrix) != (2, 2) or np.asarray(matrix).dtype == object:
+    if np.shape(matrix) != (2, 2):
         return False, "Fill in two rows of two probabilities."
-    eta = np.reshape(as_probabilities(np.ravel(matrix), "matrix"), (2, 2))
     axes = {"per-item": (1,), "macro": (0,), "micro": (0, 1)}
-    best = {name: etu.decide(eta, _F1, axis=axis).labels.tolist() for name, axis in axes.items()}
+    best = {name: etu.decide(matrix, _F1, axis=axis).labels.tolist() for name, axis in axes.items()}
     for one, other in combinations(best, 2):
         if best[one] == best[other]:
             return False, f"The {one} and {other} F1 agree: ETU gives `{best[one]}` for both."

@@ -23,8 +23,6 @@ def _mean_daily_f1(flags: Ints) -> float:
 
 
 def _place(answer: Ints) -> tuple[bool, str]:
-    if np.ndim(answer) != 1 or any(flag is ... for flag in answer):
-        return False, "Give a 0 or a 1 for each row of `new`. From a decision, take `.labels`."
     flags = as_labels(answer, "my_flags")
     if len(flags) != len(_NEW):
         return False, f"There are {len(_NEW):,} rows to decide, and you gave {len(flags):,}."
