@@ -12,14 +12,14 @@
 # ### I have a model's scores, and I am judged by F1. Which cases do I call positive?
 #
 # A model gives each case a score, and you must turn the scores into decisions. Most software calls a case positive if its score
-# is above 0.5, and that is rarely the best you can do. There are two right answers, and which one you need depends on how you are judged. In their names, *utility* means the mark that you get.
+# is above 0.5, and that is rarely the best you can do. There are two right answers, and which one you need depends on how you are judged.
 #
 # - **Population Utility (PU).** You are judged once, on a very large number of cases. Find the best threshold,
 #   and call every case above it positive. (This PU has nothing to do with positive-unlabelled learning.)
 # - **Expected Test Utility (ETU).** The cases come in batches, such as days, and each batch is judged on its own. Look at the whole batch, and
 #   choose how many of its likeliest cases to call positive.
 #
-# ETU Lab is a short course on both: how they work, when they differ, and what to do with your own model.
+# *Utility* is just the mark that you get. ETU Lab is a short course on both answers: how they work, when they differ, and what to do with your own model.
 # You need some Python and a little probability. Parts of lesson 7 also use calculus.
 #
 # ## Try it
@@ -52,7 +52,7 @@ etu.optimum(today).labels  # 1 is flag, and 0 is pass
 
 # %% [markdown]
 # The figure shows a day of ten cases, and three ways to decide them. Each bar is a case, and coloured bars are flagged.
-# The slider makes the day quieter or busier. PU's threshold never moves: it gives the best F1 when the cases of all these days are counted together.
+# The slider makes the day quieter or busier. PU's tuned threshold never moves: it gives the best F1 over a year that mixes quiet and busy days.
 
 # %% jupyter={"source_hidden": true}
 # Figure: one batch, three ways to decide
@@ -108,7 +108,7 @@ three_ways = explore(
     predict=Predict(
         "On this busy day the three rules about tie. What happens on a **quiet day**, when no case reaches 0.5?",
         {
-            "They still about tie": "They tie when the likely cases hold most of the fraud. Today all the fraud is among doubtful cases.",
+            "They still about tie": "They tie when the likely cases hold most of the fraud. On a quiet day, any fraud is among doubtful cases.",
             "0.5 wins: it makes no false alarm": "It catches nothing either, so it scores 0 unless all ten cases are honest.",
             "ETU scores twice what 0.5 does": "No one case is likely, but together they probably hold a fraud, so ETU flags the top three.",
         },
@@ -137,7 +137,7 @@ three_ways
 # </details>
 #
 # Do not expect ETU to win everywhere. It can pay when batches are small or unlike each other. On this course's real data,
-# delayed flights and tagged icons, it scores a little higher than a tuned threshold, and so do some rules of one line. On simulated images it mostly ties a tuned threshold.
+# delayed flights and tagged icons, it scores a little higher than a tuned threshold, and so do some simpler rules. On simulated images it mostly ties a tuned threshold.
 # ETU has nothing to tune, but it trusts your model's probabilities, and it can lose when they are wrong.
 #
 # ## The lessons

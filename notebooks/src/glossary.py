@@ -28,10 +28,10 @@
 # | consistent | Of a method: its regret falls to 0 as the training data grow | [9](09_misspecification.ipynb) |
 # | constant mask | One mask for every image, chosen without looking at the image: a baseline | [14](14_masks.ipynb) |
 # | covariate shift | The conditions change, so the scores of both classes move together. Rate correction can then do harm | [12](12_days_that_differ.ipynb) |
-# | daily cut | One fixed threshold, tuned for the mean of the days' scores. It does not change from day to day | [4](04_expected_test_utility.ipynb), [12](12_days_that_differ.ipynb) |
+# | daily cut | One fixed threshold, tuned for the mean of the daily F1. It does not change from day to day | [4](04_expected_test_utility.ipynb), [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
 # | decomposable | Of a metric: it is a mean over single cases, as accuracy is and F1 is not | [2](02_metrics.ipynb) |
 # | Dice | F1, with an image as the batch | [14](14_masks.ipynb) |
-# | DKW bound | A limit on how far a batch's score can be from the population's, which is tighter than the paper's Lemma 1. A bound is *vacuous* if it rules nothing out | [6](06_lipschitz_bounds.ipynb) |
+# | DKW bound | A limit on how far a batch's metric can be from the population's, which is tighter than the paper's Lemma 1. A bound is *vacuous* if it rules nothing out | [6](06_lipschitz_bounds.ipynb) |
 # | DTA | The decision-theoretic approach: an older name for ETU | [4](04_expected_test_utility.ipynb) |
 # | ECE | Expected calibration error: the mean gap between probability and observed share, over bins of cases | [8](08_calibration.ipynb) |
 # | empty day | A batch with no positives and no flags, whose F1 is 0/0. The library scores it 1 by default, and scikit-learn scores it 0. Lessons 11 to 14 score it 0, except where empty images are the subject | [2](02_metrics.ipynb) |
@@ -51,7 +51,7 @@
 # | Jaccard | TP / (TP + FP + FN) | [2](02_metrics.ipynb) |
 # | label | The truth about a case: 1 if it is positive, and 0 if it is negative | [1](01_scores_and_thresholds.ipynb) |
 # | label shift | The classes' shares change, but each class's scores look as they did. Also called prior shift | [12](12_days_that_differ.ipynb) |
-# | lead | One rule's score minus another's, on the same batches | [5](05_precision_counterexample.ipynb), [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
+# | lead | One rule's F1 (or other metric) minus another's, on the same batches | [5](05_precision_counterexample.ipynb), [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
 # | linear-fractional | Of a metric: a ratio of two linear functions of the confusion matrix, as Fβ and Jaccard are | [3](03_population_utility.ipynb) |
 # | logit | The logarithm of the odds, $\ln(\eta / (1 - \eta))$. The sigmoid turns it back | [8](08_calibration.ipynb) |
 # | macro, micro, per-item F1 | F1 of a matrix of tags, with a column, the whole matrix or a row as the batch | [13](13_tags.ipynb) |
@@ -59,32 +59,35 @@
 # | mask | The pixels of an image that are flagged | [14](14_masks.ipynb) |
 # | MCC | The Matthews correlation coefficient: the correlation between the flags and the labels | [11](11_your_own_scores.ipynb) |
 # | misspecified | Of a model: its probabilities would be wrong however much data it had | [9](09_misspecification.ipynb) |
-# | near the top | A rival to ETU: flag the cases that reach a fixed fraction of the batch's highest probability | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb), [14](14_masks.ipynb) |
+# | near the top | A rival to ETU: flag the cases that reach a fixed fraction of the batch's top score | [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb), [13](13_tags.ipynb), [14](14_masks.ipynb) |
 # | odds | A probability $\eta$, written as $\eta / (1 - \eta)$ | [8](08_calibration.ipynb), [12](12_days_that_differ.ipynb) |
 # | p-Lipschitz | Of a metric: its slope has a limit, which may depend on the prevalence | [6](06_lipschitz_bounds.ipynb) |
-# | paired standard error | How much a lead would typically change on other batches. From lesson 12 on we write it after ±, and call a lead within two standard errors of zero a *tie* | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
+# | paired standard error | How much a lead would typically change on other batches. From lesson 12 on, it follows the sign ± | [12](12_days_that_differ.ipynb), [13](13_tags.ipynb) |
 # | Platt scaling | Calibration by a sigmoid of the score. Give it logits or margins | [8](08_calibration.ipynb) |
 # | pooled | Computed once, from the counts of all batches added together | [2](02_metrics.ipynb) |
 # | population | All the cases that could ever arrive, described by the share of each kind | [3](03_population_utility.ipynb) |
 # | precision, recall | The share of flags that are right, and the share of positives that are flagged | [1](01_scores_and_thresholds.ipynb) |
 # | prevalence | The share of cases that are positive: the fraud rate, or the rate of positives | [1](01_scores_and_thresholds.ipynb), [12](12_days_that_differ.ipynb) |
-# | prior shift | Another name for label shift | [12](12_days_that_differ.ipynb) |
+# | prior | The setting of rate correction that pulls each estimate towards the old rate | [12](12_days_that_differ.ipynb) |
 # | PU | Population Utility: the metric of the whole population's confusion matrix. Also the threshold that maximises it. It is unrelated to positive-unlabelled learning | [3](03_population_utility.ipynb) |
 # | rate correction | Estimating a batch's share of positives without labels, and correcting its probabilities to match. It assumes label shift. In the library it is `calibration.shift` | [12](12_days_that_differ.ipynb) |
 # | regret | The best possible value of the metric, minus the value that a rule gets | [4](04_expected_test_utility.ipynb) |
-# | regularisation | A penalty on a model's large weights. A smaller $C$ means a heavier penalty | [10](10_real_data.ipynb) |
+# | regularisation | A penalty on a model's large weights. A smaller $C$ means a heavier penalty | [1](01_scores_and_thresholds.ipynb), [10](10_real_data.ipynb) |
 # | reliability graph | A plot of the share of cases that are positive against the probability that the model gave them | [8](08_calibration.ipynb) |
 # | threshold | A level for the scores: a case is flagged if its score reaches the level. The library's tables also call it a *cut* | [1](01_scores_and_thresholds.ipynb) |
 # | threshold or top one | A rival to ETU: flag the cases above one threshold, and always the batch's likeliest | [13](13_tags.ipynb) |
+# | tie | A lead that is too small to tell from 0: it is within two standard errors of 0, or its 95% interval holds 0. Any other lead is *detectable* | [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
 # | top $k$ | The $k$ likeliest cases of a batch | [4](04_expected_test_utility.ipynb) |
 # | top score | The highest probability in a batch | [13](13_tags.ipynb), [14](14_masks.ipynb) |
-# | top share | A rival to ETU: flag the same share of every batch, likeliest first | [12](12_days_that_differ.ipynb) |
+# | top share | A rival to ETU: flag the same share of every batch, highest scores first | [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb) |
 # | TP-monotonic | Of a metric: it rises with the true positives, when the numbers flagged and positive are fixed | [2](02_metrics.ipynb) |
-# | tuned threshold | One threshold for all batches, chosen on labelled ones. When the batches are days, it is the daily cut | [13](13_tags.ipynb), [14](14_masks.ipynb) |
+# | tuned PU | The library's name for a threshold that is tuned for the pooled metric | [11](11_your_own_scores.ipynb) |
+# | tuned threshold | One threshold for all batches, chosen on labelled cases. Tuned for the pooled F1, it is PU. In lessons 13 and 14 it is tuned for the mean over batches, as the daily cut is | [3](03_population_utility.ipynb), [13](13_tags.ipynb), [14](14_masks.ipynb) |
 # | tuning | Trying every value of a setting, such as a threshold, on labelled cases, and keeping the best | [1](01_scores_and_thresholds.ipynb), [3](03_population_utility.ipynb) |
 # | utility | The value of a metric, where higher is better | [2](02_metrics.ipynb), [3](03_population_utility.ipynb) |
 # | validation set | Labelled cases that are kept for tuning. A rule's F1 on them flatters it, so it needs a separate *test set* | [3](03_population_utility.ipynb) |
-# | zeroth order, second order | Two approximations to ETU. The first applies the metric to the expected counts, and the second corrects that for their variance | [7](07_approximations.ipynb) |
+# | worth | What one pixel adds to the expected Dice of a mask of a given size | [14](14_masks.ipynb) |
+# | zeroth order, second order | Two approximations to ETU. The zeroth order applies the metric to the expected counts. The second order corrects that for the counts' variance | [7](07_approximations.ipynb) |
 #
 # ## Symbols
 #

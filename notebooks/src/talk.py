@@ -13,7 +13,7 @@
 #
 # F1 = 2 × frauds caught / (cases flagged + all frauds)
 #
-# There are two right answers.
+# The question has two right answers.
 
 # %% [markdown] slideshow={"slide_type": "notes"} tags=["notebook-only"]
 # **Before you start.** Choose **Run ▸ Run All Cells**, click the title, and press the deck button in the
@@ -700,10 +700,22 @@ accuracy_lies
 neighbours
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **2 minutes.** Case A has a 35% chance of fraud, and that never changes. Take the vote.
+# **2 minutes.** Five independent cases arrive, and η is each one's chance of fraud. Case A has a 35% chance, and that never changes. Take the vote.
 #
 # Then drag the other four bars down and up. On a quiet day there may be no fraud, so ETU flags nothing. On a
 # murky day there is probably a fraud somewhere, so it flags everything. On a busy day the other four already give a high F1, and flagging A would lower it. No fixed threshold can do all three.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Plot F1 against the threshold.
+#
+# - For the whole year you get a smooth **curve**. PU takes its peak.
+# - For one day you get a **staircase**, with a step at each case. ETU takes its highest step.
+#
+# A larger day has more steps. Does its staircase come to match the year's curve?
+
+# %% [markdown] slideshow={"slide_type": "notes"}
+# **1 minute.** A day's F1 changes only when the threshold passes one of that day's cases, which is why it makes steps.
+# If the staircase matches the curve, the two rules pick the same threshold, and the choice between them no longer matters.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Does it matter in a large batch?
@@ -712,24 +724,24 @@ neighbours
 meeting
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **2 minutes.** On the left is F1 against the threshold. The dashed curve is for the whole year, and the staircase is for one
-# day. PU takes the peak of the curve, and ETU the highest step of the staircase. Take the vote.
+# **2 minutes.** On the left are the year's curve and one day's staircase. On the right is each rule's mean F1. It is high on the smallest days, because many of them
+# hold no fraud, and flagging nothing then scores 1. Take the vote.
 #
 # Drag slowly to the right. By twenty cases a day PU loses only 0.01, although the staircase needs hundreds of cases to reach the curve.
 #
-# The paper's Theorem 1 says that the two rules must agree in large batches, for metrics such as F1 whose slope is limited. But it has a condition: every
+# Dembczyński and others proved that for F1, and many other metrics, the two rules must agree in large batches. But their theorem has a condition: every
 # batch is drawn from one population. The next slide breaks that condition.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Real days differ.
 #
 # At noon, which of today's flights from New York will be **disrupted**: cancelled, or over an hour late?
-# We tune on the summer of 2013, and test on the next 122 days. From here on, 0/0 scores 0.
+# We tune on the summer of 2013, and test on the next 122 days. From here on, 0/0 scores 0, as in scikit-learn.
 #
 # | ETU's rival | flags the flights whose probability is above |
 # |:--|:--|
 # | **PU** | one fixed threshold, tuned for the F1 of all days pooled |
-# | **the daily cut** | one fixed threshold, tuned for the mean daily F1 |
+# | **the daily cut** | one fixed threshold, tuned for the mean of the daily F1 |
 # | **near the top** | a tuned fraction of that day's highest probability |
 
 # %% [markdown] slideshow={"slide_type": "notes"}
@@ -750,7 +762,7 @@ calendar
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **2 minutes.** Each square is a day. On the right are that day's probabilities, and each bar covers the flights that one rule flags. Take the vote.
 #
-# In the storm, ETU's threshold rises to 0.25, while the daily cut flags nearly everything. Press **A bad morning that cleared**: ETU expects 0.54 and earns 0.14,
+# Under F1, the best threshold is always about half the F1 that you can expect. So in the storm, ETU's threshold rises to 0.25, while the daily cut flags nearly everything. Press **A bad morning that cleared**: ETU expects 0.54 and earns 0.14,
 # because it trusts probabilities that were far too high. Single days prove little, and the means come in a moment.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -775,14 +787,14 @@ real_tags
 # | strongest rival | 0.186 | +0.001 ± 0.002 | 0.573 | −0.035 ± 0.006 |
 # | ETU | 0.186 | | 0.538 | |
 #
-# <small>Means over held-out days and icons, ± a standard error. The strongest rival flags the flights above the day's mean probability. On the icons it boosts the scores of rare tags. With the same boost, calibrated ETU scores 0.575.</small>
+# <small>Means over held-out days and icons, ± a standard error. Of all the one-line rules that we tried, the strongest flags the flights above the day's mean probability. On the icons, the strongest *boosts* (raises) the scores of rare tags. With the same boost, calibrated ETU scores 0.575.</small>
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **3 minutes.** Read down the leads. Most of the gain comes from giving up the threshold 0.5. A threshold that moves with the batch adds a little more. A lead within
+# **2 minutes.** Read down the leads. Most of the gain comes from giving up the threshold 0.5. A threshold that moves with the batch adds a little more. A lead within
 # two standard errors is a tie, so ETU ties the strongest one-line rule on the flights.
 #
 # On the icons it ties near the top, but loses to a rule that also boosts the rare tags, which the model underrates. ETU trusts its probabilities.
-# Boost and calibrate them, and ETU ties that rule too. Better probabilities mattered about as much here as a better decision rule.
+# Boost them, then calibrate them to match the labelled icons, and ETU ties that rule too. Better probabilities mattered about as much here as a better decision rule.
 #
 # The strongest rival is a different rule on each data set, and we picked it after seeing the results.
 
@@ -794,7 +806,7 @@ real_tags
 # | icons, with an F1 for each tag (macro F1) | −0.003 ± 0.004 |
 # | icons, with one F1 for everything (micro F1) | −0.007 ± 0.004 |
 #
-# These batches are large. Even with the boost, calibrated ETU only ties a tuned threshold.
+# Here a batch holds all the icons, so it is large. Even with the boost, calibrated ETU only ties a tuned threshold.
 #
 # ETU can lose if its probabilities are wrong, or if cases depend on each other, as the pixels of an image do.
 

@@ -24,7 +24,7 @@ from etu_lab.teaching import colors, marks, panels, show
 chart = {  # a question, and where a yes leads
     "Are you judged once, on a test set\nwith many positives (say 50 or more)?": "1 · Tune a threshold (PU)",
     "Are the batches all alike,\neach with many positives?": "1 · Tune a threshold (PU)",
-    "Do they come in a few known groups,\nalike within each, with many positives?": "2 · A threshold for each group",
+    "Do batches come in a few known groups,\nalike within each, with many positives?": "2 · A threshold for each group",
     "Must you decide each case\nbefore you see the rest of its batch?": "3 · Tune for the mean over batches",
     "Can a batch be empty and score 1 (0/0 = 1),\nand do its labels depend on each other?": "5 · First ask if anything is there",
 }
@@ -104,6 +104,8 @@ def difference(ours, theirs, digits=3):
 # Try every threshold on labelled cases, and keep the one with the best F1. Use this rule when you are judged once, on many positives. It also does as well as ETU when your batches all come from one population and each holds many positives, say fifty.
 # The scores need only rank the cases well: they need not be probabilities. ([Lesson 3](03_population_utility.ipynb))
 #
+# The flights are judged day by day, and their days differ, so this rule does poorly on them. It is the baseline for the rules that follow.
+#
 # If your one test set is small, treat it as a small batch, and go on down the chart. On a simulated test set of 50 cases with 2% positive, the tuned threshold has an expected F1 of 0.16, and ETU 0.20.
 
 # %%
@@ -129,7 +131,7 @@ print(f"A threshold for each group scores {daily_f1(by_group).mean():.3f}")
 
 # %% [markdown]
 # Groups help only as far as they explain how the batches differ. If they explain all of it, and batches hold many positives, this rule matches ETU.
-# What makes flights late is the weather and not the day of the week, so here the groups gain nothing over rule 3.
+# What makes flights late is the weather and not the day of the week, so here the groups gain nothing over the next rule, which needs no groups.
 #
 # ## 3 · Tune for the mean over batches
 #
@@ -162,17 +164,18 @@ print("It leads the daily cut by", difference(daily_f1(by_etu), daily_f1(by_cut)
 #
 # With tags, check the calibration of the rare tags separately. Our icon model gives them probabilities that are too low, and [a rule that corrects this](13_tags.ipynb#A-rule-that-beats-ETU) beats ETU, until ETU gets the same correction.
 #
-# | if you have | write | ETU against a tuned threshold, in our trials |
+# | if you have | write | calibrated ETU against rule 3, in our trials |
 # |:--|:--|:--|
 # | items × tags, and an F1 for each item | `etu.decide(chances, f1, axis=1)` | a small gain |
 # | items × tags, and an F1 for each tag (macro F1) | `etu.decide(chances, f1, axis=0)` | no gain |
 # | a stack of images, each with a mask ([lesson 14](14_masks.ipynb)) | `etu.decide(chances, f1, axis=(1, 2))` | a tie, or a small gain on faint images |
-# | room for only 50 flags a day | `max_positives=50` | a tie |
+# | room for only 50 flags a day | `etu.decide(chances, f1, by=day_new, max_positives=50)` | a tie |
 #
 # ### Before you correct for each day's rate
 #
 # `calibration.shift` estimates each batch's share of positives from its scores, and corrects the probabilities to match. **It is right only if each class looks the same in every batch, and only their shares move.**
 # That can hold where the label causes the features, as a disease causes symptoms. It fails where outside conditions change, as the weather does. So check it on labelled batches first, and use it only if it gains.
+# We have labels for the later flights, so we check it there. (`prior` steadies each estimate a little.)
 
 # %%
 with warnings.catch_warnings(record=True) as caught:
@@ -205,7 +208,7 @@ def cheapest(chances, false_alarm, miss):
 
 
 # %% [markdown]
-# Let a false alarm cost 1. In the table, the first column is this recipe's mean cost on a test day. Each other column says how much more another rule costs, so a positive number favours the recipe.
+# Let a false alarm cost 1. In the table, the first column is this recipe's mean cost on a test day. Each other column says how much more another rule costs, so a positive number favours the recipe, and 0 is a tie.
 
 
 # %%
@@ -231,7 +234,7 @@ pd.DataFrame({f"a miss costs {miss}": costs(miss) for miss in (3, 5, 10, 20)}).T
 # The recipe flags almost the same flights as a threshold tuned for cost, and it needs no new tuning when the costs change.
 #
 # But it is only as good as the calibration. We calibrated on a summer when 18% of flights were disrupted, and later only 10% were.
-# So the recipe flags too many flights. The uncalibrated scores do as well or better, and if a miss costs 5 or less, flagging nothing does as well too. Calibrate on cases like the coming ones, and keep checking.
+# So the recipe flags too many flights. The uncalibrated scores do as well or better, and if a miss costs 5 or less, so does flagging nothing. Calibrate on cases like the coming ones, and keep checking.
 #
 # ## The best recall at a required precision
 #
@@ -245,17 +248,17 @@ def threshold_for_precision(y, scores, required):
     return pu.tune(y, scores, recall_if_met).threshold  # infinity, if none is precise enough
 
 
-bold = scores_new >= threshold_for_precision(y, scores, 0.3)
+tuned_flags = scores_new >= threshold_for_precision(y, scores, 0.3)
 cautious = chances >= 0.3  # a rival: every single flag must have a chance of 30%
-for name, flags in ("tuned for 30%", bold), ("cautious", cautious):
+for name, flags in ("tuned for 30%", tuned_flags), ("cautious", cautious):
     print(f"{name}: precision {y_new[flags].mean():.0%}, recall {flags[y_new == 1].mean():.0%}")
 
 # %% [markdown]
 # **The requirement is met on the tuning cases, and is no guarantee for new ones.** We asked for 30%, and the later flights gave 21%, because precision falls when positives become rarer.
 # The cautious rival reached 31%, but with under half the recall. It is no guarantee either: asked for 50%, it gave 33%.
 #
-# Even when new cases are just like the old, the tuned threshold sits right at the limit, so chance often tips it under. We tuned on a random half of the icons, and tested on the other half.
-# A threshold tuned for 80% precision reached it in only 52% of 100 trials. Tuned for 90%, it reached 80% in 99% of them.
+# Even when new cases are just like the old, the tuned threshold sits right at the limit, so chance often tips it under. We tuned on a random half of lesson 13's icons, and tested on the other half, in 100 trials.
+# A threshold tuned for 80% precision reached it in only 52 trials. Tuned for 90%, it reached 80% in 99 of them.
 # So ask for more than you need, and measure the precision on later cases.
 #
 # ## Macro F1 with one class an item
@@ -301,7 +304,7 @@ splits.mean().round(3).to_frame("macro F1")
 
 # %% [markdown]
 # The tuned power beat the likeliest class in 19 of the 20 splits. With so few icons to a class, tuning does no better than simply taking a power of 1. That needs no labels, so we can test it on all these icons, where it gains 0.04 ± 0.02.
-# The gain comes from the rare classes. Among those with ten icons or more, there is no clear gain.
+# The gain comes from the rare classes. Among classes with ten icons or more, there is no clear gain.
 #
 # ## If you start from a scikit-learn model
 #

@@ -231,3 +231,19 @@ def test_the_right_answer_has_no_favourite_place():
                 [answer] = (word.value.value for word in call.keywords if word.arg == "answer")
                 places.append(list(ast.literal_eval(call.args[1])).index(answer))
     assert all(0.2 < places.count(place) / len(places) < 0.45 for place in range(3))
+
+
+def test_the_glossary_points_to_lessons_that_use_the_word():
+    words = prose("glossary")[0].partition("## Symbols")[0]
+    entries = re.findall(r"(?m)^\| (.*?) \| .* \| (\[.*) \|$", words)
+    absent = [
+        (word, name)
+        for word, links in entries
+        for name in re.findall(r"\((\w+)\.ipynb", links)
+        # The first six letters of each part, so that "regularised" counts for "regularisation".
+        if not all(
+            part[:6] in " ".join(cell.source for cell in lessons.cells_of(name)).lower()
+            for part in re.findall(r"\w+", word.split(",")[0].lower())
+        )
+    ]
+    assert len(entries) > 50 and absent == []

@@ -111,7 +111,7 @@ def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path):
         page.locator("h1").first.click()
         lab.command(page, "deck:start")
         explorer, seen = page.locator(".jp-deck-mod-visible .etu-explorer"), []
-        for _ in range(2 * len(SCENES) + 5):  # a sentence, then its figure; five slides of text
+        for _ in range(2 * len(SCENES) + 6):  # a sentence, then its figure; six slides of text
             page.keyboard.press("PageDown")
             page.wait_for_timeout(400)
             expect(page.locator(".jp-deck-mod-visible .jp-InputPlaceholder:visible")).to_have_count(

@@ -197,7 +197,7 @@ def test_the_cut_for_a_precision_has_the_best_recall_where_it_is_tuned(page):
 
 
 def test_a_required_precision_is_no_guarantee(page):
-    y, bold, cautious = page["y_new"], page["bold"], page["cautious"]
+    y, bold, cautious = page["y_new"], page["tuned_flags"], page["cautious"]
     TEXT.says("We asked for {}, and the later flights gave {},", 0.3, y[bold].mean())
     TEXT.says("cautious rival reached {},", y[cautious].mean())
     assert y[cautious].sum() < y[bold].sum() / 2
@@ -205,7 +205,7 @@ def test_a_required_precision_is_no_guarantee(page):
     TEXT.says("it gave {}.", y[page["chances"] >= high].mean())
 
     data = page["icons"]
-    need, trials = TEXT.read("threshold tuned for {} precision reached … of {} trials")
+    trials, need = TEXT.read("half, in {} trials. A threshold tuned for {} precision")
     _, family = np.unique([name.split("-")[0] for name in data.names], return_inverse=True)
 
     def met(asked, seed):
@@ -214,10 +214,10 @@ def test_a_required_precision_is_no_guarantee(page):
         return data.y[~half][data.scores[~half] >= cut].mean() >= need
 
     plain, padded = (
-        np.mean([met(asked, seed) for seed in range(trials)])
+        np.sum([met(asked, seed) for seed in range(trials)])
         for asked in (need, TEXT.read("Tuned for {},"))
     )
-    TEXT.says("reached it in only {} of … it reached {} in {} of them", plain, need, padded)
+    TEXT.says("reached it in only {} trials. … it reached {} in {} of them", plain, need, padded)
 
 
 def test_the_recipe_for_macro_f1(page):
@@ -237,7 +237,7 @@ def test_the_recipe_for_macro_f1(page):
 
     picks = (np.eye(P.shape[1])[(P / P.mean(axis=0) ** w).argmax(axis=1)] for w in (1, 0))
     ours, theirs = (F1.score_batches(Y, picked, axis=0) for picked in picks)
-    common = Y.sum(axis=0) >= TEXT.read("those with {} icons or more")
+    common = Y.sum(axis=0) >= TEXT.read("classes with {} icons or more")
     assert (
         errors_ahead(ours[common], theirs[common])
         < 2
