@@ -57,7 +57,7 @@
 # | macro, micro, per-item F1 | F1 of a matrix of tags, with a column, the whole matrix or a row as the batch | [13](13_tags.ipynb) |
 # | margin | A raw score on any scale, such as a support vector machine's. It is not a probability | [1](01_scores_and_thresholds.ipynb) |
 # | mask | The pixels of an image that are flagged | [14](14_masks.ipynb) |
-# | MCC | The Matthews correlation coefficient: the correlation between the flags and the labels | [11](11_your_own_scores.ipynb) |
+# | MCC | The Matthews correlation coefficient: the correlation between the flags and the labels. Lesson 11's tool offers it | |
 # | misspecified | Of a model: its probabilities would be wrong however much data it had | [9](09_misspecification.ipynb) |
 # | near the top | A rival to ETU: flag the cases that reach a fixed fraction of the batch's top score | [11](11_your_own_scores.ipynb), [12](12_days_that_differ.ipynb), [13](13_tags.ipynb), [14](14_masks.ipynb) |
 # | odds | A probability $\eta$, written as $\eta / (1 - \eta)$ | [8](08_calibration.ipynb), [12](12_days_that_differ.ipynb) |
