@@ -49,7 +49,7 @@ from etu_lab.teaching import (
     workbench,
 )
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask who in the room knows what their own metric gives an empty day." tags=["slide"]
 # ## How you are judged
 #
 # Cases arrive in **batches**, such as one day's payments to check for fraud. You are judged by the mean of the batches' **F1**:
@@ -57,7 +57,7 @@ from etu_lab.teaching import (
 # $$F_1 = \frac{2 \times \text{positives flagged}}{\text{flags} + \text{positives}}.$$
 #
 # On an **empty day**, with no positives and no flags, F1 is 0/0. **In this lesson an empty day scores 0**, as in scikit-learn.
-# If yours scores 1, tell the tool, because the advice depends on it.
+# Check what yours scores, because the best rule depends on it.
 
 # %% [markdown] notes="Ask which of these the room uses today. Each needs more than the one above it: labels, then batches, then probabilities." tags=["slide"]
 # ## Four rules, simplest first
@@ -72,12 +72,14 @@ from etu_lab.teaching import (
 # %% [markdown]
 # PU stands for Population Utility (lesson 3), and ETU for Expected Test Utility (lesson 4). ETU needs probabilities, so the tool first **calibrates**
 # your scores: it learns what share of the cases at each score are positive.
-#
-# The tool also tunes two one-line rivals. Suppose that a batch has the scores 0.8, 0.5, 0.3 and 0.1.
+
+# %% [markdown] tags=["not-in-deck"]
+# The tool also tunes two **one-line rules**, each simple enough for one line of code. Suppose that a batch has the scores 0.8, 0.5, 0.3 and 0.1.
 #
 # - **Top share** flags a fixed share of every batch. Set to a quarter, it flags only the 0.8.
 # - **Near the top** flags scores that reach a fixed fraction of the batch's highest. Set to a half, it flags 0.8 and 0.5.
-#
+
+# %% [markdown]
 # ## The tool
 #
 # Bring a table with a row for each case, giving its score and its true label. Any scores that rank the cases will do, but they must come from
@@ -85,7 +87,8 @@ from etu_lab.teaching import (
 #
 # The tool opens on an example: a weak model that looks for handwritten 8s. The example has no days, so its rows are dealt at random into batches of five.
 #
-# For your own files, write `workbench("labelled.csv", "to_decide.csv")`. Step 1 loads the labelled rows, step 2 compares the rules, and step 3 flags the new cases.
+# For your own files, write `workbench("labelled.csv", "to_decide.csv")`. The second file holds new cases, with scores but no labels.
+# Step 1 loads the labelled rows, step 2 asks how you are judged and compares the rules, and step 3 flags the new cases.
 
 # %%
 workbench()
@@ -96,12 +99,13 @@ workbench()
 # The tool splits the rows into five parts, called **folds**. It tests each fold with rules tuned on the other four, so every test is on **held-out** rows.
 #
 # Its table gives each rule's mean F1 on a batch. It advises the best of the four rules, or a simpler one within 0.002 of its F1. In batches of 5 the advice is ETU. In batches of 100 it is tuned PU.
+# If a one-line rule beats the advised rule, the tool says so.
 #
-# The left chart checks calibration. It groups the rows by probability, and plots the share of each group that is positive. Good probabilities lie on the diagonal.
+# The advised rule's **lead** over another rule is the difference in their mean F1. The advice and the right chart give each lead a **95% interval**, the range of
+# true leads that fit your rows. A lead is **detectable** if its interval excludes zero, and the advice then says "beats". Otherwise the rules **tie**: your rows cannot tell which is better.
+#
+# The left chart checks the probabilities, both as you gave them and once calibrated. It groups the rows by probability, and plots the share of each group that is positive. Reliable probabilities lie on the diagonal.
 # A hollow point there has fewer than ten rows.
-#
-# The right chart shows the advised rule's **lead** over each other rule: the difference in mean F1. Each bar is a **95% interval**, the range of
-# true leads that fit your rows. A lead is **detectable** if its interval excludes zero.
 
 # %% [markdown] notes="Ask whether four wins out of four settles it." tags=["slide"]
 # ## A real lead, or luck?
@@ -114,14 +118,14 @@ workbench()
 # | ETU | 1.0 | 0.5 | 0.8 | 0.9 | 0.8 |
 # | **ETU's lead** | 0.5 | 0.1 | 0.1 | 0.1 | **0.2** |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Four times the days roughly halve the interval. If an interval includes zero, we say that the two rules tie." tags=["slide"]
 # Take the leads on $m$ days, with standard deviation $\sigma$. If the days are independent, and the leads not too few or too skewed, the 95% interval is
 #
 # $$\text{mean lead} \pm t \, \frac{\sigma}{\sqrt{m}}.$$
 #
 # The factor $t$, from Student's distribution, is 3.18 for four days, and close to 2 from thirty on.
 #
-# Here $\sigma = 0.2$, so the interval is 0.2 ± 0.32. It includes zero, so the lead is not **detectable**: four wins could be luck.
+# Here $\sigma = 0.2$, so the interval is 0.2 ± 0.32. It includes zero, so the lead is not detectable: four wins could be luck.
 
 
 # %%
@@ -178,10 +182,10 @@ for rule in rules.NAMES:
     today[rule] = report.decide(today.score, rule=rule).labels
 today.round(2)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The model sees only the top three rows of pixels. About one image in ten is an 8, so many days of five hold none." tags=["slide"]
 # ## Does the advice depend on the batch?
 #
-# We deal the weak model's scores for handwritten 8s at random into batches of several sizes. At each size, we measure ETU's lead over the three threshold rules.
+# A weak model looks for handwritten 8s. We deal its scores at random into batches of several sizes. At each size, we measure ETU's lead over the three threshold rules.
 # We do so twice: with an empty day scoring 0, and scoring 1.
 
 # %%
@@ -240,7 +244,7 @@ three_rules = explore(
     n=Slider("Cases in a batch, n", batch_sizes, 5, drag=Handle(left)),
     z=Choice("An empty day (0/0)", {"scores 0": 0, "scores 1": 1}),
     predict=Predict(
-        "At five cases a day, ETU leads the cut at 0.5 by most. Now let an empty day score **1**. Which rule does ETU lead by most?",
+        "At five cases a day, the cut at 0.5 is furthest behind ETU. Now let an empty day score **1**. Which rule is furthest behind?",
         {
             "Still the cut at 0.5": "That rule seldom flags, so it now scores 1 on most of the days with no positives.",
             "Tuned PU": "Tuning on pooled cases ignores empty days. The threshold stays low, and one wrong flag turns a day's 1 into 0.",
@@ -259,8 +263,8 @@ three_rules
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# When an empty day scores 0, the cut at 0.5 is worst, because it flags too little. When an empty day scores 1, flagging little pays, and tuned PU is worst.
-# The daily cut is retuned each time, and at five cases a day it ties ETU under both.
+# Stay at five cases a day. When an empty day scores 0, the cut at 0.5 is worst, because it flags too little. When an empty day scores 1, flagging little pays, and tuned PU is worst.
+# The daily cut is retuned each time, and ties ETU both times.
 #
 # Now press **A hundred a day**. Tuned PU ties ETU, because these batches are all alike and each holds about ten positives.
 #
@@ -289,19 +293,21 @@ summer, later = log[log.day < "2013-09-01"], log[log.day >= "2013-09-01"]
 dealt = rules.compare(summer.label, summer.score, f1, batch_size=576)  # an average day's flights
 # `by` keeps each day's rows together, and `forward` tunes on earlier days only.
 by_day = rules.compare(summer.label, summer.score, f1, by=summer.day, forward=True)
+print(f"Advice: {dealt.best} on random batches, and {by_day.best} on real days")
 pd.DataFrame(
     {"mean F1, random batches": dealt.batches.mean(), "mean F1, real days": by_day.batches.mean()}
 ).round(2)
 
-# %% [markdown] tags=["slide"]
-# On random batches, the tool advises tuned PU, with a mean F1 of 0.39. On the real days that rule earns only 0.24, and ETU earns 0.30.
+# %% [markdown] notes="Random batches flatter every rule, and hide the differences between the tuned rules and ETU." tags=["slide"]
+# On random batches, the advice is tuned PU, with a mean F1 of 0.39. On the real days that rule earns only 0.24, and ETU earns 0.30.
 # Every random batch mixes calm weather with storms, so it is unlike any real day.
 #
 # **If you are judged by the day, compare by the day.**
 
+# %% [markdown] tags=["not-in-deck"]
+# On the real days, both one-line rules tie ETU. [Lesson 12](12_days_that_differ.ipynb) explains why.
+
 # %% [markdown]
-# On the real days, both one-line rivals tie ETU. [Lesson 12](12_days_that_differ.ipynb) explains why.
-#
 # ## Apply it tomorrow
 #
 # Save the advised rule, here ETU, in a small file. Once loaded, it needs no labels. We let it decide September to December.
@@ -311,9 +317,12 @@ with tempfile.TemporaryDirectory() as folder:
     by_day.save(f"{folder}/rule.json")
     saved_rule = rules.load(f"{folder}/rule.json")
 
-with warnings.catch_warnings(action="ignore"):  # we print its warning ourselves, below
+# `decide` warns that the new scores look different. We print that warning ourselves, below.
+with warnings.catch_warnings(action="ignore"):
     autumn = saved_rule.decide(later.score, by=later.day)
 actual = f1.score_batches(later.label, autumn.labels, by=later.day)
+low, high = by_day.table.loc["calibrated ETU", ["low", "high"]]
+print(f"Interval for the mean daily F1 in the summer: {low:.2f} to {high:.2f}")
 print(f"Mean daily F1 that ETU expects, from its probabilities: {autumn.expected.mean():.2f}")
 print(f"Mean daily F1 on the true labels: {actual.mean():.2f}")
 print("Warning:", *autumn.cautions)
@@ -343,7 +352,7 @@ print("Warning:", *autumn.cautions)
 # Twenty teams each collect their own labelled rows, and compute an interval for that lead.
 
 # %%
-population = populations.Binormal(prevalence=0.1)
+population = populations.Binormal(prevalence=0.1)  # lesson 3's simulated model
 team_chances = population.sample((20, 1000, 5), rng=0)  # 20 teams, 1,000 days, 5 cases a day
 team_labels = np.random.default_rng(1).random(team_chances.shape) < team_chances
 
@@ -359,7 +368,9 @@ def leads_by_day(chances, labels):
 many_days = population.sample((40_000, 5), rng=2)
 many_curves = etu.curves(many_days, f1)  # each day's expected F1 with 0, 1, ..., 5 flags
 flags_by_threshold = (many_days >= 0.09).sum(axis=1)
-true_lead = np.mean(many_curves.max(axis=1) - many_curves[range(40_000), flags_by_threshold])
+expected_by_etu = many_curves.max(axis=1)
+expected_by_threshold = many_curves[range(40_000), flags_by_threshold]
+true_lead = np.mean(expected_by_etu - expected_by_threshold)
 
 # %% [markdown]
 # More days give a narrower interval. So a team might be tempted to **reshuffle**: deal the same rows again and again, into 1,000 days. We try that too.
@@ -405,7 +416,7 @@ def draw_teams(ax, rows, reuse):
     how = "reshuffled into 1,000 days" if reuse else f"dealt once into {rows // 5:,} days"
     return (
         f"With {rows:,} rows {how}, **{found.sum()} of 20 teams detect the lead**. "
-        f"The true lead lies outside {wrong.sum() or 'none'} of the 20 intervals."
+        f"Of the 20 intervals, {wrong.sum() or 'none'} {'misses' if wrong.sum() < 2 else 'miss'} the true lead."
     )
 
 
@@ -415,7 +426,7 @@ twenty_teams = explore(
     rows=Slider("Labelled rows for each team", row_counts, 500, play=True),
     reuse=Choice("The rows are", {"used once": False, "reshuffled into 1,000 days": True}),
     predict=Predict(
-        "Each team's 500 rows make only 100 days. Let it deal those same rows into 1,000 days. What happens to the intervals?",
+        "Each team's 500 rows make only 100 days. Now each team deals the same rows into 1,000 days. What happens to the intervals?",
         {
             "Narrower, and still right": "That would take new rows. Reshuffled days repeat the luck of the old rows.",
             "No change": "The evidence is the same. But the formula counts days, and cannot know that they share their rows.",
@@ -441,8 +452,8 @@ twenty_teams
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
-# > **The misconception: "no detectable lead means that the rules are equally good."** It means that your rows cannot tell. Read the ends of the interval.
+# %% [markdown] notes="Both intervals are ties. Ask which of the two would justify paying for more labels." tags=["slide"]
+# > **The misconception: "if two rules tie, they are equally good."** A tie means only that no lead is detectable in your rows. Read the ends of the interval.
 # > If it runs from −0.004 to 0.003, the choice hardly matters. If it runs from −0.06 to 0.09, you need more labelled rows.
 
 # %% [markdown]

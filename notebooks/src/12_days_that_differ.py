@@ -29,7 +29,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
-from scipy.special import expit, logit  # noqa: F401 (you may want expit in an exercise)
+from scipy.special import expit, logit
 
 from etu_lab import calibration, datasets, etu, metrics, pu
 from etu_lab.teaching import (
@@ -96,6 +96,7 @@ def contest(quiet_rate, n, knows_the_day=True):
 
 # %% jupyter={"source_hidden": true}
 # Figure: each rule's threshold, and what it earns
+# ruff: noqa: F401 (expit is imported for use in an exercise)
 quiet_percents, cases_a_day = [2, 5, 10, 40], [20, 300, 5000]
 figure, (left, right) = panels(2)
 left.set(title="Each rule's threshold", xlabel="Day (busy days are shaded)")
@@ -177,31 +178,31 @@ days_apart
 # %% [markdown]
 # Lesson 3 showed that the best threshold is half the best F1. A quiet day cannot reach a high F1, so its best threshold is low.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Larger days remove luck. They do not make a quiet day like a busy one." tags=["slide"]
 # > **The misconception: "in large batches, a threshold does as well as ETU."** That is guaranteed only for batches drawn from **one population**.
 # > Make both days a thousand times larger, and no F1 in the table changes.
 
 # %% [markdown] tags=["slide"]
 # ## What four rules earn
 #
-# This is the simulation's mean daily F1, at 5,000 cases a day with 2% fraud on quiet days. The **cut at 0.5** is the usual, untuned threshold.
-# In the second row, the model wrongly assumes the average fraud rate every day.
+# Back in the simulation, here is each rule's mean daily F1, at 5,000 cases a day with 2% fraud on quiet days. The **cut at 0.5** is the usual, untuned threshold.
 #
 # | the model | cut at 0.5 | PU | daily cut | ETU |
 # |:--|:-:|:-:|:-:|:-:|
 # | knows each day's fraud rate | 0.38 | 0.43 | 0.47 | **0.50** |
-# | assumes the average rate | 0.41 | **0.43** | **0.43** | 0.42 |
+# | wrongly assumes the average rate | 0.41 | **0.43** | **0.43** | 0.42 |
 #
 # ETU wins here only when the probabilities reflect the kind of day.
 
 # %%
 informed, _ = contest(0.02, 5000)  # the table's first row
 uninformed, _ = contest(0.02, 5000, knows_the_day=False)  # and its second
+pd.DataFrame([informed, uninformed], index=["knows the rate", "assumes the average"]).round(2)
 
 # %% [markdown]
 # With just two kinds of day, a threshold for each kind would match ETU. Real days are more varied, so we turn to some.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Stress the order in time: train, then tune, then test. No rule sees the labels of a test day." tags=["slide"]
 # ## Real days: flights from New York
 #
 # It is noon. Which of today's remaining flights will be **disrupted**: cancelled, or over an hour late in leaving? A model scores each flight
@@ -238,7 +239,7 @@ flags_of = {
 }
 f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # ## From a calm day to a storm
 #
 # Drag the marker across the calendar to choose a test day. The histogram shows that day's probabilities.
@@ -358,9 +359,8 @@ def measures(days):
     same_day = days.groupby("day").chance
     return {
         "daily cut": days.chance,
-        "top share": same_day.rank(
-            pct=True
-        ),  # near 0 for the day's least likely, 1 for its likeliest
+        # The rank is near 0 for the day's least likely flight, and 1 for its likeliest.
+        "top share": same_day.rank(pct=True),
         "near the top": days.chance / same_day.transform("max"),
     }
 
@@ -374,13 +374,18 @@ rival_flags = {rival: test_measures[rival] >= tuned[rival] for rival in tuned}
 print(f"Top share flags the likeliest {1 - tuned['top share']:.0%} of each day's flights.")
 print(f"Near the top flags those that reach {tuned['near the top']:.0%} of the day's highest.")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Paired means that both rules are scored on the same days, so a hard day counts against both." tags=["slide"]
 # ## Can a rival match ETU?
 #
 # One day proves little. So on every test day, we subtract the rival's F1 from ETU's. The mean of these differences is ETU's **lead**.
 #
 # Other days would give a slightly different lead. The **paired standard error**, written after ±, is the typical size of that change.
 # We call a lead within two standard errors of zero a **tie**.
+
+# %% [markdown]
+# Two standard errors on each side of the lead make about the 95% interval of lesson 11.
+#
+# The figure's left panel tries the rival at every setting, from few flags to all. The right panel compares the tuned rival with ETU, day by day.
 
 
 # %%
@@ -390,12 +395,14 @@ def lead(one, other):
     return differences.mean(), differences.std(ddof=1) / np.sqrt(len(differences))
 
 
+flagged_shares = steps(0.1, 1, 0.05)
+
+
 def at_every_setting(measure):
     """A rule's mean daily F1 when its threshold is set to flag each of `flagged_shares`."""
     return [daily_f1(measure >= measure.quantile(1 - share)).mean() for share in flagged_shares]
 
 
-flagged_shares = steps(0.1, 1, 0.05)
 tried = {rival: at_every_setting(measure) for rival, measure in test_measures.items()}
 
 # %% jupyter={"source_hidden": true}
@@ -462,7 +469,7 @@ rivals
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask the room to guess where flagging every flight will come in the tables." tags=["slide"]
 # ## What every rule earns on the flights
 #
 # We add three rules that need no tuning: flag every flight, flag probabilities from 0.5 up, or flag the flights **above the day's mean** probability.
@@ -475,13 +482,18 @@ day_mean = test_days.groupby("day").chance.transform("mean")
 every_rule["above the day's mean"] = test_days.chance > day_mean
 every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 
-# %% [markdown] notes="The first four rules have a fixed threshold, and the last four a moving one. Ask which leads are within two standard errors of zero." tags=["slide"]
-# | rule | mean daily F1 (0/0 = 0) | ETU's lead |
+# %% [markdown] notes="Ask whether any of these leads is within two standard errors of zero. None is." tags=["slide"]
+# | fixed threshold | mean daily F1 (0/0 = 0) | ETU's lead |
 # |:--|:-:|:-:|
 # | cut at 0.5 | 0.009 | 0.177 ± 0.015 |
 # | PU | 0.121 | 0.065 ± 0.010 |
 # | flag every flight | 0.155 | 0.031 ± 0.005 |
 # | daily cut | 0.172 | 0.014 ± 0.005 |
+# | **ETU** | **0.186** | |
+
+# %% [markdown] notes="Ask the same again. Now all three leads are within two standard errors of zero." tags=["slide"]
+# | moving threshold | mean daily F1 (0/0 = 0) | ETU's lead |
+# |:--|:-:|:-:|
 # | near the top | 0.183 | 0.003 ± 0.002 |
 # | top share | 0.183 | 0.003 ± 0.003 |
 # | above the day's mean | 0.186 | 0.001 ± 0.002 |
@@ -495,9 +507,9 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 # ETU tuned no threshold, but it did need labels for calibration. On uncalibrated scores, its lead over the daily cut is 0.009 ± 0.006, a tie.
 
 # %% [markdown]
-# "Above the day's mean" is the strongest rival here, but we singled it out after seeing the results. In our simulation it earns 0.43, to ETU's 0.50.
+# "Above the day's mean" is the strongest rival here, but we singled it out after seeing the results. On our simulated quiet and busy days it earns only 0.43, to ETU's 0.50.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Most dots lie below the diagonal in both panels. Point out the few far above it." tags=["slide"]
 # ## The model misjudges most days
 #
 # From the probabilities, ETU forecasts a mean daily F1 of 0.27. Its actual F1 is 0.19. So report the F1 that you measure on test days, never ETU's forecast.
@@ -525,11 +537,11 @@ show(
     "In both, most days lie below the diagonal, and a few lie far above it.",
 )
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="This is the problem that the next slides try to repair." tags=["slide"]
 # The forecast fails because the model misjudges the day's rate of disruption. On most days the probabilities are too high, because the autumn was calmer than the tuning days.
 # On a few they are far too low, because trouble that starts after noon hits many flights at once.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Work the example aloud: the rate's odds go from 1 to a quarter, so odds of 4 become odds of 1." tags=["slide"]
 # ## Can we correct each day's probabilities?
 #
 # Suppose that a model expects a rate $p$ of positives, today's rate is $p'$, and nothing else has changed. Bayes' rule corrects the **odds**,
@@ -548,8 +560,11 @@ show(
 #
 # We call this method **rate correction**. It is from [Saerens, Latinne and Decaestecker, 2002](reading.ipynb).
 
+# %% [markdown]
+# Take five cases at 0.8, 0.8, 0.8, 0.2 and 0.2, from a model that expects a rate of 50%. Their mean is 0.56, so the next guess is 56%. That raises every probability, and so the mean, until the guesses settle at 67%.
+
 # %%
-five_cases = np.array([0.8, 0.8, 0.8, 0.2, 0.2])  # from a model that expects a rate of 50%
+five_cases = np.array([0.8, 0.8, 0.8, 0.2, 0.2])
 rate_now = 0.5
 for _ in range(50):
     odds = five_cases / (1 - five_cases) * rate_now / (1 - rate_now)  # the old rate's odds are 1
@@ -557,17 +572,15 @@ for _ in range(50):
 library = calibration.shift(five_cases, trained_at=0.5).prevalence  # the library's rate correction
 print(f"Today's estimated rate:  ours {rate_now:.4f}  library {library:.4f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask the room for an example of each kind from their own work." tags=["slide"]
 # ## Two ways in which days differ
 #
 # Under **label shift**, only the rate of positives changes. In an outbreak more people are ill, but the ill and the healthy each score as before. Rate correction assumes this.
 #
 # Under **covariate shift**, the conditions change. A storm raises the scores of all flights, disrupted or not.
-#
-# We try rate correction on the real days, and on a simulated copy of them with pure label shift.
 
-# %% [markdown] tags=["slide"]
-# In the copy, each flight keeps its label, but takes the probability of a random tuning flight with the same label.
+# %% [markdown] notes="In the copy, the weather no longer moves the scores. Only the share of disrupted flights differs from day to day." tags=["slide"]
+# We try rate correction on the real days, and on a simulated copy of them with pure label shift. In the copy, each flight keeps its label, but takes the probability of a random tuning flight with the same label.
 #
 # Rate correction has one setting, its **prior**, which steadies the estimates. A prior of 50 pulls each estimate towards the old rate, as if the day held 50 more flights at that rate.
 
@@ -653,12 +666,12 @@ repair
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# On the real days, most estimates run to nearly 0 or 1. ETU's F1 falls by 0.074 ± 0.011, below that of flagging every flight. A strong prior only limits the harm.
+# On the real days, most estimates run to nearly 0 or 1. ETU's F1 falls by 0.074 ± 0.011, which leaves it worse than flagging every flight. A strong prior only limits the harm.
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
-# ## Check on labelled days
+# %% [markdown] notes="Ask what the next picture would look like under label shift: in each panel, the two curves would coincide." tags=["slide"]
+# ## Why rate correction fails here
 #
 # On a calm day, the model has already lowered its probabilities for the weather. Rate correction sees those low probabilities and lowers them again, so the weather is counted twice.
 #
@@ -690,13 +703,17 @@ show(
     "Both kinds of flight score over twice as high on the high days, so this is not label shift.",
 )
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # In each panel the two curves are far apart, so this is not label shift.
+
+# %% [markdown] notes="This check needs no theory about why days differ, and we could have made it before any test day." tags=["slide"]
+# ### Check on labelled days
 #
-# The surer check is to **try rate correction on labelled days**. On the tuning days, it lowers ETU's F1 by 0.100 ± 0.012.
+# The surest check is to **try rate correction on labelled days**. On the tuning days, it lowers ETU's F1 by 0.100 ± 0.012.
 
 # %%
-_, (change, error) = try_shift(tuning_days, priors=[2])[2]
+by_prior = try_shift(tuning_days, priors=[2])
+_, (change, error) = by_prior[2]
 print(f"Change in ETU's mean daily F1: {change:.3f} ± {error:.3f}")
 
 # %% [markdown]

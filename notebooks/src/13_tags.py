@@ -73,10 +73,10 @@ for kind, axis in batch_axis.items():
     theirs = f1_score(true_tags, given_tags, average=scikit_names[kind], zero_division=0)
     print(f"{kind:>8}: ours {ours:.3f}  scikit-learn {theirs:.3f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Make sure that the room sees why giving nothing scores 0. The next vote turns on it." tags=["slide"]
 # ## One matrix, three decisions
 #
-# ETU chooses the tags with the best expected F1 in each batch, so each kind of F1 gets its own decision. A batch with no tags given scores 0, even if none was true.
+# ETU chooses the tags with the best expected F1 in each batch: a row, a column or the whole matrix. So each kind of F1 gets its own decision. Since 0/0 scores 0, giving no tags in a batch always scores 0.
 #
 # Take five photos and four tags. Photo E is blurred, so all its probabilities are low. The puffin is a rare bird, with a chance of 3% in every photo.
 
@@ -130,7 +130,7 @@ def draw_album(left, right, puffin, beach, judge):
             marks.label(ax, tag, photo, f"{eta[photo, tag]:.2f}", ha="center", va="center")
         counts.append(flags.sum())
     return (
-        f"ETU gives the framed tags: {counts[0]} for per-item F1, and **{counts[1]} tags for {judge} F1** (0/0 = 0). "
+        f"ETU gives the framed tags: {counts[0]} tags for per-item F1, and **{counts[1]} tags for {judge} F1** (0/0 = 0). "
         "The sliders set the two bold probabilities."
     )
 
@@ -172,11 +172,11 @@ three_judges
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="In scikit-learn the three are the averages called samples, macro and micro." tags=["slide"]
 # > **The misconception: "good tags are good under any F1."** The same probabilities can serve all three F1s. The same *decisions* cannot. Ask which
 # > F1 is meant before you give any tags.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Twenty photos have the tag. The more skill the model has, the further their scores lie above the rest." tags=["slide"]
 # ## One rare tag
 #
 # Macro F1 gives a rare tag's column the same weight as a common one's. So we simulate one rare tag, true of 2% of 1,000 photos, and let ETU decide that column.
@@ -245,14 +245,14 @@ giveaway
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# As the skill falls, ETU first tags slightly fewer photos, and then far more. With a useless model it tags every photo, for an F1 of 0.04.
+# As the skill falls, ETU first tags fewer photos, and then far more. With a useless model it tags every photo, for an F1 of 0.04.
 # Tuned thresholds do the same ([Lipton, Elkan and Narayanaswamy, 2014](reading.ipynb)).
 #
 # </details>
 #
 # **If you decide for macro F1, check how often each tag is given.**
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The model reads words, and never sees the picture." tags=["slide"]
 # ## Real tags
 #
 # The makers of [Font Awesome](https://fontawesome.com) sorted their icons into categories, which are our true tags: 1,405 icons and 59 tags.
@@ -267,7 +267,7 @@ icons = datasets.predictions("icons")
 _, family = np.unique([name.split("-")[0] for name in icons.names], return_inverse=True)
 icon_row = {name: row for row, name in enumerate(icons.names)}
 
-# %% jupyter={"source_hidden": true} tags=["slide"]
+# %% jupyter={"source_hidden": true} notes="Under each icon are its true tags. An icon has two on average." tags=["slide"]
 # Figure: six icons and their true tags
 figure, ax = panels(height=2.3)
 ax.set(xlim=(0, 6), ylim=(-0.72, 0.72), aspect="equal")
@@ -280,7 +280,7 @@ for place, name in enumerate(["hippo", "rocket", "tent", "bicycle", "dragon", "p
     ax.text(place + 0.5, -0.2, words, color=colors.POSITIVE, ha="center", va="top", size=11.5)
 show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to three true tags.")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask which of the four can leave an icon with no tag. The first two can." tags=["slide"]
 # ## Four rivals for ETU
 #
 # An icon's **top score** is its highest probability. Suppose that its tags have the probabilities 0.2, 0.15 and 0.05.
@@ -290,7 +290,7 @@ show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to
 # - **Threshold or top one** is a tuned threshold that always gives the likeliest tag too, here the 0.2.
 # - **Near the top** gives the tags that reach a fixed fraction of the top score. At a half, it gives 0.2 and 0.15.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="A family stays in one half, so no rule is tuned on a near copy of an icon that it decides." tags=["slide"]
 # We split the families into two halves, and decide each half with rules tuned on the other. So every icon is **held out**: its true tags play no part in deciding it.
 
 # %% tags=["talk"]
@@ -314,6 +314,7 @@ def held_out_tags(scores, axis, y=icons.y):
 # %% tags=["talk"]
 top_score = icons.scores.max(axis=1, keepdims=True)
 is_top = icons.scores == top_score
+# A top tag raised to 1 passes any threshold, which makes the rule "threshold or top one".
 top_made_certain = np.where(is_top, 1, icons.scores)
 tag_by_tag = np.hstack([held_out_tags(icons.scores[:, [j]], 0, icons.y[:, [j]]) for j in range(59)])
 
@@ -332,7 +333,7 @@ def tag_rules(axis):
 
 by_icon = tag_rules(axis=1)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="We draw whole families, because near copies tend to be right or wrong together." tags=["slide"]
 # ## Per-item F1 on held-out icons
 #
 # ETU's **lead** over a rival is its F1 minus the rival's. To see how much of a lead could be luck, we **bootstrap**: we draw the families at random, with replacement, 500 times,
@@ -376,15 +377,15 @@ icon_board = tag_board(by_icon, axis=1)
 # | threshold or top one | 0.535 | +0.003 ± 0.005 |
 # | near the top | 0.541 | −0.004 ± 0.005 |
 # | **ETU** | 0.538 | |
-#
-# With no tuning, ETU beats the fixed thresholds. It ties the two rules that look at the top score.
 
 # %% [markdown]
+# With no tuning, ETU beats the fixed thresholds. It ties the two rules that look at the top score.
+#
 # <details><summary>Two traps: the default for 0/0, and a threshold per tag</summary>
 #
 # Every icon has a tag, so tell ETU that 0/0 scores 0. With the library's default of 1, ETU would give no tags to 40% of the icons, and earn 0.397.
 #
-# A threshold per tag does badly because it gives away the tags that the model knows nothing about, as in the simulation of one rare tag. Take the tag Emoji, whose 36 icons are one family.
+# A threshold per tag does badly because, where the model knows nothing about a tag, it gives that tag to a great many icons, as in the simulation of one rare tag. Take the tag Emoji, whose 36 icons are one family.
 # The model that scores them has never seen an emoji, and the tag's own threshold gives it to 735 icons.
 #
 # </details>
@@ -444,7 +445,7 @@ def draw_icon(left, right, number):
     chosen = eta[by_icon["ETU"][row] == 1]
     return (
         f"For the {name}, **ETU gives tags down to {chosen.min():.0%}**. "
-        "A filled square is a tag that the rule gives (0/0 = 0)."
+        "A filled square is a tag that the rule gives. In F1, 0/0 scores 0."
     )
 
 
@@ -455,7 +456,7 @@ real_tags = explore(
         "Icon, by rising top score", steps(1, len(gallery)), gallery.index("bicycle") + 1, play=True
     ),
     predict=Predict(
-        "ETU gives the bicycle a tag of only 12%. Another icon has two very likely tags, and a third at 38%. Does ETU give the third?",
+        "ETU gives the bicycle a tag whose chance is 12%. Another icon has two very likely tags, and a third at 38%. Does ETU give the third?",
         {
             "Yes: it is three times as likely": "That would hold for one fixed threshold. ETU sets a new threshold for each icon.",
             "No: this icon's threshold is higher": "Its two likely tags already give a high expected F1, which a doubtful tag would lower.",
@@ -496,7 +497,7 @@ agreement = (half_the_top == by_icon["ETU"]).all(axis=1).mean()
 print(f"For {agreement:.0%} of the icons, this rule gives exactly the same tags as ETU.")
 
 # %% [markdown]
-# The figure checks both steps. On the left, each dot is an icon. On the right, each mark is a tag other than the top one, and the dashed line nearly separates those that ETU gives from those that it refuses.
+# On the left of the figure, each dot is an icon, and its expected F1 is a little below its top score. On the right, each mark is a tag other than the top one, and the dashed line nearly separates those that ETU gives from those that it refuses.
 
 # %% jupyter={"source_hidden": true} tags=["slide"]
 # Figure: the top score predicts both the expected F1 and ETU's threshold
@@ -522,7 +523,7 @@ show(
 )
 
 # %% [markdown]
-# With no tuning, that rule is only 0.005 ± 0.002 behind ETU. Tuning lowers the fraction to about 0.3, and closes the gap.
+# Giving the tags that reach half of the top score needs no tuning, and is only 0.005 ± 0.002 behind ETU in per-item F1. "Near the top" tunes that fraction to about 0.3, and closes the gap.
 #
 # <details><summary>With two tags, the rule is exactly ETU</summary>
 #
@@ -531,7 +532,7 @@ show(
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask what probabilities that are too low will do to the number of tags that ETU gives." tags=["slide"]
 # ## Macro F1, micro F1 and calibration
 #
 # ETU trusts the probabilities, and these are too low: they add up to 1.3 tags an icon, and the truth is 2.0.
@@ -635,12 +636,12 @@ scoreboard
 # | macro F1 | −0.053 ± 0.008 | −0.010 ± 0.006 |
 # | micro F1 | −0.047 ± 0.009 | −0.006 ± 0.004 |
 #
-# **Under macro and micro F1, ETU at best ties a tuned threshold here.** Those batches are large, and tuning has already seen others like them, so one threshold does well.
+# **Under macro and micro F1, ETU at best ties a tuned threshold here.** A column or a whole matrix is a large batch, much like the one on which the threshold was tuned.
 
 # %% [markdown]
 # Under per-item F1, "near the top" still ties ETU when both are calibrated.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="One calibration curve for all tags cannot mend this, because it treats rare and common tags alike." tags=["slide"]
 # ## A rule that beats ETU
 #
 # Even when calibrated, **this model underrates rare tags**. Take the probabilities from 0.2 to 0.5.
@@ -649,8 +650,8 @@ scoreboard
 # So we **boost** rare tags: we divide each probability by the square root of its tag's mean probability. A tag with a mean of 0.01 then gains twice as much as one with a mean of 0.04.
 # The **boosted rule** is a tuned threshold on the result.
 
-# %% [markdown] tags=["slide"]
-# For per-item F1, the rule's threshold should also move with the icon. So we multiply it by the square root of the icon's top boosted score, a compromise between a fixed threshold and "near the top".
+# %% [markdown] notes="So the gain on the next slide comes from the boost, and not from the square root of the top score." tags=["slide"]
+# For per-item F1, the rule's threshold should also move with the icon. So we multiply the threshold by the square root of the icon's top boosted score. This is a compromise between a fixed threshold and "near the top".
 # Without the boost, that compromise only ties calibrated ETU.
 #
 # We found the boosted rule by trying about fifteen rules on these same icons, which flatters it a little.
@@ -683,7 +684,10 @@ duels = {kind: against_boost(kind, axis) for kind, axis in batch_axis.items()}
 # | macro F1 | −0.064 ± 0.010 | −0.022 ± 0.007 | −0.003 ± 0.004 |
 # | micro F1 | −0.061 ± 0.011 | −0.019 ± 0.006 | −0.007 ± 0.004 |
 #
-# **The boosted rule wins until ETU gets the same boost.** Then they tie, at a per-item F1 of 0.573 and 0.575. So check the calibration of rare tags separately.
+# **The boosted rule wins until ETU gets the same boost.** Then they tie.
+
+# %% [markdown]
+# Per-item F1 is then 0.573 for the boosted rule and 0.575 for ETU. So check the calibration of rare tags separately.
 
 # %% [markdown]
 # ## Room for only a few tags
@@ -694,9 +698,8 @@ duels = {kind: against_boost(kind, axis) for kind, axis in batch_axis.items()}
 for cap in 1, 2, 3, 59:
     capped = etu.decide(calibrated, tag_f1, axis=1, max_positives=cap).labels
     score = tag_f1.score_batches(icons.y, capped, axis=1).mean()
-    print(
-        f"at most {cap:>2}: {capped.sum(axis=1).mean():.1f} tags an icon, per-item F1 {score:.3f}"
-    )
+    tags_an_icon = capped.sum(axis=1).mean()
+    print(f"at most {cap:>2}: {tags_an_icon:.1f} tags an icon, per-item F1 {score:.3f}")
 
 # %% [markdown]
 # A cap on each *icon* under *macro* F1 is harder, because the columns then compete for room. The library xCOLUMNs searches
@@ -791,7 +794,7 @@ check("13.3", matrix)
 #
 # 1. Per-item, macro and micro F1 take a row, a column or the whole matrix as the batch. Each has its own best decision.
 # 2. Under per-item F1, ETU and "near the top" beat a fixed threshold on the icons. Boosting rare tags gained about as much again.
-# 3. Under macro and micro F1, ETU at best tied a tuned threshold. If 0/0 scores 0, macro F1 rewards giving away the tags that the model knows least about.
+# 3. Under macro and micro F1, ETU at best tied a tuned threshold. If 0/0 scores 0, macro F1 rewards giving a tag to nearly every item when the model knows nothing about that tag.
 
 # %% [markdown]
 # *In the paper:* Section 5 reports macro F1 on two tagged data sets. ETU treats a batch's tags as independent, which they seldom are. The next lesson

@@ -27,7 +27,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-import pandas as pd  # noqa: F401 (you may want it in the capstone)
+import pandas as pd
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from scipy.ndimage import gaussian_filter, zoom
@@ -112,6 +112,7 @@ chances_at = {noise: segment(ink, noise) for noise in noises}
 
 # %% jupyter={"source_hidden": true} tags=["slide-more"]
 # Figure: six test images, and the model's probabilities
+# ruff: noqa: F401 (calibration is imported for use in the capstone)
 def frame(ax, x=0, y=0):
     ax.plot(np.r_[0, 40, 40, 0, 0] + x, np.r_[0, 0, 40, 40, 0] + y, color=colors.FAINT, lw=1.5)
 
@@ -242,11 +243,11 @@ faint
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="This is lesson 3's law, that the best threshold is half the best F1, applied to one image." tags=["slide"]
 # > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That rule is best for accuracy. For Dice, flag a pixel if its probability
 # > exceeds about half of its image's expected Dice.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="All three are tuned on 200 images, and tested on 300 others." tags=["slide"]
 # ## Stronger rivals
 #
 # The threshold 0.5 is easy to beat, so we tune three other rules for mean Dice.
@@ -304,9 +305,10 @@ def draw_threshold(left, right, cut, noise):
     marks.label(
         right, 0.49, by_half[noise].mean() - 0.1, "cut at 0.5", marks.HALF, ha="right", size=11
     )
+    usual = "" if cut == 0.5 else f", and the cut at 0.5 earns {by_half[noise].mean():.3f}"
     return (
         f"**The threshold {cut:.2f} earns {curves(noise)[cuts.index(cut)]:.3f}** in mean Dice. "
-        f"ETU earns {by_etu[noise].mean():.3f}, and the cut at 0.5 earns {by_half[noise].mean():.3f}."
+        f"ETU earns {by_etu[noise].mean():.3f}{usual}."
     )
 
 
@@ -342,7 +344,7 @@ one_for_all
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Read down the last column. Most of the gain over 0.5 comes from tuning one threshold." tags=["slide"]
 # | mean Dice (0/0 = 0) | noise 0.5 | noise 1 | noise 2 | noise 3 |
 # |:--|:-:|:-:|:-:|:-:|
 # | constant mask | 0.296 | 0.296 | 0.296 | 0.296 |
@@ -351,8 +353,8 @@ one_for_all
 # | near the top | 0.890 | 0.746 | 0.532 | 0.404 |
 # | ETU | 0.890 | 0.747 | 0.533 | 0.405 |
 
-# %% [markdown] tags=["slide"]
-# **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3 it leads by 0.020 ± 0.003 in mean Dice, but there "near the top" ties it.
+# %% [markdown] notes="ETU's merit here is that it reaches the best rival's Dice with no tuning." tags=["slide"]
+# **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3, ETU leads by 0.020 ± 0.003 in mean Dice. Even there, "near the top" ties ETU.
 #
 # The number after ± is the paired standard error: how far the lead might move with other test images. A lead within two standard errors of zero is a tie.
 #
@@ -366,10 +368,8 @@ def lead(ours, theirs):
     return f"{differences.mean():+z.4f} ± {error:.4f}"
 
 
-for level in noises:
-    print(
-        f"noise {level:<3}: ETU leads the tuned threshold by {lead(by_etu[level], by_tuned[level])}"
-    )
+leads = {f"noise {noise}": lead(by_etu[noise], by_tuned[noise]) for noise in noises}
+pd.DataFrame({"ETU's lead over the tuned threshold": leads})
 
 # %% [markdown] notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." tags=["slide"]
 # ## When some images are empty
@@ -390,7 +390,7 @@ etu_dice = dice_1.score_batches(truth, ungated.labels, axis=IMAGE)
 new_threshold = pu.tune(truth[TUNE], new_chances[TUNE], dice_1, axis=IMAGE).threshold
 threshold_dice = dice_1.score_batches(truth, new_chances >= new_threshold, axis=IMAGE)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Each pixel has the same probability in both rows. Only the dependence differs, and it reverses the decision." tags=["slide"]
 # ### Why ETU loses
 #
 # ETU assumes that pixels are independent, but ink comes in strokes. Take ten pixels at 0.3 that form one spot: either all are ink, or none is.
@@ -406,7 +406,7 @@ threshold_dice = dice_1.score_batches(truth, new_chances >= new_threshold, axis=
 no_ink = (1 - new_chances[empty].astype(float)).prod(axis=IMAGE)
 print(f"For a typical empty image, ETU puts the chance of no ink at {np.median(no_ink):.4%}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask why the top score should tell an empty image from a digit. Noise seldom makes the model sure of any pixel." tags=["slide"]
 # ### The repair: a gate
 #
 # First decide whether anything is there, and only then choose the pixels. An image's **top score** is its highest probability.
@@ -487,7 +487,7 @@ gate
 #
 # </details>
 #
-# To be fair, the threshold gets a gate too. We choose each gate, and the threshold that goes with it, on the tuning images.
+# For a fair comparison, the threshold gets a gate too. We choose each gate, and the threshold that goes with it, on the tuning images.
 
 
 # %%
@@ -514,9 +514,9 @@ print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 # If 0/0 scores 0, or empty images are not scored, you need no gate.
 
 # %% [markdown]
-# A common alternative to our gate is to blank any mask that is too small. A threshold with that first step also ties gated ETU.
+# A common alternative to our gate is to blank any mask that is too small. A threshold whose small masks are blanked also ties ETU with a gate.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The next slide draws the four shapes. Go through them before the vote." tags=["slide"]
 # ## Twelve pixels, four shapes
 #
 # Dependence can also change *which* pixels are best. From here on, 0/0 scores 0 again.
@@ -524,7 +524,7 @@ print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 # Suppose that twelve pixels can show only four shapes: a lone **dot**, a stroke going **up**, a stroke going **down**, or **nothing**.
 # Each stroke has six pixels, and they share one, the **hub**. So the hub is ink whenever either stroke appears, and is usually the likeliest pixel.
 #
-# ETU sees only each pixel's probability. To find the truly best mask, we try all 4,096.
+# ETU sees only each pixel's probability. To find the truly best mask, we try all 4,096 masks.
 
 # %%
 shapes = np.array(
@@ -625,7 +625,7 @@ hub
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The hub is likelier than the dot, but it is always one pixel of six, so it is worth less." tags=["slide"]
 # ## The best mask from samples
 #
 # Suppose that you have samples of the whole object, such as several people's outlines. If a sample has $S$ pixels of ink and your mask has $k$ pixels, each pixel that they share
@@ -635,8 +635,8 @@ hub
 #
 # With the dot at 35% and $k = 1$, the dot is worth 0.35 × 2/2 = 0.35, and the hub only 0.40 × 2/7 = 0.11.
 
-# %% [markdown] tags=["slide"]
-# So for each size $k$, take the $k$ pixels of highest worth. Then keep the best of those masks, or the blank mask if that scores more. **This needs no independence**, but the samples must be many and realistic.
+# %% [markdown] notes="The worths change with the size of the mask, so the pixels are ranked again for each size." tags=["slide"]
+# A mask's mean Dice is the sum of its pixels' worths. So for each size $k$, take the $k$ pixels of highest worth. Then keep the best of those masks, or the blank mask if that scores more. **This needs no independence**, but the samples must be many and realistic.
 # The method is from [Dembczyński, Waegeman, Cheng and Hüllermeier, 2011](reading.ipynb).
 
 # %%
@@ -715,7 +715,7 @@ check("14.2", best_of_size)
 # **These days are simulated with pure label shift**, so [lesson 12](12_days_that_differ.ipynb)'s `calibration.shift` applies. On real days it can do harm.
 
 # %%
-from etu_lab import calibration  # noqa: F401 (you may want it)
+from etu_lab import calibration
 
 past, new = capstone.data()
 my_flags = ...
@@ -743,7 +743,7 @@ check("14.3", my_flags)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" tags=["slide"]
 # ## Remember
 #
 # 1. Dice is F1 with an image as the batch. The threshold 0.5 loses faint objects.
@@ -758,7 +758,7 @@ check("14.3", my_flags)
 # - **Judged once, on many positives:** tune a threshold. That needs only a ranking and some labels.
 # - **Judged batch by batch:** tuning a threshold is usually still the largest gain. On our flights and icons, a threshold that moves with the batch added at most a few hundredths of F1.
 #   ETU finds it with no tuning, and about ties the best simple rule on the same probabilities. It needs calibrated probabilities, and nearly independent cases.
-# - **Expect little or no gain from ETU** on masks, on macro and micro F1, under a tight cap on flags, or on large batches that are alike. Where batches can be empty, it can lose.
+# - **Expect little or no gain from ETU** on masks, on macro and micro F1, under a tight cap on flags, or on large batches that are alike. ETU can lose if an empty batch scores 1 and the cases depend on each other.
 #
 # So ask: **which metric, over which batches, and what does an empty batch score?** Then compare the rules on held-out batches.
 # [Which rule should I use?](which_rule.ipynb) has code to paste.

@@ -40,6 +40,10 @@ def test_the_tool_opens_on_the_lessons_file_with_the_lessons_convention(lesson):
     assert lesson["f1"].score([0], [0]) == tool.zero.value == lesson["three_rules"].values["z"]
     raw, y, cuts = find("11.3").cases[0]  # only an empty day worth 1 would favour the higher cut
     assert find("11.3").answer(raw, y, cuts) == min(cuts)
+    beaten, tied = tool.result.advice.split("It beats")[1].split("It ties with")
+    for rule in HALF, PU, DAILY, *tool.result.rivals.index:
+        _, low, high = tool.result.lead(ETU, rule)
+        assert (rule in beaten, rule in tied) == (low > 0, low < 0 < high)
     tool.size.value = large
     assert tool.result.best == PU
 
@@ -70,7 +74,7 @@ def test_the_small_examples(lesson):
 
 
 def test_the_convention_decides_which_threshold_fails(lesson):
-    five = lesson["batch_sizes"].index(TEXT.read("At {} cases a day, ETU leads the cut at 0.5"))
+    five = lesson["batch_sizes"].index(TEXT.read("At {} cases a day, the cut at 0.5 is furthest"))
     over_half, over_pu, over_daily = lesson["leads"](0)[five, :, 0]
     assert over_half > max(over_pu, over_daily) + 0.1
     over_half, over_pu, over_daily = lesson["leads"](1)[five, :, 0]
@@ -146,7 +150,7 @@ def test_the_populations_best_daily_cut(lesson):
 def test_twenty_teams(lesson):
     def detect_and_miss(rows, reuse):
         said = lessons.sentence(lesson["twenty_teams"], rows=rows, reuse=reuse)
-        counts = re.search(r"\*\*(\d+) of.* outside (\d+)", said.replace("none", "0"))
+        counts = re.search(r"\*\*(\d+) of.* intervals, (\d+) miss", said.replace("none", "0"))
         return int(counts[1]), int(counts[2])
 
     realised = np.mean(lesson["findings"][5000, False])  # from labels, not from expectations

@@ -67,7 +67,7 @@ def test_the_simulation_is_easy_in_two_ways(lesson):
     _, *thresholds, blind = lesson["uninformed"].values()
     assert blind < min(thresholds) - 0.01
     above_mean = f1.score_batches(y, eta > eta.mean(axis=1, keepdims=True), axis=1).mean()
-    TEXT.says("simulation it earns {}, to ETU's {}", above_mean, by_etu)
+    TEXT.says("busy days it earns only {}, to ETU's {}", above_mean, by_etu)
 
 
 def test_the_table_by_hand():
@@ -208,6 +208,9 @@ def test_etu_expects_more_than_it_earns(lesson):
 
 def test_shift_mends_moving_shares_and_harms_the_real_days(lesson):
     assert lesson["rate_now"] == approx(2 / 3, abs=1e-4)
+    five = lesson["five_cases"]
+    TEXT.says("five cases at {}, {}, {}, {} and {},", *five)
+    TEXT.says("mean is {}, so the next guess is {}. … settle at {}.", *[five.mean()] * 2, 2 / 3)
     estimates, (change, error) = lesson["shifts"]["real"][2]
     TEXT.says("F1 falls by {} ± {}", -change, error)
     assert lesson["f1_of"]["ETU"].mean() + change < lesson["every_f1"]["flag every flight"].mean()

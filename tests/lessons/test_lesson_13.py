@@ -128,7 +128,7 @@ def test_the_gallery(lesson):
 
     eta, _, ours, _ = ranked("bicycle")
     lowest = eta[ours == 1].min()
-    TEXT.says("a tag of only {}", lowest)
+    TEXT.says("a tag whose chance is {}", lowest)
     eta, y, ours, cut = ranked("vials")  # the prediction
     TEXT.says("has {} very likely tags, and a third at {}", ours.sum(), eta[2])
     TEXT.says("it is {} times as likely", eta[2] / lowest)
@@ -209,7 +209,7 @@ def test_the_boosted_rival_wins_until_etu_is_boosted_too(lesson):
         TEXT.says(f"| {judge} F1" + " | {} ± {}" * 3, *told)
         assert [verdict(board, "rival") for board in boards.values()] == ["loses", "loses", "ties"]
     _, calibrated, repaired = lesson["duels"]["per-item"].values()
-    TEXT.says("a per-item F1 of {} and {}.", *repaired.F1)
+    TEXT.says("is then {} for the boosted rule and {} for ETU.", *repaired.F1)
     moving = lead(lesson["boards"]["per-item", "calibrated"], "tuned threshold")[0]
     assert repaired.F1["ETU"] - calibrated.F1["ETU"] == approx(moving, abs=0.01)  # "as much again"
 

@@ -91,7 +91,7 @@ def test_etu_ties_the_best_rival_and_all_beat_the_constant_mask(lesson):
     for noise in 2, 3:
         assert abs(errors_ahead(ours[noise], top[noise])) < 2
         gaps = ours[noise] - cut[noise]
-        TEXT.says("it leads by {} ± {} in", gaps.mean(), stats.sem(gaps))
+        TEXT.says("ETU leads by {} ± {} in", gaps.mean(), stats.sem(gaps))
     rows = {
         "cut at 0.5": lesson["by_half"],
         "tuned threshold": cut,

@@ -56,7 +56,7 @@ EXERCISES = {
     ),
     "11.3": Exercise(
         _best_daily,
-        "Average `f1.score` over the days, and return the threshold with the best average.",
+        "Average `f1.score` over the days. Return the best threshold itself, not its position.",
         [
             (
                 _best(lambda raw, y, cut: _daily(y.reshape(1, -1), raw.reshape(1, -1) >= cut)),

@@ -20,7 +20,7 @@ def _beats_every_threshold(days: list[Floats]) -> tuple[bool, str]:
     by_etu = np.mean([curve.max() for curve in curves])
     shown = f"Mean expected F1 is {by_etu:.3f} for ETU, and {by_cut:.3f} for the best threshold."
     if by_etu - by_cut < 1e-9:
-        return False, f"{shown} The two days must have different best thresholds."
+        return False, f"{shown} Find a probability that is worth flagging on only one of the days."
     if by_etu - by_cut < 0.12:
         return False, f"{shown} Make each day lose more under the other day's threshold."
     return True, shown
@@ -29,7 +29,7 @@ def _beats_every_threshold(days: list[Floats]) -> tuple[bool, str]:
 EXERCISES = {
     "12.1": Exercise(
         0.8,
-        "For each threshold, score Monday and Tuesday apart, then take the mean of the two.",
+        "For each threshold, average Monday's F1 and Tuesday's. Give the best of those means.",
         [
             (0.5, "That threshold is best for the days pooled. Now catch Monday's fraud too."),
             (1, "That takes a different threshold on each day, and you have only one."),
@@ -54,7 +54,7 @@ EXERCISES = {
         [[0.15] * 100, [1] * 100 + [0.15] * 500],
         "Give two lists of probabilities, such as `[0.2] * 100`.",
         [
-            ([[0.9, 0.1], [0.8, 0.1]], "different best thresholds"),
+            ([[0.9, 0.1], [0.8, 0.1]], "on only one of the days"),
             ([[0.2] * 100, [0.8] * 100 + [0.2] * 100], "Make each day lose more"),
         ],
         judge=_beats_every_threshold,
