@@ -19,7 +19,7 @@
 #
 # - turn scores into decisions, and judge them by accuracy, precision, recall and F1;
 # - say where a model's scores come from, and why 0.5 is not a special threshold;
-# - read a threshold off an ROC, precision–recall, lift or profit curve.
+# - read an ROC, precision–recall, lift or profit curve, and say which of them can choose a threshold.
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
@@ -48,7 +48,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Have the room fill in the four cells before you read them out." tags=["slide"]
+# %% [markdown] notes="Before the next slide, have the room count the frauds caught, the frauds missed and the false alarms." tags=["slide"]
 # ## Ten cases, by hand
 #
 # Here are ten cases, each with the model's score and its **label**: the truth, as it later came out. A fraud is a *positive*, and an honest case a *negative*.
@@ -59,6 +59,8 @@ from etu_lab.teaching import (
 # | fraud? | **yes** | no | **yes** | **yes** | no | no | no | no | no | no |
 #
 # Pick a **threshold**, and flag every case that scores at least that much. At 0.5 you flag A and B.
+
+# %% [markdown] notes="A is caught, B is a false alarm, and C and D are missed. The other six are cleared." tags=["slide"]
 # Each case now falls into one of four cells, which make up the **confusion matrix**:
 #
 # | | fraud | honest |
@@ -90,7 +92,7 @@ def f1_score(y, flags):
     return 2 * (y * flags).sum() / (flags.sum() + y.sum())
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # The course's library, `etu_lab`, has all four metrics. Compare three thresholds, the first so high that nothing is flagged.
 
 # %%
@@ -102,7 +104,7 @@ for threshold in 1.0, 0.5, 0.35:
         f"our F1 {f1_score(ten_labels, flags):.2f}  library F1 {f1.score(ten_labels, flags):.2f}"
     )
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # Scores and a threshold together make a **classifier**, a rule that flags or passes each case. The same scores gave three very
 # different classifiers. By accuracy, the threshold 0.5 is no better than flagging nothing.
 
@@ -115,11 +117,12 @@ for threshold in 1.0, 0.5, 0.35:
 # true probabilities: of the cases that it scores 0.2, one in five is fraud.
 
 # %% [markdown]
-# Lesson 3 shows how this model is made. The figure's left panel shows what it does with 1,000 cases, rounded to whole cases, so that a tenth of a catch shows as 0.
-# The right panel shows its exact accuracy and F1 at each prevalence.
+# Lesson 3 shows how this model is made. The figure's left panel shows what the model does with 1,000 typical cases. The counts are rounded, so catching 1% of ten frauds shows as 0 caught.
+# The right panel shows the model's exact accuracy and F1 at each prevalence.
 
 # %% tags=["talk"]
 fraud_percents = log_steps(0.5, 50)
+# The simulated model and its cases, at each prevalence.
 fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percents]
 
 
@@ -208,7 +211,7 @@ accuracy_lies
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Go back to the vendor's claim. Ask the room what they would now want to know: how rare is the fraud, and how much of it is caught?" tags=["slide"]
 # > **The misconception: "99% accurate means good."** First ask how accurate it would be to flag nothing. If
 # > 1% of cases are fraud, flagging nothing is 99% accurate too.
 
@@ -251,7 +254,8 @@ bayes = GaussianNB().fit(past, past_labels)
 def four_scores(cases):
     """The scores from logistic regression, the tree, nearest neighbours and naive Bayes."""
     in_box = tree.apply(cases)[:, None] == tree.apply(past)  # the past cases in each case's box
-    by_tree = (in_box @ past_labels + 1) / (in_box.sum(axis=1) + 2)  # the Laplace correction
+    # The share of fraud in the box, after adding one imaginary fraud and one honest case.
+    by_tree = (in_box @ past_labels + 1) / (in_box.sum(axis=1) + 2)
     by_logistic, by_nearest, by_bayes = (
         model.predict_proba(cases)[:, 1] for model in (logistic, nearest, bayes)
     )
@@ -260,7 +264,7 @@ def four_scores(cases):
 
 # %% [markdown]
 # The star is a new payment, and the number above each panel is that model's score for it. Purple lines show what the model
-# uses: the distance to the boundary, the box, the five closest cases, or the centres of the bell curves (drawn as rings).
+# uses: the distance to the boundary, the box, the five closest cases, or the distances to the centres of the bell curves. The black rings outline those bell curves.
 
 
 # %% jupyter={"source_hidden": true}
@@ -353,13 +357,13 @@ four_models
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="No score reaches 0.5, so the usual threshold flags nothing. The next slide tries lower thresholds." tags=["slide"]
 # ## A real model that flags nothing
 #
 # Now for real data. Each case is an image of a handwritten digit, and the positives, our "frauds", are the eights. We train a logistic regression on half
 # of the images, and score the other half, the **test set**.
 #
-# We make this model too cautious on purpose, by giving the training images very little weight (strong *regularisation*). Every score is then pulled towards
+# We make this model too cautious on purpose, by letting each training image count for very little (strong *regularisation*). With so little to go on, the model pulls every score towards
 # the prevalence, which is about 10%.
 
 # %%
@@ -372,7 +376,7 @@ model.fit(X_train, y_train, logisticregression__sample_weight=0.003)
 scores = model.predict_proba(X_test)[:, 1]
 print(f"{len(y)} images, {y.sum()} eights, and predict() flags {model.predict(X_test).sum()}")
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # The model flags nothing, because scikit-learn's `predict()` always uses the threshold 0.5. Let us try lower thresholds.
 
 # %%
@@ -417,7 +421,7 @@ digit_threshold = explore(
         "Lower the threshold to where F1 peaks. How many of the 87 eights will still be missed?",
         {
             "None": "To catch the lowest-scoring eights, you would have to flag hundreds of other digits.",
-            "Three or four": "More are missed. Below the peak, each extra eight costs too many false alarms.",
+            "Three or four": "More are missed. At lower thresholds, each extra eight costs too many false alarms.",
             "About a quarter": "These eights score no higher than many other digits, so catching them would lower F1.",
         },
         answer="About a quarter",
@@ -439,17 +443,20 @@ digit_threshold
 #
 # </details>
 #
-# Trying every threshold on labelled cases, and keeping the best, is called **tuning**. The library's `pu.tune` does it for F1, and tries more thresholds than our slider has. (Lesson 3 explains the name `pu`.)
+# Trying every threshold on labelled cases, and keeping the best, is called **tuning**.
+
+# %% [markdown] tags=["not-in-deck"]
+# The library's `pu.tune` tunes for F1, and tries more thresholds than our slider has. (Lesson 3 explains the name `pu`.)
 
 # %%
 best = pu.tune(y, scores)  # its "utility" is the value of the metric
 print(f"threshold {best.threshold:.3f}, F1 {best.utility:.2f}")
 
 # %% [markdown]
-# The model went from useless to useful with no retraining. This F1 is a little too high, though, because we measured it on the very images
+# The model went from useless to useful with no retraining. The tuned F1 is a little too high, though, because we measured it on the very images
 # that chose the threshold. Lesson 3 comes back to that.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask who has a fixed number of reviews, beds or phone calls to hand out. For them the ranking is all that matters." tags=["slide"]
 # ## Four views of one ranking
 #
 # Often the threshold is not yours to choose. If the team has time for 60 reviews, it takes the 60 highest
@@ -481,7 +488,7 @@ def profit_of(worth):
 
 
 # %% [markdown]
-# Here are the four curves for the digits, where a "fraud" is an eight. The dotted lines show what a random ranking would get.
+# Here are the four curves for the digits, where a "fraud" is an eight. A caught fraud is worth 5 to begin with. In the first three panels, the dotted line shows what a random ranking would get.
 
 # %% jupyter={"source_hidden": true}
 # Figure: ROC, precision–recall, lift and profit
@@ -528,9 +535,9 @@ four_views = explore(
     ),
     worth=Slider("A caught fraud is worth", steps(2, 10), 5),
     predict=Predict(
-        "A catch is now worth only **2**, so a review must succeed half the time to pay. No score reaches 0.5. How many reviews are best?",
+        "If a catch is worth **2**, not 5, a review must succeed half the time to pay. No score reaches 0.5. How many reviews are best?",
         {
-            "As many as before": "A catch is worth less, so reviews far down the ranking no longer pay.",
+            "Still 106": "A catch is worth less, so reviews far down the ranking no longer pay.",
             "Fewer, but still about 60": "The top of the ranking is nearly all fraud, although its scores are below 0.5.",
             "None: no review can pay": "That would be right if the scores were true probabilities. This model's top scores are far too low.",
         },

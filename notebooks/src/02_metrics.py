@@ -187,10 +187,10 @@ two_days
 # happens on them, and there is no gap. Accuracy is **decomposable**: it is an average over the cases, of 1 for a right decision and 0 for a wrong one.
 # F1 and Jaccard cannot be written as such an average.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Repeat Monday and Tuesday for a whole year, and neither the mean nor the pooled F1 moves at all." tags=["slide"]
 # > **The misconception: "average enough daily F1 values and you get the overall F1."** More days make
-# > the mean and the pooled F1 steadier, but they settle on different values. The same can happen when F1 is averaged over
-# > parts of a data set, as in cross-validation ([Forman and Scholz, 2010](reading.ipynb)).
+# > the mean and the pooled F1 steadier, but they settle on different values. The same can happen when a data set is split into
+# > parts and their F1 values are averaged, as in *cross-validation* ([Forman and Scholz, 2010](reading.ipynb)).
 
 # %% [markdown] tags=["slide"]
 # ## Three numbers are enough
@@ -205,30 +205,35 @@ two_days
 # | $p$ | fraud (the prevalence) | (TP + FN) / n | 0.4 |
 
 # %% [markdown]
-# You cannot change $p$. You choose $v$, and a better ranking gives a larger $u$. The other three cells follow: the share of false alarms is $v - u$,
+# You cannot change $p$. You choose $v$, and a better ranking gives a larger $u$. The rest of the confusion matrix follows: the share of false alarms is $v - u$,
 # of misses $p - u$, and of true negatives $1 - v - p + u$.
 
 # %% [markdown] tags=["slide-more"]
 # So every metric of the confusion matrix is a function $\Phi(u, v, p)$ ("phi").
 
-# %% [markdown]
-# The next table is for looking up. Most of the course needs only F1.
+# %% [markdown] tags=["not-in-deck"]
+# The next two tables are for looking up. Most of the course needs only F1.
 
-# %% [markdown] tags=["slide"]
-# | metric | its name in `metrics.get` | $\Phi(u, v, p)$ |
-# |:--|:--|:--|
-# | accuracy | `accuracy` | $1 + 2u - v - p$ |
-# | precision | `precision` | $u / v$ |
-# | recall, or true positive rate (TPR) | `recall` | $u / p$ |
-# | true negative rate (TNR): the share of honest cases passed | | $(1 - v - p + u) / (1 - p)$ |
-# | F1 | `f1` | $2u / (p + v)$ |
-# | $F_\beta$, which favours recall if $\beta > 1$ | `f2` has $\beta = 2$ | $(1 + \beta^2) u / (\beta^2 p + v)$ |
-# | Jaccard | `jaccard` | $u / (p + v - u)$ |
-# | AM (arithmetic mean), or balanced accuracy | `am` | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
-# | G-mean (geometric mean) | `gmean` | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
+# %% [markdown] notes="Most of the course needs only F1. Have the room check its formula against Tuesday." tags=["slide"]
+# | metric | $\Phi(u, v, p)$ |
+# |:--|:--|
+# | accuracy | $1 + 2u - v - p$ |
+# | precision | $u / v$ |
+# | recall, or true positive rate (TPR) | $u / p$ |
+# | F1 | $2u / (p + v)$ |
+# | Jaccard | $u / (p + v - u)$ |
 
-# %% [markdown]
-# The library's metrics are these functions of $u$, $v$ and $p$. For Tuesday, the formula for F1 gives the 2/8 of the first table.
+# %% [markdown] notes="These are for reference. F2 and AM come back in the next two lessons." tags=["slide"]
+# | metric | $\Phi(u, v, p)$ |
+# |:--|:--|
+# | $F_\beta$, which favours recall if $\beta > 1$, as in F2 | $(1 + \beta^2) u / (\beta^2 p + v)$ |
+# | true negative rate (TNR): the share of honest cases passed | $(1 - v - p + u) / (1 - p)$ |
+# | AM (arithmetic mean), or balanced accuracy | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
+# | G-mean (geometric mean) | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |
+
+# %% [markdown] tags=["not-in-deck"]
+# The library's metrics are these functions of $u$, $v$ and $p$. Ask `metrics.get` for one by its name, such as `"recall"`, `"f2"`, `"am"` or `"gmean"`.
+# For Tuesday, the formula for F1 gives the 2/8 of the first table.
 
 
 # %%
@@ -240,7 +245,7 @@ def shares(y, flags):
 u, v, p = shares(labels[1], flags[1])
 print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get('f1')(u, v, p)}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask the room for the four corners before the next slide: flag nothing, flag everything, flag just the frauds, and flag just the honest cases." tags=["slide"]
 # ## A metric is a map
 #
 # Fix $p$. Each way to flag a day's cases is then a point, with $v$ across and $u$ up. Shade each point by its value of the metric, and you have the metric's map.
@@ -249,7 +254,7 @@ print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get
 # parallelogram, the **feasible region**.
 
 # %% [markdown] tags=["slide-more"]
-# We mark two new days, of the same size and the same $p$, as white dots. Pooling them gives the blue square, midway between.
+# In the figure, the white dots are two new days, of the same size and the same $p$. Pooling them gives the blue square, midway between.
 
 
 # %%
@@ -260,7 +265,8 @@ def feasible(p, tpr, fpr):
 
 def metric_map(metric, p):
     """u, v and the metric, at a grid of points that covers the feasible region."""
-    rates = np.sin(np.linspace(0.001, np.pi / 2 - 0.001, 31)) ** 2  # 0 to 1, finer at the ends
+    # Shares from 0 to 1, closer together at the ends, where a metric can change fast.
+    rates = np.sin(np.linspace(0.001, np.pi / 2 - 0.001, 31)) ** 2
     u, v = feasible(p, *np.meshgrid(rates, rates))
     return u, v, metrics.get(metric)(u, v, p)
 
@@ -354,15 +360,15 @@ metric_maps
 # A linear metric's value at the midpoint is the mean of its values at the two ends, so there is no gap. The bands of F1 and precision fan out: these metrics are not linear, and they have a gap.
 #
 # The days must be of equal size. Otherwise pooling does not land on the midpoint, and even accuracy has a gap. Recall and AM
-# also need days of equal prevalence, because their slopes change with $p$.
+# also need days of equal prevalence, because they divide by $p$.
 #
 # </details>
 #
-# Now follow the arrow. On the map of every metric in the table, **straight up is better**. With $v$ and $p$ fixed, a
+# Now follow the arrow. On the map of every metric in the two tables, **straight up is better**. With $v$ and $p$ fixed, a
 # larger $u$ means that you traded a false alarm for a catch. A metric that rises with $u$ in this way is **TP-monotonic**. That property
 # is why the best decisions, in lessons 3 and 4, flag the likeliest cases first.
 #
-# The corner "flag all" takes no skill. There $u = p$ and $v = 1$, so F1 is $2p / (1 + p)$, which passes ½ once a third
+# The corner "flag all" takes no skill. There $u = p$ and $v = 1$, so F1 is $2p / (1 + p)$, which reaches ½ when a third
 # of the cases are fraud.
 #
 # At the corner "flag nothing", all the bands of precision meet. A single flag can make precision 0 or 1.
@@ -379,7 +385,7 @@ metric_maps
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Take a vote: should a day with nothing to find, and no false alarm, score 1 or 0?" tags=["slide"]
 # ## The empty day
 #
 # On a day with no fraud and no flags, F1 is 0/0. Call that an **empty day**. Mathematics gives 0/0 no value, so someone must choose one.
@@ -392,7 +398,7 @@ f1_if_empty = {value: metrics.get("f1", zero_division=value) for value in (1, 0)
 for value in 1, 0:
     print(f"zero_division={value}:  F1 is {f1_if_empty[value].score([0, 0, 0], [0, 0, 0])}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The team that flags nothing never catches a fraud, so its pooled F1 is 0. Can it ever have the higher mean?" tags=["slide"]
 # Does the choice matter? We simulate 52 weeks in which 5% of cases are fraud, and compare two teams.
 #
 # - **The working team** flags 70% of the frauds and 10% of the honest cases.
@@ -476,11 +482,14 @@ empty_days
 # Scoring an empty day 0 is unfair in another way: on those 60% of days *nobody*
 # can score, and the working team's mean falls to about 0.2. Its pooled F1, near 0.4, is the same under both choices.
 #
-# Go back to a score of 1, and make the days larger. The working team is still behind at 12 cases a day, and ahead at 30. As the days grow, empty ones vanish, each day comes to look like the whole year, and the mean approaches the
-# pooled F1. So more cases in a day close the gap, where more days did not. That needs days that are all alike: [lesson 12](12_days_that_differ.ipynb) has days that differ.
+# Go back to a score of 1, and make the days larger. The working team is still behind at 12 cases a day, and ahead at 30.
+#
+# As the days grow, empty ones vanish, each day comes to look like the whole year, and the mean approaches the
+# pooled F1. So larger days close the gap, provided that they are all alike. [Lesson 12](12_days_that_differ.ipynb) has days that differ.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## A metric of your own
 #
 # Any function of $(u, v, p)$ will do. Suppose that a missed fraud is five times as bad as a false alarm:
@@ -488,16 +497,17 @@ empty_days
 
 # %%
 def cost_weighted(u, v, p):
-    return 1 - 5 * (p - u) - (v - u)
+    misses, false_alarms = p - u, v - u
+    return 1 - 5 * misses - false_alarms
 
 
 mine = metrics.Metric(cost_weighted)
 print(f"Tuesday scores {mine.score(labels[1], flags[1]):.1f}")
 
 # %% [markdown]
-# You can use your own metric wherever the library takes one. This one is linear, so between days of equal size it has no gap.
+# A metric need not lie between 0 and 1. You can use your own wherever the library takes one. This one is linear, so between days of equal size it has no gap.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The annual report wants the first, and the daily dashboard the second. Ask the room which one their own work is judged by." tags=["slide"]
 # ## Two ways to maximise F1
 #
 # When a metric has a gap, "maximise it" can mean two things, and they are the two halves of this course. (*Utility* is another word for the value of the metric.)

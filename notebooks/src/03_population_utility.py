@@ -63,7 +63,8 @@ from etu_lab.teaching import (
 # | suspicious (the threshold 0.5) | 100 | 60 | 120/280 = 0.43 | **0.84** |
 # | suspicious and doubtful | 400 | 150 | 300/580 = **0.52** | 0.72 |
 # | everything | 1,000 | 180 | 360/1180 = 0.31 | 0.18 |
-#
+
+# %% [markdown]
 # Accuracy is highest at the threshold 0.5. F1 is highest if you flag the doubtful cases too, though 7 in 10 of them are honest.
 
 # %% [markdown] tags=["slide"]
@@ -92,7 +93,7 @@ def population_f1(threshold):
     return 2 * u / (p + v)
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # In the library, `pu.utility` gives the PU of a threshold, and `pu.optimum` finds the best threshold. Both use F1 unless you name another metric.
 
 # %%
@@ -109,7 +110,7 @@ print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
 # Then $v$ and $p$ stay the same while $u$ rises, which improves every metric that rises with true positives (every *TP-monotonic* metric). So the best rule flags from
 # the likeliest case down, and the only question is where to stop.
 #
-# For F1, Jaccard and accuracy, it never helps to stop partway through a group of cases with equal $\eta$. So their best rule is a threshold on $\eta$.
+# For F1, Jaccard and accuracy, if one case is worth flagging, then so is every case with the same $\eta$. So their best rule is a threshold on $\eta$.
 
 # %% [markdown]
 # <details><summary>An exception, and the paper's Assumption 1</summary>
@@ -130,7 +131,7 @@ print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
 # Bayes' rule turns evidence into $\eta$: of all the cases with this evidence, what share is fraud? More evidence means a higher $\eta$, so a threshold on $\eta$ is also a threshold on the evidence.
 
 # %% [markdown]
-# For example, let 5% of cases be fraud, and take a case whose evidence is 2.
+# For example, let 5% of cases be fraud, and take a case whose evidence is 2. Weigh the height of each bell curve there by its share of the cases.
 
 # %%
 p, evidence = 0.05, 2.0
@@ -142,8 +143,8 @@ print(f"η:  ours {fraud / (fraud + honest):.4f}  library {population.eta(eviden
 # %% [markdown]
 # Evidence of 2 is high even for a fraud. Yet such a case is probably honest, because honest cases are 19 times as common. (This is the simulated model of lesson 1.)
 #
-# The figure's left panel shows the two bell curves, the honest one upside down, with the flagged cases filled in. The curves are drawn the same size, so
-# read the counts beside them. The right panel shows F1 against the threshold.
+# The figure's left panel shows the two bell curves, the honest one upside down, with the flagged cases filled in. The curves are drawn the same size although honest cases are more common, so
+# the labels give the real counts. The right panel shows F1 against the threshold.
 
 # %%
 worlds = {p: populations.Binormal(p) for p in [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5]}
@@ -220,14 +221,14 @@ best_cut
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Change the prevalence, and compare the black dot with the peak. The rarer the fraud, the more of the best F1 the threshold 0.5 loses. At 5% fraud it needs such strong evidence that
+# Change the prevalence, and compare the black dot with the peak. The rarer the fraud, the more of the best F1 the threshold 0.5 loses. At 5% fraud, that threshold needs such strong evidence that
 # it catches one fraud in nine. At 1% it loses nine tenths of the best F1.
 #
 # Even when half the cases are fraud, the peak is to the left of 0.5, though by then little is lost.
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Nothing was wrong with these probabilities. The threshold 0.5 was chosen for a different metric." tags=["slide"]
 # > **The misconception: "if the probabilities are right, use the threshold 0.5."** That threshold makes the fewest mistakes,
 # > so it is the best for accuracy. Another metric can need a very different threshold.
 
@@ -253,14 +254,15 @@ best_cut
 # raised F1. The ordinary ones, at 0.05, did not beat half of 0.52.
 #
 # F1 is at most 1, so half of it is **never above 0.5**. A case that is more likely fraud than not is always worth flagging.
-#
+
+# %% [markdown] tags=["not-in-deck"]
 # <details><summary>Why the library can still return a threshold above 0.5</summary>
 #
 # For two groups at 0.95 and 0.3, `pu.optimum` gives 0.62. Every threshold between the groups makes the same decisions, and it picks one near the middle.
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask first: should a better model have a higher threshold, or a lower one? The law gives the answer." tags=["slide"]
 # ### Better models, and other metrics
 #
 # The best F1 depends on how well the evidence tells frauds from honest cases. In the binormal population, that is set by the **separation**: the distance between
@@ -270,13 +272,12 @@ best_cut
 
 # %%
 separations = steps(0.5, 4, 0.25)
-models = {gap: populations.Binormal(0.2, gap) for gap in separations}
+models = {s: populations.Binormal(0.2, s) for s in separations}
 five_metrics = ["f1", "f2", "jaccard", "am", "accuracy"]
-optima = {name: {gap: pu.optimum(models[gap], name) for gap in models} for name in five_metrics}
-curves = {
-    name: {gap: pu.utility(models[gap], thresholds, name) for gap in models}
-    for name in five_metrics
-}
+optima, curves = {}, {}
+for name in five_metrics:
+    optima[name] = {s: pu.optimum(model, name) for s, model in models.items()}
+    curves[name] = {s: pu.utility(model, thresholds, name) for s, model in models.items()}
 
 # %% jupyter={"source_hidden": true}
 # Figure: the peaks of better and better models
@@ -304,11 +305,9 @@ def draw_peaks(left, right, separation, metric):
     left.fill_between(line + separation, -bells[1], color=colors.POSITIVE, alpha=0.7, lw=0)
     marks.label(left, separation, 0.45, "fraud", colors.POSITIVE, ha="center")
     others = separations[::2]
-    right.plot(
-        thresholds, np.transpose([curves[metric][gap] for gap in others]), c="#bcc4cd", lw=1.2
-    )
+    right.plot(thresholds, np.transpose([curves[metric][s] for s in others]), c="#bcc4cd", lw=1.2)
     right.plot(law, heights, color=colors.INK, lw=1.3)
-    tops = [(optima[metric][gap].threshold, optima[metric][gap].utility) for gap in others]
+    tops = [(optima[metric][s].threshold, optima[metric][s].utility) for s in others]
     right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
     marks.line(right, thresholds, curves[metric][separation], marks.PU, now=best.threshold, ms=12)
     right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
@@ -323,11 +322,11 @@ half_the_best = explore(
         "Metric", dict(zip(["F1", "F2", "Jaccard", "AM", "accuracy"], laws, strict=True))
     ),
     predict=Predict(
-        "Under F1, a better model has a higher best threshold. What about **AM**, the mean of recall and the true negative rate?",
+        "Under F1, the best threshold rises as the model improves. What does it do under **AM**, the mean of recall and true negative rate?",
         {
             "It stays at the prevalence": "AM weighs a catch by 1/p and a false alarm by 1/(1 − p), so a flag pays whenever η is above p.",
             "It stays at 0.5": "That is true of accuracy. In AM a rare fraud counts for more than a common honest case.",
-            "It rises too": "AM divides by the numbers of frauds and of honest cases. A better model changes neither.",
+            "It rises too": "Under AM, what a catch gains and a false alarm costs depend on the prevalence, not on the model.",
         },
         answer="It stays at the prevalence",
         at={"metric": "am"},
@@ -350,19 +349,19 @@ half_the_best
 #
 # Now choose F1, and drag the green bell curve away from the grey one. The peak climbs the sloping line, so the best threshold rises. The same case, at $\eta = 0.3$, is flagged with the poor model and passed with the superb one.
 #
-# Jaccard has the same best threshold as F1. For $F_\beta$, the best threshold is the best $F_\beta$ divided by $1 + \beta^2$.
+# Jaccard has the same best threshold as F1. For $F_\beta$, such as F2, the best threshold is the best $F_\beta$ divided by $1 + \beta^2$.
 #
 # </details>
 #
-# F1, F2, Jaccard, AM and accuracy are all **linear-fractional**: each is a ratio of two linear functions of $u$ and $v$. For any such metric that rises with true positives, you can ask when
-# flagging more cases pays, and the answer is a law for the best threshold ([Koyejo and others, 2014](reading.ipynb)).
+# F1, F2, Jaccard, AM and accuracy are all **linear-fractional**: each is a ratio of two linear functions of $u$ and $v$. The argument that we used for F1 works for any such metric that rises with true positives, and gives
+# each its own law for the best threshold ([Koyejo and others, 2014](reading.ipynb)).
 
 # %% [markdown] tags=["slide"]
 # ## Tuning on labelled cases
 #
-# The law needs true probabilities, and you will seldom have them. **Tuning** needs only a ranking.
+# These laws need true probabilities, and you will seldom have them. **Tuning** needs only a ranking.
 # Set aside some labelled cases that the model was not trained on, a **validation set**. Try every threshold on
-# them, and keep the best, as `pu.tune` does.
+# these tuning cases, and keep the best.
 #
 # The tuned threshold then has two F1 values:
 #
@@ -370,7 +369,7 @@ half_the_best
 # - its **F1 on new cases**, the Population Utility, which is what you care about.
 
 # %% [markdown]
-# A simulation can show both values. We draw 400 validation sets of each size from the binormal population with 5% fraud, and tune a threshold on each.
+# A simulation can show both values. From the binormal population with 5% fraud, we draw validation sets of several sizes, 400 of each size, and tune a threshold on every set.
 #
 # A small set may hold no fraud at all. Calling that a perfect F1 would flatter the tuning, so **in this section 0/0 scores 0**, not our usual 1.
 
@@ -450,7 +449,7 @@ tuning = explore(
     predict=Predict(
         "On new cases, no threshold beats an F1 of 0.371. Tune one on **100** cases. What is its F1 on those same cases, on average?",
         {
-            "Less than 0.371": "Its F1 on new cases is less. But the tuning cases chose the threshold, so it suits them unusually well.",
+            "Less than 0.371": "That is true on new cases. But the tuning cases chose the threshold, so it suits them unusually well.",
             "About 0.371": "Each threshold's F1 on 100 cases is partly luck, and the highest of many tends to be a lucky one.",
             "More than 0.371": "Tuning picks the threshold that was luckiest on these cases, and its F1 there includes the luck.",
         },

@@ -48,13 +48,16 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Let the room fill in one column before you read out the last row." tags=["slide"]
+# %% [markdown] notes="Let the room work out the expected F1 of flagging A alone before you show the table." tags=["slide"]
 # ## A batch of two, by hand
 #
 # Today two cases arrive. Case A is fraud with probability $\eta_A = 0.8$ and case B with
 # probability $\eta_B = 0.3$, independently. For each possible outcome,
 # work out $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$. Then weigh the four values by their chances.
 #
+# An *empty day*, with no fraud and no flags, has an F1 of 0/0. It scores 1 unless we say otherwise.
+
+# %% [markdown] notes="The 1 under flag nothing is the empty day. Ask why flagging both loses: B is probably a false alarm." tags=["slide"]
 # | the frauds are | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.8 × 0.3 = 0.24 | 0 | 2/3 | 2/3 | 1 |
@@ -64,9 +67,9 @@ from etu_lab.teaching import (
 # | **expected F1** | | 0.14 | **0.72** | 0.22 | 0.65 |
 
 # %% [markdown] tags=["slide-more"]
-# Flagging A alone wins. The 1 in the row "neither" is 0/0: an *empty day*, with no fraud and no flags, scores 1 unless we say otherwise.
+# Flagging A alone wins.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The sum is one column of the table, so the bottom row held the ETU of each of the four decisions." tags=["slide"]
 # ### The definition
 #
 # Take $n$ independent cases with probabilities $\eta_1, \dots, \eta_n$. A *decision* $h$ flags or passes each one. Its **Expected Test Utility** (ETU) is the
@@ -76,14 +79,7 @@ from etu_lab.teaching import (
 #
 # $P(y)$ is the table's "chance": multiply $\eta_i$ for each fraud and $1 - \eta_i$ for each honest case. The hats show that $u$, $v$ and $p$ are shares of *this batch*, which is the "test" in the name.
 
-# %% [markdown] tags=["slide"]
-# ### Two averages, two rules
-#
-# Population Utility (PU) averages the counts and then applies the metric. ETU applies the metric to each outcome and then averages.
-#
-# From here on, each name also means the rule that maximises it. **PU** is lesson 3's threshold, and **ETU** takes the best decision for each batch.
-
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # The table's bottom row is the ETU of each of the four decisions, with F1 as the metric.
 
 # %%
@@ -97,7 +93,7 @@ def expected_f1(eta, flags):
     return sum(chance * f1.score(y, flags) for y, chance in zip(outcomes, chances, strict=True))
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # The library gets the same values without listing the outcomes, so it copes with large batches.
 
 # %%
@@ -105,10 +101,17 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
     ours, library = expected_f1([0.8, 0.3], flags), etu.utility([0.8, 0.3], flags)
     print(f"flags {flags}:  ours {ours:.4f}  library {library:.4f}")
 
-# %% [markdown]
+# %% [markdown] notes="These are the pooled F1 and the mean F1 of lesson 2. PU is always blue in the figures, and ETU orange." tags=["slide"]
+# ### Two averages, two rules
+#
+# Population Utility (PU) averages the counts and then applies the metric. ETU applies the metric to each outcome and then averages.
+#
+# From here on, each name also means the rule that maximises it. **PU** is lesson 3's threshold, and **ETU** takes the best decision for each batch.
+
+# %% [markdown] notes="Take a show of hands on case A. The next slide keeps its picture covered until the room has voted." tags=["slide"]
 # ## One case, four others
 #
-# Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, which all have one and the same chance of fraud.
+# Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, which share one chance of fraud: low on a *quiet* day, middling on a *murky* day, and high on a *busy* day.
 #
 # The figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
 
@@ -203,19 +206,19 @@ neighbours
 # - **On a murky day** there is probably a fraud somewhere. Missing it scores 0, so ETU flags all five.
 # - **On a busy day** the other four already give a high F1, and flagging A would lower it.
 #
-# Now let an empty day score 0. Flagging nothing never pays, and the curve rises all the way.
+# Now let an empty day score 0. Flagging nothing never pays, and the orange curve rises from left to right with no dip.
 #
 # </details>
 #
 # The rising part of the orange curve is lesson 3's law, applied to one batch: **flag a case if its probability is above about half the batch's expected F1.**
 # A busy day has a high expected F1, so a case needs a high probability to be worth flagging.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Case A was passed, flagged and passed again, and its probability never moved. No threshold can do that." tags=["slide"]
 # > **The misconception: "with true probabilities, each case can be decided on its own."** That
 # > is true for accuracy, a sum over cases. But F1 is a ratio, so what a flag adds depends on the rest of the batch.
 # > No fixed threshold is best for every batch.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask how many of the 32 decisions could be ruled out without computing anything." tags=["slide"]
 # ## Thirty-two decisions
 #
 # A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Five cases allow only 32, so we can try them all.
@@ -291,7 +294,7 @@ top_k
 #
 # F1 flags three cases. Accuracy stops at two cases and F2 goes on to four. So the metric decides how many cases to flag.
 #
-# Now drag case E up past the others, and read the letters. Under all four metrics, the best decision in column $k$ always flags the $k$ likeliest cases.
+# Now drag case E up past the others, and read the letters. Whichever metric you choose, the best decision in column $k$ always flags the $k$ likeliest cases.
 #
 # </details>
 #
@@ -309,7 +312,7 @@ top_k
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The first line of output is the orange curve of the last figure. Its highest value is at three flags." tags=["slide"]
 # If the cases are independent and the metric rises with true positives, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$.
 # So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
 # the best.**
@@ -321,7 +324,8 @@ print("best decision (1 = flag):  ", etu.optimum(batch).labels)
 
 # %% [markdown]
 # ## How much does a threshold lose?
-#
+
+# %% [markdown] tags=["not-in-deck"]
 # Take lesson 3's binormal population, now with 10% fraud, and find PU's threshold.
 
 # %%
@@ -330,11 +334,11 @@ rule = pu.optimum(population)
 print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 
-# %% [markdown] tags=["slide"]
-# Deal cases with true probabilities, 10% of them fraud, at random into days of $n$ cases. We compare three rules by their mean daily F1:
+# %% [markdown] notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." tags=["slide"]
+# Each day brings $n$ random cases with true probabilities, 10% of them fraud. We compare three rules by their mean daily F1:
 #
 # - **PU:** the best threshold for the pooled F1.
-# - **The daily cut:** one fixed threshold, tuned for the mean daily F1 at this batch size.
+# - **The daily cut:** one threshold for all days, tuned for the mean daily F1 at this batch size.
 # - **ETU:** the best decision for each day.
 #
 # No rule can expect a higher mean than ETU's. A rule's **regret** is how far its mean falls below that best possible value.
@@ -411,7 +415,7 @@ batch_size = explore(
         "At five cases a day, PU's regret is 0.054 if an empty day scores 1. What happens to that regret if an empty day scores **0**?",
         {
             "It grows": "A day with no fraud now scores 0 whatever you do, so it pays to flag far more than PU does.",
-            "It shrinks": "ETU no longer gains by flagging nothing. It gains more by flagging freely: a fraud-free day scores 0 anyway.",
+            "It shrinks": "False alarms now cost nothing on a day with no fraud. ETU flags more and gains, while PU does not adapt.",
             "It vanishes": "PU still flags nothing on many days, which now always scores 0. ETU flags at least one case.",
         },
         answer="It grows",
@@ -439,20 +443,22 @@ batch_size
 # </details>
 #
 # Now press **Empty days score 0**, and compare the two regrets. The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
-# So **in the very smallest batches, a better threshold gets most of ETU's gain**. But the daily cut must be tuned again for each
+# So **in the very smallest batches, a better threshold gets most of ETU's gain**.
+#
+# The daily cut must be tuned again, though, for each
 # batch size and each score for 0/0. ETU needs only the probabilities.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." tags=["slide"]
 # Both regrets fade as $n$ grows, because each batch comes to look like the population (lesson 6). There are two conditions:
 #
 # - **Every batch comes from one population.** Where days differ, ETU can stay ahead at any size ([lesson 12](12_days_that_differ.ipynb)).
-# - **A batch holds many frauds**, not just many cases. With one fraud in 1,000, days of 1,000 cases are still small:
+# - **A batch holds many frauds**, not just many cases. With one fraud in 1,000, a day of 1,000 cases holds about one:
 #   the mean F1 is 0.37 for ETU and 0.12 for PU (0/0 = 1).
 
 # %% [markdown] tags=["slide"]
 # ## PU against ETU on a real model
 #
-# Real probabilities are only estimates, so ETU can lose. As in lesson 1, the cases are handwritten digits and the positives are the eights.
+# A real model's probabilities are only estimates, so ETU can lose. As in lesson 1, the cases are handwritten digits and the positives are the eights.
 # A **strong** logistic regression sees the whole image. A **weak** one sees only the top three rows of pixels.
 
 # %%
@@ -466,14 +472,15 @@ scores = {
 }
 
 # %% [markdown] tags=["slide-more"]
-# PU tunes its threshold on half of the images, and we deal 20 days from the other half. We repeat that for 100 random splits, and compute each day's F1 from the **true labels**.
+# PU tunes its threshold on half of the images, and we draw 20 days of cases from the other half. We repeat that for 100 random splits, and compute each day's F1 from the **true labels**.
 
 # %%
 rng = np.random.default_rng(0)
 splits = [np.array_split(rng.permutation(len(digits.y)), 2) for _ in range(100)]
 # A row of 100 images for each day. A day of n cases uses the first n.
 dealt = np.vstack([rng.choice(held_out, size=(20, 100)) for _, held_out in splits])
-tuned = {  # PU's threshold on each day
+# PU's threshold on each day.
+tuned = {
     model: np.repeat([pu.tune(digits.y[half], eta[half]).threshold for half, _ in splits], 20)
     for model, eta in scores.items()
 }
@@ -491,6 +498,7 @@ real_sizes = [2, 3, 5, 7, 10, 20, 50, 100]
 
 @cache
 def real(model, z):
+    """The daily F1 values at every size of day, if an empty day scores z."""
     metric = metrics.get("f1", zero_division=z)
     return np.array([real_daily_f1(model, n, metric) for n in real_sizes])
 
@@ -582,11 +590,11 @@ real_batches
 #
 # With the strong model, ETU's curve lies on the blue line: ETU ties PU. The plain threshold 0.5 does at least as well.
 #
-# Press **Reset** for the weak model, and step through the days. PU's threshold is low, so it flags doubtful digits even on days with no 8. ETU passes them and is usually right, though on day 8 it is wrong.
+# Press **Reset** for the weak model, and step through the days. PU's threshold is low, so it flags doubtful digits even on days with no eight. ETU passes them and is usually right, though on day 8 it is wrong.
 #
 # The threshold 0.5 passes those digits too, and gains as much at five cases a day. But it falls far behind in large batches, where ETU adapts by itself.
 #
-# If an empty day scores 0, ETU's lead at five cases a day is about 0.05 with the weak model and 0.08 with the strong one. A daily cut would get over half of each lead.
+# If an empty day scores 0, ETU's lead at five cases a day is about 0.05 with the weak model and 0.08 with the strong one. Flagging nothing can then never score, so ETU always flags at least one digit. A daily cut would get over half of each lead.
 #
 # </details>
 #

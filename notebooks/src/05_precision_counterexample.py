@@ -11,7 +11,7 @@
 #
 # ### Can the best rule for the population fail on nearly every batch?
 #
-# In lesson 4, with true probabilities, the PU threshold trailed ETU by less than 0.1 in mean daily
+# In lesson 4, with true probabilities and 10% fraud, the PU threshold trailed ETU by less than 0.1 in mean daily
 # F1. You might hope that PU is never much worse, since it is the best rule for the very population that the
 # days come from. The paper's Theorem 2 ends that hope, with three kinds of case and one metric.
 #
@@ -33,11 +33,11 @@ from etu_lab import etu, metrics, populations, pu
 from etu_lab.counterexample import Counterexample
 from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, marks, panels, steps
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Nearly every referral is of the likely kind. The sure cases are rare, and the whole effect comes from them." tags=["slide"]
 # ## Three kinds of case, by hand
 #
-# The team now reviews referrals from the police, and nearly all of them are fraud. A few are sure to be fraud, and a few are sure to be innocent.
-# The rest are likely: each is honest with a small chance $\varepsilon = 0.1$, the **doubt**. Following the paper, the two rare kinds together make up a share $\varepsilon^2$ of the cases.
+# The team now reviews referrals from the police. A small share $a$ are sure to be fraud, and a small share $b$ are sure to be innocent.
+# The rest are likely to be fraud: each is honest with a small chance $\varepsilon = 0.1$, the **doubt**. Following the paper, we set $a + b = \varepsilon^2$.
 #
 # | kind of case | chance of fraud, $\eta$ | share of all cases |
 # |:--|:-:|:-:|
@@ -45,7 +45,7 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 # | **likely** | $1 - \varepsilon = 0.9$ | $1 - \varepsilon^2 = 0.99$ |
 # | **innocent** | $0$ | $b = \varepsilon^2 - a = 0.005$ |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The fee acts like a few extra flags that never catch anything. It hurts most a rule that flags very little." tags=["slide"]
 # A false accusation is costly, so the manager asks for precision, $u / v$. As before, $u$ is the share
 # of cases that are flagged and fraud, and $v$ is the share flagged. One lucky flag would make precision
 # perfect, so she adds a small constant $\alpha$ ("alpha"), the **fee**, to the denominator. The result is **adjusted precision**:
@@ -74,7 +74,7 @@ pu.optimum(referrals, adjusted)
 #
 # Now a day brings 20 cases, all of the likely kind. PU flags none, and scores 0.
 #
-# ETU makes the best of the cases that it has, and flags all 20. It expects 18 frauds among them, and the day's fee is $n\alpha = 0.01$. So its expected adjusted precision is 18 / 20.01.
+# ETU makes the best of the cases that it has, and flags all 20. It expects 18 frauds among them, and the day's fee is $n\alpha = 0.01$. So its expected adjusted precision is 18 / 20.01. With fewer flags, the same fee would weigh more.
 #
 # Such a day is the usual one, since only one case in 200 is sure.
 
@@ -82,11 +82,11 @@ pu.optimum(referrals, adjusted)
 today = etu.optimum([0.9] * 20, adjusted)
 print(f"ETU flags {today.k}, for an expected adjusted precision of {today.utility:.3f}")
 
-# %% [markdown]
-# Each rule's mean over all days can be computed exactly, by summing over every mix of cases that a batch can hold. We also draw ten days to look at.
+# %% [markdown] tags=["not-in-deck"]
+# The library's `Counterexample` holds this population and metric. Its `compare(n)` gives each rule's exact mean over all days of $n$ cases, by summing over every mix of cases that a batch can hold. We also draw ten days to look at.
 
 # %%
-example = Counterexample(epsilon=0.1, alpha=0.0005)  # the population and the metric above
+example = Counterexample(epsilon=0.1, alpha=0.0005)
 day_sizes = [1, 2, 3, 5, 8, 12, 20, 30, 50, 80, 120, 200, 300, 500, 1000]
 day_means = np.array([[exact.pu, exact.etu] for exact in map(example.compare, day_sizes)])
 
@@ -173,7 +173,7 @@ counterexample_batch
 # <details><summary>What to notice</summary>
 #
 # On day 5 both rules flag the sure case alone, and score 0.99. In batches of 20, the rules differ only on days with no sure case, when ETU flags the likely cases and PU flags nothing.
-# Those days give ETU a mean of 0.91 against 0.09 for PU.
+# Nine days in ten are like that, so over all days ETU has a mean of 0.91 against 0.09 for PU.
 #
 # A threshold can do well here: the threshold 0.5 would average 0.90. PU fails because its threshold was chosen for the pooled year, while the team is judged by the day.
 #
@@ -182,22 +182,22 @@ counterexample_batch
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The annual report would call this rule excellent, and the daily dashboard would call it useless. Both have their sums right." tags=["slide"]
 # > **The misconception: "the best rule for the population must do well on a typical batch."** In the pooled
 # > year, a day with no flags hardly counts: it adds only its tiny fee to the denominator. In the mean of
 # > the days, it counts as a full day with a score of 0. PU's pooled 0.909 is true, but it is all earned on one day in ten.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="With our numbers, the sure cases alone score 0.909, and a likely case's chance of 0.9 falls just short of that." tags=["slide"]
 # ## The theorem and its proof
 #
-# First, when does PU wait? Flagging only the sure cases scores $a / (a + \alpha)$. As in lesson 3, flagging more cases pools this ratio with theirs, which is their chance of fraud. So more flags help only if that chance is above $a / (a + \alpha)$.
+# First, when does PU wait? Flagging only the sure cases scores $a / (a + \alpha)$. Each further flag adds 1 to the number flagged, and its chance of fraud to the expected catch. As in lesson 3, the flag helps only if that chance is above the score so far.
 #
 # The likely cases have chance $1 - \varepsilon$. So PU waits when $a / (a + \alpha) > 1 - \varepsilon$, that is, when
 #
 # $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
 
-# %% [markdown] tags=["slide"]
-# ETU's **lead** on a batch is its adjusted precision minus PU's. The theorem is about a lead of at least $d = 1 / (n + n\alpha)$, which is roughly $1/n$.
+# %% [markdown] notes="In words: ETU leads on every day that has no sure case and at least one fraud. The formula is the chance of such a day." tags=["slide"]
+# ETU's **lead** on a batch is its adjusted precision minus PU's. The theorem is about a lead of at least $d = 1 / (n + n\alpha)$, which is what one fraud earns among $n$ flags.
 #
 # **Theorem 2.** If the fee is small enough for PU to wait, then on a random batch of $n$ cases, ETU's lead is at least $d$ with probability at least
 #
@@ -209,13 +209,14 @@ counterexample_batch
 # 1. PU flags nothing, and scores 0.
 # 2. ETU flags all the likely cases, because flagging $k$ of them has an expected score of $(1 - \varepsilon) k / (k + n\alpha)$, which grows with $k$.
 # 3. So ETU catches at least one fraud, with at most $n$ flags. It scores at least $1 / (n + n\alpha) = d$.
-# 4. A day has no sure case with chance $(1 - a)^n$. Subtract the chance of no fraud at all, when each
+# 4. A day has no sure case with chance $(1 - a)^n$. Subtract the days among those with no fraud, when each
 #    case is innocent (chance $b$) or likely but honest (chance $(1 - \varepsilon^2) \varepsilon$). ∎
 
 # %% [markdown]
 # Step 3 counts on only one fraud, where a usual day has $0.9n$. So at $n = 20$ the theorem's $d$ is
 # 0.05, while the real lead is about 0.9.
-#
+
+# %% [markdown] tags=["not-in-deck"]
 # A simulation can test the proof. It draws days at random, lets the library's PU and ETU decide, and scores both against drawn labels.
 
 
@@ -231,7 +232,7 @@ def simulated_leads(population, metric, n, days):
     return earned[0] - earned[1]
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # How often is ETU's lead at least $d$, in batches of 20? The theorem, the exact sum over all batches and the simulation agree: on nine days in ten.
 
 # %%
@@ -245,13 +246,13 @@ print(f"simulated  {(leads >= 1 / (20 * 1.0005)).mean():.4f}")
 #
 # The paper, as printed, uses a larger fee than ours: $\alpha = \varepsilon^2$, here 0.01. It claims a lead of at least $d$ with probability at least $1 - \varepsilon^2 - \varepsilon^n$. But that fee is too large for PU to wait.
 #
-# From here on, let the sure and the innocent cases have equal shares, $a = b = \varepsilon^2 / 2$. PU then waits for fees below $\varepsilon^3 / (2 (1 - \varepsilon))$. We call that fee the **cliff**. Our fee, $\varepsilon^3 / 2$, is just below it.
+# Keep the sure and the innocent cases in equal shares, $a = b = \varepsilon^2 / 2$. The condition for PU to wait is then $\alpha \lt \varepsilon^3 / (2 (1 - \varepsilon))$. We call that limit on the fee the **cliff**. Our fee, $\varepsilon^3 / 2$, is just below it.
 
 # %% [markdown]
 # The figure's left panel shows the exact chance of a lead of at least $d$, for every fee. The diamond marks the paper's fee and the chance that it claims. The right panel shows ETU's lead on each of 400 simulated days.
 
 # %%
-fees = [m * 10.0**d for d in range(-4, 0) for m in (1, 2, 5)][:-1]
+fees = [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2]
 doubts = [0.07, 0.1, 0.15, 0.2, 0.3, 0.4]
 chance_sizes = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200]
 counterexample = cache(Counterexample)
@@ -261,6 +262,7 @@ counterexample = cache(Counterexample)
 def exact_chances(epsilon, n):
     """The cliff, and for each fee the chance that ETU's lead is at least d."""
     edge = epsilon**3 / 2 / (1 - epsilon)
+    # Add the ends of the axis, and a fee just either side of the cliff.
     tried = sorted([2e-5, *fees, 0.5, edge * 0.999, edge * 1.001])
     return edge, {fee: counterexample(epsilon, fee).compare(n).chance for fee in tried}
 
@@ -332,7 +334,7 @@ chance_of_lead
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Compare the orange curve with the grey one, for batches of 20. Both drop at the same fee, because the condition for PU to wait has no $n$ in it. The orange curve starts lower, because a larger batch is more likely to hold a sure case.
+# The orange curve is now for batches of 100, and the grey one for batches of 20. Both drop at the same fee, because the condition for PU to wait has no $n$ in it. The orange curve starts lower, because a larger batch is more likely to hold a sure case.
 #
 # Go back to batches of 20, and drag the fee over the cliff. One step, to 0.001, takes the chance from 0.905
 # to 0.055. At the paper's fee the chance is 0.001, where the claim is 0.99.
@@ -355,6 +357,7 @@ def mean_lead(epsilon, alpha):
 
 map_doubts = np.geomspace(0.045, 0.45, 14)
 cliff = map_doubts**3 / 2 / (1 - map_doubts)
+# At each doubt, try these multiples of the cliff.
 map_fees = np.outer([1e-4, 0.01, 0.1, 0.3, 0.6, 0.999, 1.001, 2, 10, 1e4], cliff)
 map_leads = np.vectorize(mean_lead)(map_doubts, map_fees)
 
@@ -414,13 +417,13 @@ effect_map = explore(
     alpha=Slider("Fee, α", fees, 0.0005, drag=[Handle(left, "y"), Handle(right)]),
     epsilon=Slider("Doubt, ε", doubts, 0.1, drag=Handle(left)),
     predict=Predict(
-        "Use the paper's fee, α = ε², and try every doubt ε from 0.05 to 0.4. Where does ETU get a large lead over PU?",
+        "With the paper's fee, α = ε², at which doubts ε between 0.05 and 0.4 does ETU get a large lead over PU?",
         {
-            "Nowhere": "The fee is always twice the share of sure cases, so flagging only those scores 1/3. PU never waits.",
+            "At none": "The fee is always twice the share of sure cases, so flagging only those scores 1/3. PU never waits.",
             "At the small doubts": "The fee is smaller there, but the sure cases are rarer in proportion, so PU still does not wait.",
             "At the large doubts": "The likely cases are less often fraud there, but flagging them still beats waiting for the sure ones.",
         },
-        answer="Nowhere",
+        answer="At none",
         at={"alpha": 0.01},
     ),
     presets=versions | {"More doubt": {"epsilon": 0.3}},
@@ -440,26 +443,32 @@ effect_map
 # shrinks further, with the fee below the cliff, the lead approaches 1, the whole range of the metric.
 #
 # </details>
+
+# %% [markdown] notes="Equal shares were our choice, not the paper's. The larger the batch, the rarer the sure cases must be." tags=["slide"]
+# ### Constants that meet the claim
 #
-# The probability that the paper claims can still be reached, with other constants. The paper does not fix the share $a$ of sure cases, so we can choose it to suit the batch size.
+# The probability that the paper claims can still be reached. The paper does not fix the share $a$ of sure cases, so we can choose it to suit the batch size.
+#
 # Take $a = \varepsilon^2 / (2n)$, so that few batches hold a sure case, and a fee just under $a \varepsilon$, so that PU waits. The exact chance of a lead of at least $d$ then meets the claim.
 
 
 # %%
-def fair_chance(epsilon, n):
+def lead_chance(epsilon, n):
+    """The exact chance of a lead of at least d, with the share and the fee above."""
     a = epsilon**2 / (2 * n)
     sure_share = a / epsilon**2  # the sure cases, as a share of the two rare kinds
     return Counterexample(epsilon, 0.99 * a * epsilon, sure_share=sure_share).compare(n).chance
 
 
 for n in 1, 2, 20, 1000:
-    print(f"n = {n:<5} claimed {1 - 0.1**2 - 0.1**n:.3f}   exact {fair_chance(0.1, n):.3f}")
+    print(f"n = {n:<5} claimed {1 - 0.1**2 - 0.1**n:.3f}   exact {lead_chance(0.1, n):.3f}")
+
+# %% [markdown] tags=["slide-more"]
+# So for every batch size, there is a population and a fee for which PU fails on nearly every batch.
 
 # %% [markdown]
-# So for every batch size, there is a population and a fee for which PU fails on nearly every batch.
-#
 # > **Where we differ from the paper.** Its construction and its conclusion stand. We change the fee, and state the probability that our own proof gives.
-# > (The paper's proof is in an appendix.) We read its fee as $\varepsilon = \sqrt{\alpha}$ in [the text we worked from](reading.ipynb#The-text-we-worked-from). If it means $\varepsilon = \alpha$, the fee is larger still, and PU still does not wait.
+# > (The paper's proof is in an appendix.) In [the text we worked from](reading.ipynb#The-text-we-worked-from), we read the fee as $\varepsilon = \sqrt{\alpha}$, that is, $\alpha = \varepsilon^2$. If the paper means $\varepsilon = \alpha$, the fee is larger still, and PU still does not wait.
 #
 # PU could fail so badly because adjusted precision is very steep near "flag nothing": a handful of flags takes it from 0 to nearly 1.
 # Lesson 6 measures that steepness. It shows that when the steepness is limited, PU and ETU agree in large enough batches, if every batch comes from one population.
@@ -543,7 +552,7 @@ check("5.3", expected_precision)
 # </details>
 # <details><summary>Solution</summary>
 #
-# With a fixed denominator, the mean of the ratio *is* the ratio of the means. So ETU's lead in this lesson
+# With a fixed denominator, the mean of the ratio *is* the ratio of the means. So ETU's mean lead in this lesson
 # owes nothing to the luck of the labels. It comes from which cases arrive.
 #
 # ```python

@@ -47,6 +47,9 @@ def test_accuracy_rises_as_f1_sinks(lesson):
     TEXT.says("model is {} accurate", rare[0])
     TEXT.says("but its F1 is {}.", rare[1])
     assert 0 < rare[0] - lower[0] < 0.01
+    recall, frauds = TEXT.read("so catching {} of {} frauds shows as 0")
+    assert f"catches {recall:.0%}**" in lessons.sentence(lesson["accuracy_lies"])
+    assert frauds == 10 * lesson["accuracy_lies"].scene.start["percent"]
     TEXT.says("F1 is {} times what", lower[1] / rare[1])
     for preset, (accuracy, f1) in zip(
         ["Fraud is common", None, "A lower threshold"], [common, rare, lower], strict=True
@@ -95,7 +98,11 @@ def test_the_best_number_of_reviews_follows_the_worth(lesson):
         y, scores = lesson["y"], lesson["scores"]
         return (scores >= max(scores, key=lambda cut: (worth * y - 1)[scores >= cut].sum())).sum()
 
-    cheap = best(TEXT.read("now worth only {},"))
+    cheap = best(TEXT.read("If a catch is worth {},"))
+    opening = lesson["four_views"].scene.start["worth"]
+    TEXT.says("is worth {} to begin with", opening)
+    TEXT.says("not {}, a review must", opening)
+    TEXT.says("Still {}:", best(opening))
     assert cheap == approx(TEXT.read("still about {}"), abs=5) and cheap < best(5) < best(10)
     assert f"at {best(10)} reviews" in lessons.sentence(lesson["four_views"], worth=10)
 

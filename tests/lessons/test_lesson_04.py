@@ -63,6 +63,7 @@ def test_daily_scores_of_the_threshold(lesson):
     dip = min(by_pu[1], key=by_pu[1].get)
     TEXT.says("Press {} a day, … has dipped to {}", dip, by_pu[1][dip])
     TEXT.says("probabilities, {} of them fraud", p)
+    prose.of("05").says("with true probabilities and {} fraud", p)
 
     # The simulation against the exact sum over every confusion matrix of five cases.
     u, v = lesson["population"].rates(lesson["rule"].threshold)
@@ -103,7 +104,8 @@ def test_the_daily_cuts_share_of_the_gain_falls_as_batches_grow(lesson):
 
 
 def test_a_large_batch_with_few_frauds_is_small():
-    one_in, n = TEXT.read("With one fraud in {}, days of {} cases")
+    one_in, n = TEXT.read("With one fraud in {}, a day of {} cases")
+    TEXT.says("cases holds about {}:", n / one_in)
     population = populations.Binormal(1 / one_in)
     days = population.sample((3000, n), rng=0)
     curves, k = etu.curves(days), (days >= pu.optimum(population).threshold).sum(axis=1)
@@ -140,6 +142,9 @@ def test_gains_on_real_digits(lesson):
     assert gain("weak", 1)[[shown - 1, wrong - 1]].tolist() == [1, -1]
     assert real(lesson, "strong", 1, 5)[:2, shown - 1].tolist() == [1, 1]
     assert (gain("strong", 1) == 0).mean() > 0.9
+    for eta in lesson["scores"].values():  # with 0/0 = 0, at least one digit is flagged
+        days = eta[lesson["dealt"][:, :5]]
+        assert etu.curves(days, metrics.get("f1", zero_division=0)).argmax(axis=1).min() >= 1
     with_an_eight = lesson["digits"].y[lesson["dealt"][:, :5]].any(axis=1)
     assert gain("weak", 1)[with_an_eight].mean() < 0
 

@@ -42,7 +42,8 @@ def test_the_table_worked_by_hand(lesson):
 def test_pu_fails_on_nine_days_in_ten(lesson):
     means = dict(zip(lesson["day_sizes"], lesson["day_means"], strict=True))
     TEXT.says("a mean of {} against {}", *means[20][::-1])
-    TEXT.says("scores 0 on {} days in ten", 10 * 0.995**20)
+    for phrase in "scores 0 on {} days in ten", "{} days in ten are like that":
+        TEXT.says(phrase, 10 * 0.995**20)
     said = lessons.sentence(lesson["counterexample_batch"])
     assert "PU averages {:.2f} and ETU {:.2f}".format(*means[20]) in said
     assert f"{0.995**20:.1%} of days" in said
@@ -154,7 +155,7 @@ def test_pu_catches_up_only_when_nearly_all_batches_hold_a_sure_case(lesson):
 def test_the_printed_probability_holds_if_sure_cases_grow_rarer_with_the_batch(lesson):
     for epsilon in 0.05, 0.1, 0.3:
         for n in 1, 2, 5, 20, 100, 1000:
-            a, chance = epsilon**2 / (2 * n), lesson["fair_chance"](epsilon, n)
+            a, chance = epsilon**2 / (2 * n), lesson["lead_chance"](epsilon, n)
             no_fraud = (epsilon**2 - a + (1 - epsilon**2) * epsilon) ** n
             assert chance == approx((1 - a) ** n - no_fraud)
             assert 0 <= chance - (1 - epsilon**2 - epsilon**n) < epsilon**2

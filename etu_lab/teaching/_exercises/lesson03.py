@@ -49,7 +49,7 @@ EXERCISES = {
     ),
     "3.4": Exercise(
         lambda best, fine: (best + fine) / (1 + best + fine),
-        "Divide a new flag's gain in the numerator by that in the denominator. When is it `best`?",
+        "Find what a flag adds to numerator and denominator. At what η is that ratio `best`?",
         [
             (lambda best, fine: best + fine, "That is η / (1 − η) at the threshold. Solve for η."),
             (
