@@ -55,7 +55,7 @@ from etu_lab.teaching import (
 #
 # | case | A | B | C | D | E | F | G | H | I | J |
 # |:--|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|
-# | score | 0.90 | 0.60 | 0.45 | 0.40 | 0.30 | 0.20 | 0.15 | 0.10 | 0.05 | 0.02 |
+# | score | 0.9 | 0.6 | 0.45 | 0.4 | 0.3 | 0.2 | 0.15 | 0.1 | 0.05 | 0.02 |
 # | fraud? | **yes** | no | **yes** | **yes** | no | no | no | no | no | no |
 #
 # Pick a **threshold**, and flag every case that scores at least that much. At 0.5 you flag A and B.
@@ -65,8 +65,8 @@ from etu_lab.teaching import (
 #
 # | | fraud | honest |
 # |:--|:--|:--|
-# | **flagged** | caught, or *true positive*: TP = 1 | false alarm, or *false positive*: FP = 1 |
-# | **passed** | missed, or *false negative*: FN = 2 | cleared, or *true negative*: TN = 6 |
+# | **flagged** | TP = 1: caught, or *true positive* | FP = 1: false alarm, or *false positive* |
+# | **passed** | FN = 2: missed, or *false negative* | TN = 6: cleared, or *true negative* |
 
 # %% [markdown] tags=["slide"]
 # A **metric** boils the four counts down to one number.
@@ -218,7 +218,7 @@ accuracy_lies
 # %% [markdown] tags=["slide"]
 # ## Where scores come from
 #
-# A model learns from past cases, each with a label and some **features**, such as the amount paid. Picture the cases as points, with an axis for each feature.
+# A model learns from past cases' labels and **features**, such as the amount paid. Picture each case as a point, one axis per feature.
 #
 # - **Logistic regression** draws a straight boundary. The further a case lies on the fraud side, the nearer its score is to 1.
 # - **A decision tree** divides the picture into boxes, and reports the share of fraud in the case's box.

@@ -59,7 +59,7 @@ from etu_lab.teaching import (
 
 # %% [markdown]
 # The same twenty decisions earn an F1 of 0.625 or of 0.4. The **mean** F1 scores each day and then averages. The **pooled** F1 adds up the
-# counts and then scores them once. We call the difference the *gap*. For accuracy there is no gap here.
+# counts and then scores them once. For accuracy the two agree.
 
 # %%
 labels = np.array([[1, 0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 0, 0, 0, 1, 1, 1, 0, 0, 0]])
@@ -77,7 +77,7 @@ for metric in metrics.get("f1"), metrics.get("accuracy"):
 #
 # $$\text{pooled F1} = \frac{2 + 2}{2 + 8} = \frac{2 \times \text{Monday's F1} + 8 \times \text{Tuesday's F1}}{2 + 8}.$$
 #
-# Picture the two weights on a beam, each placed at its day's F1. The pooled F1 is where the beam balances. The mean is always halfway between the days.
+# Picture the two weights on a beam, each placed at its day's F1. The pooled F1 is where the beam balances. The mean is always halfway between the days. We call the difference between the pooled value and the mean the **gap**.
 
 # %% [markdown]
 # The same holds for other ratios of counts, such as accuracy, or **Jaccard**, which is TP / (TP + FP + FN). In the figure you can give Monday more frauds, all of them caught.
@@ -226,7 +226,7 @@ two_days
 # %% [markdown] notes="These are for reference. F2 and AM come back in the next two lessons." tags=["slide"]
 # | metric | $\Phi(u, v, p)$ |
 # |:--|:--|
-# | $F_\beta$, which favours recall if $\beta > 1$, as in F2 | $(1 + \beta^2) u / (\beta^2 p + v)$ |
+# | $F_\beta$, which favours recall if $\beta > 1$ (F2 has $\beta = 2$) | $(1 + \beta^2) u / (\beta^2 p + v)$ |
 # | true negative rate (TNR): the share of honest cases passed | $(1 - v - p + u) / (1 - p)$ |
 # | AM (arithmetic mean), or balanced accuracy | $(\mathrm{TPR} + \mathrm{TNR}) / 2$ |
 # | G-mean (geometric mean) | $\sqrt{\mathrm{TPR} \cdot \mathrm{TNR}}$ |

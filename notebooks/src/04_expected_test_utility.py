@@ -58,7 +58,7 @@ from etu_lab.teaching import (
 # An *empty day*, with no fraud and no flags, has an F1 of 0/0. It scores 1 unless we say otherwise.
 
 # %% [markdown] notes="The 1 under flag nothing is the empty day. Ask why flagging both loses: B is probably a false alarm." tags=["slide"]
-# | the frauds are | chance | flag nothing | flag A | flag B | flag both |
+# | frauds | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.8 × 0.3 = 0.24 | 0 | 2/3 | 2/3 | 1 |
 # | A alone | 0.8 × 0.7 = 0.56 | 0 | 1 | 0 | 2/3 |
@@ -111,7 +111,7 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
 # %% [markdown] notes="Take a show of hands on case A. The next slide keeps its picture covered until the room has voted." tags=["slide"]
 # ## One case, four others
 #
-# Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, which share one chance of fraud: low on a *quiet* day, middling on a *murky* day, and high on a *busy* day.
+# Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, whose chances of fraud are all equal: low on a *quiet* day, middling on a *murky* day, and high on a *busy* day.
 #
 # The figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
 

@@ -209,7 +209,7 @@ counterexample_batch
 # 1. PU flags nothing, and scores 0.
 # 2. ETU flags all the likely cases, because flagging $k$ of them has an expected score of $(1 - \varepsilon) k / (k + n\alpha)$, which grows with $k$.
 # 3. So ETU catches at least one fraud, with at most $n$ flags. It scores at least $1 / (n + n\alpha) = d$.
-# 4. A day has no sure case with chance $(1 - a)^n$. Subtract the days among those with no fraud, when each
+# 4. A day has no sure case with chance $(1 - a)^n$. Subtract the chance that it also has no fraud, so that each
 #    case is innocent (chance $b$) or likely but honest (chance $(1 - \varepsilon^2) \varepsilon$). ∎
 
 # %% [markdown]

@@ -22,7 +22,7 @@ def test_the_ten_cases_worked_by_hand(lesson):
     y, flags = lesson["ten_labels"], lesson["ten_scores"] >= 0.5
     TEXT.says("| score" + " | {}" * 10, *lesson["ten_scores"])
     tn, fp, fn, tp = sk.confusion_matrix(y, flags).ravel()
-    TEXT.says("TP = {} | … FP = {} | … FN = {} | … TN = {} |", tp, fp, fn, tn)
+    TEXT.says("TP = {}: … FP = {}: … FN = {}: … TN = {}:", tp, fp, fn, tn)
     four = sk.accuracy_score, sk.precision_score, sk.recall_score, sk.f1_score
     for formula, metric in zip(
         ["/ cases", "/ flagged", "/ frauds", "+ frauds)"], four, strict=True
