@@ -137,7 +137,7 @@ three_ways
 # </details>
 #
 # Do not expect ETU to win everywhere. It can pay when batches are small or unlike each other. On this course's real data,
-# delayed flights and tagged icons, it scores a little higher than a tuned threshold, and so do some simpler rules. On simulated images it mostly ties a tuned threshold.
+# delayed flights and tagged icons, it scores a little higher than any one tuned threshold, and so do some simpler rules. On simulated images it mostly ties a tuned threshold.
 # ETU has nothing to tune, but it trusts your model's probabilities, and it can lose when they are wrong.
 #
 # ## The lessons
@@ -154,7 +154,7 @@ three_ways
 # |:--|:--|:--|:-:|
 # | **Ideas** | [1 · Scores and thresholds](01_scores_and_thresholds.ipynb) | Is a 99% accurate model any good? | 55 |
 # | | [2 · Metrics](02_metrics.ipynb) | Why is my daily F1 not my yearly F1? | 50 |
-# | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right threshold? | 50 |
+# | | [3 · Population Utility](03_population_utility.ipynb) | With perfect probabilities, is 0.5 the right threshold? | 55 |
 # | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 55 |
 # | **Theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 55 |
 # | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before PU and ETU agree? | 55 |

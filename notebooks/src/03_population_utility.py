@@ -15,7 +15,7 @@
 # scores are exactly right: each is the case's true chance of fraud. The team will be **judged once, by
 # the F1 of a whole year's cases, pooled**. Should it flag just the cases that are more likely fraud than not?
 #
-# *About 50 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - compute the Population Utility of a rule, by hand and in code;
 # - explain why the best threshold for F1 is half the best F1;

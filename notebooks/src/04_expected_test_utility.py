@@ -315,7 +315,7 @@ top_k
 # %% [markdown] notes="The first line of output is the orange curve of the last figure. Its highest value is at three flags." tags=["slide"]
 # If the cases are independent and the metric rises with true positives, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$.
 # So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
-# the best.**
+# the best.** The library's `etu.curve` gives those values, and `etu.optimum` the best decision.
 
 # %% tags=["slide-more"]
 batch = [0.25, 0.75, 0.1, 0.55, 0.4]

@@ -96,7 +96,6 @@ def contest(quiet_rate, n, knows_the_day=True):
 
 # %% jupyter={"source_hidden": true}
 # Figure: each rule's threshold, and what it earns
-# ruff: noqa: F401 (expit is imported for use in an exercise)
 quiet_percents, cases_a_day = [2, 5, 10, 40], [20, 300, 5000]
 figure, (left, right) = panels(2)
 left.set(title="Each rule's threshold", xlabel="Day (busy days are shaded)")

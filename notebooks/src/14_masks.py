@@ -112,7 +112,6 @@ chances_at = {noise: segment(ink, noise) for noise in noises}
 
 # %% jupyter={"source_hidden": true} tags=["slide-more"]
 # Figure: six test images, and the model's probabilities
-# ruff: noqa: F401 (calibration is imported for use in the capstone)
 def frame(ax, x=0, y=0):
     ax.plot(np.r_[0, 40, 40, 0, 0] + x, np.r_[0, 0, 40, 40, 0] + y, color=colors.FAINT, lw=1.5)
 

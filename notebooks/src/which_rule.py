@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Which rule should I use?
 #
-# Start from how you will be judged. A *batch* is the cases that are scored together: a day's cases, an item's tags, or an image's pixels.
+# Start from how you will be judged. A *batch* is the cases that are scored together: a day's cases, an item's tags, or an image's pixels. It is *empty* if it holds no positives.
 # **Population Utility (PU)** gives the best single threshold. **Expected Test Utility (ETU)** chooses afresh, for each batch, how many of its likeliest cases to *flag*, or call positive.
 #
 # The chart is for F1, Jaccard and Dice, and each of its five rules has a section below. Further down are recipes for other goals: [errors that have costs](#Each-kind-of-error-has-a-cost), [a required precision](#The-best-recall-at-a-required-precision),
@@ -317,7 +317,7 @@ splits.mean().round(3).to_frame("macro F1")
 # ## Let your own batches decide
 #
 # `rules.compare` tries four rules on batches that it holds out: "cut at 0.5", "tuned PU" (rule 1), "daily cut" (rule 3) and "calibrated ETU" (rule 4). It advises the best, unless a simpler one is about as good.
-# It also tries two one-line rivals: "near the top", and "top share", which flags the same share of every batch.
+# It also tries two rules that take one line of code: "near the top", and "top share", which flags the same share of every batch.
 # With `forward=True`, each day is judged by rules fitted to earlier days only, as it would be in use. For tags or masks, pass `axis=` and leave out `by` and `forward`.
 
 # %%
