@@ -769,7 +769,7 @@ calendar
 # because it trusts probabilities that were far too high. Single days prove little, and the means come in a moment.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Which tags should an icon get? Each icon has its own F1.
+# ## Tagging icons, with an F1 for each icon
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 real_tags
@@ -781,7 +781,7 @@ real_tags
 # This is case A again, on real data: a doubtful tag is worth giving only when the icon has nothing better.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## ETU beats a fixed threshold, but not every rival.
+# ## ETU beats a threshold, but not every rival.
 #
 # | rule | flights: F1 | ETU's lead | icons: F1 | ETU's lead |
 # |:--|:-:|:-:|:-:|:-:|
@@ -804,12 +804,12 @@ real_tags
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Where ETU does not pay
 #
-# | task | ETU's lead over the strongest rival |
+# | task | ETU's lead |
 # |:--|:-:|
 # | icons, with an F1 for each tag (macro F1) | −0.003 ± 0.004 |
 # | icons, with one F1 for everything (micro F1) | −0.007 ± 0.004 |
 #
-# Here a batch holds all the icons, so it is large. Even with the boost, calibrated ETU only ties a tuned threshold.
+# Here a batch holds all the icons, so it is large. Even with the boost, calibrated ETU only ties its strongest rival, a tuned threshold.
 #
 # ETU can lose if its probabilities are wrong, or if cases depend on each other, as the pixels of an image do.
 
