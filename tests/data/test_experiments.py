@@ -226,7 +226,7 @@ def test_the_verdicts_in_the_docs():
     DOCS.says("{} on scene and {} on webpage;", *gain[two])
     DOCS.says("those two leads are {} and {}", *(shrunk.isotron - shrunk.logistic)[two])
     assert gain.drop(two).abs().max() < DOCS.read("within {} elsewhere")
-    DOCS.says("over splits is {} to {}", *span(table(values="sd").loc["f1"].stack()))
+    DOCS.says("over splits of {} to {}", *span(table(values="sd").loc["f1"].stack()))
     DOCS.says("largest in the file is {}", experiments.summary(experiments.stored()).sd.max())
     methods = ["logistic", "recalibrated", "pu"]
     DOCS.says("gives {}, {} and {} for logistic", *shrunk.loc["spambase", methods])
