@@ -14,8 +14,8 @@
 # One threshold is easy to run, and the team would like to keep theirs. In lesson 4 it lost little to ETU in large batches.
 # In lesson 5 it lost almost everything, until the batches were large indeed.
 #
-# The paper's main theorem says when that loss must vanish as batches grow. A few changed decisions must not move the metric far, and every batch must come from
-# the same population. We keep the paper's numbers for its definitions and results.
+# The paper's main theorem gives two conditions under which that loss vanishes as batches grow. A few changed decisions must not move the metric far, and every batch must come from
+# the same population. Definitions and results are numbered as in the paper.
 #
 # *About 55 minutes.* Afterwards you can
 #
@@ -45,13 +45,14 @@ from etu_lab.teaching import (
     show,
 )
 
-# %% [markdown] notes="Let the room work out both values before you give them." tags=["slide"]
+# %% [markdown] notes="Ask what each rule will flag on this day, before you turn to the table." tags=["slide"]
 # ## Watch PU and ETU meet
 #
 # In this population most chances of fraud, $\eta$, are small and a few are large: a Beta(1, 9) distribution, with 10% fraud. The best threshold for Population Utility (PU) is 0.165.
 #
 # A day brings two cases, at 0.2 and 0.1. An empty day (0/0) scores 1.
-#
+
+# %% [markdown] notes="ETU wins because this day is probably empty, and then flagging nothing scores 1." tags=["slide"]
 # | rule | it flags | it scores | expected F1 |
 # |:--|:--|:--|:-:|
 # | PU's threshold | the first case | 1 if only that is fraud, 2/3 if both are | 0.2 × 0.9 × 1 + 0.2 × 0.1 × 2/3 = 0.19 |
@@ -94,7 +95,7 @@ def meeting_means(z):  # z is the score of an empty day
     return [pu_and_etu(n, meeting_f1[z]) for n in meeting_sizes]
 
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Both rules pick the highest point of a plot. They differ only in which plot." tags=["slide"]
 # To see why the rules differ, plot expected F1 against the threshold.
 #
 # - **For the whole year, pooled,** the plot is a smooth *curve*, as in lesson 3. PU takes the threshold at its peak.
@@ -186,7 +187,7 @@ meeting
 #
 # Most of the 0.18 is ETU's reward for flagging nothing on days that turn out empty. If an empty day scores 0 instead, the regret at five cases is 0.05.
 #
-# A fixed threshold can collect that reward too. Lesson 4's *daily cut* is one fixed threshold, tuned for the mean daily F1. For days of five it is 0.43, and comes within 0.005 of ETU.
+# A fixed threshold can collect that reward too. Lesson 4's *daily cut* is one fixed threshold, tuned for the mean daily F1. For days of five that threshold is 0.43, and comes within 0.005 of ETU.
 #
 # </details>
 #
@@ -207,7 +208,7 @@ meeting
 # %% [markdown]
 # With a million cases, precision's slope would be 500,000. So nearly equal shares can give very different precisions, and the theorem must rule out such metrics.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="In words: a small change in the shares can make only a small change in the metric." tags=["slide"]
 # **Definition 4.** A metric $\Phi$ is **p-Lipschitz** if its slope in each share has a limit: $U$ for $u$, $V$ for $v$ and $P$ for $p$.
 # That is, for any two sets of shares, $(u, v, p)$ and $(u', v', p')$,
 #
@@ -222,7 +223,9 @@ meeting
 # A p-Lipschitz metric stays inside the cone, wherever you put the tip.
 
 # %% [markdown]
-# In the figure, 10% of cases are fraud, and the tip is a rule whose flags are half right. The steepest line from the tip to the plot leads to the rule with no false alarms, so that line gives the slope that the cone needs.
+# In the figure, 10% of cases are fraud, and at the tip half the flags are false alarms. Removing them all takes you to the plot's left end, where it is steepest.
+# If the cone holds that end, it holds the whole plot.
+#
 # Precision can also be given lesson 5's fee, $\alpha$, which starts at 0.
 
 
@@ -301,7 +304,7 @@ cone
 #
 # </details>
 #
-# **Proposition 1** says that accuracy, AM, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a floor that depends only on $p$.
+# **Proposition 1** says that accuracy, AM, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a *floor*, a lowest value, that depends only on $p$.
 #
 # <details><summary>Proof: a floor under the denominator</summary>
 #
@@ -324,14 +327,14 @@ for name in "accuracy", "f1", "jaccard", "am":  # the library knows each metric'
     common, rare = (np.round(metrics.get(name).lipschitz(p), 1).tolist() for p in (0.5, 0.01))
     print(f"{name:9} U, V, P at p = 0.5: {common}   at p = 0.01: {rare}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Each of these three becomes one part of the formula on the next slide." tags=["slide"]
 # ## Lemma 1: the staircase closes in
 #
 # Call the largest vertical gap between a day's staircase and the year's curve their **distance**. It arises in three steps.
 #
 # 1. **The cases.** By luck, the cases that arrive today are not quite like the year's.
-# 2. **The labels.** By luck again, more or fewer of them are fraud than expected.
-# 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times their total, where $L$ is the largest of $U$, $V$ and $P$.
+# 2. **The labels.** By luck again, more or fewer of them are fraud than expected. The staircase averages the metric over this luck, which need not cancel.
+# 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times the sum of those moves, where $L$ is the largest of $U$, $V$ and $P$.
 
 # %% [markdown] tags=["slide"]
 # **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's $n$ cases be drawn independently from one population**. Choose a small share $\delta$, such as 5%. On all but that share of days, the distance is at most
@@ -357,19 +360,20 @@ for name in "accuracy", "f1", "jaccard", "am":  # the library knows each metric'
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="In the first figure, the daily regret was the drop from ETU's dot to PU's square." tags=["slide"]
 # ## Theorem 1: so the peaks agree
 #
 # We can judge PU by the day, and ETU by the year. That gives two regrets.
 #
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
-#
+
+# %% [markdown] notes="The condition to remember is in bold. The last example will break it." tags=["slide"]
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **every day be drawn from one population**, in which $\eta$ has a density
 # (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
 # %% [markdown]
-# The proof fits in a sketch. By Lemma 1, the staircase stays within $d$ of the curve, in the grey band. Follow the three arrows from ETU's choice to PU's: in all you lose at most $2d$. And $d$ goes to 0 as $n$ grows.
+# For the daily regret, the proof fits in a sketch. By Lemma 1, the staircase stays within $d$ of the curve, in the grey band. Follow the three arrows from ETU's choice to PU's: in all you lose at most $2d$. And $d$ goes to 0 as $n$ grows.
 
 # %% jupyter={"source_hidden": true} tags=["slide"]
 # Figure: the proof of Theorem 1, as a walk
@@ -472,7 +476,7 @@ def distance_and_regrets(population, days):
 
 
 # %% [markdown]
-# We try two populations. The left panel shows ten days' staircases, inside the bands that the bounds allow. On the right both axes are logarithmic.
+# We try two populations: our Beta(1, 9), and one with $\eta$ uniform between 0 and 1. The left panel shows ten days' staircases, inside the bands that the bounds allow. On the right both axes are logarithmic.
 
 # %%
 crowds = {
@@ -573,7 +577,7 @@ bounds_and_facts
 #
 # From a hundred cases on, rarer fraud hardly moves the real distance. The regrets grow about tenfold, but remain tiny.
 #
-# Both bounds are far too cautious. At 50% fraud, Lemma 1 is some 40 times too high. Its bound
+# Both bounds are far too cautious. At 50% fraud, Lemma 1's is some 40 times the real distance. It
 # first drops below 1 at $n = 8031$, and the DKW bound at $n = 193$. At 10% fraud, Lemma 1 is vacuous up to about 260,000 cases a day.
 #
 # The bounds do get the *rate* right, since their lines run parallel to the real distance: a hundred times the cases, a tenth of the distance.
@@ -582,17 +586,17 @@ bounds_and_facts
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The two rules nearly agreed at twenty cases a day, in a population where Lemma 1 is still vacuous at a hundred thousand." tags=["slide"]
 # > **The misconception: "the bound tells me how many cases I need."** The bound shows that some batch size is enough, but it names one that is far too large.
 # > To find the real size, measure the regret: by simulation if you have true probabilities, or with lesson 11's tool if you have labels.
 
-# %% [markdown] notes="Ask which of the three will have the largest regret before you show the output." tags=["slide"]
+# %% [markdown] notes="Ask why the last two settings have so much more regret than the first." tags=["slide"]
 # ## When a thousand cases are not enough
 #
 # Twenty cases a day were enough at 10% fraud. Is a thousand always enough? Here is PU's mean daily regret in three settings, with an empty day scoring 1 again.
 
 
-# %% tags=["slide-more"]
+# %%
 def regret_at_1000(*kinds):
     """The regret of one threshold, tuned on 50 days of each kind together."""
     days = np.concatenate([kind.sample((50, 1000), rng=0) for kind in kinds])
@@ -600,17 +604,19 @@ def regret_at_1000(*kinds):
     return daily_regret(days, threshold, "f1").mean()
 
 
+# %% tags=["slide-more"]
 quiet, busy = populations.Beta(1, 49), populations.Beta(1, 1.5)  # 2% and 40% fraud
 print(f"10% fraud every day     {regret_at_1000(populations.Beta(1, 9)):.4f}")
 print(f"0.1% fraud every day    {regret_at_1000(populations.Beta(1, 999)):.4f}")
 print(f"2% or 40%, by the day   {regret_at_1000(quiet, busy):.4f}")
 
-# %% [markdown]
+# %% [markdown] notes="In the first setting the theorem holds, but the batch is still too small. In the second it does not apply." tags=["slide"]
 # **For F1, "large" means many frauds.** With one fraud in a thousand cases, many days are empty. ETU again gains by flagging nothing, and PU's regret is 0.36. Still larger days would cure that.
 #
 # **Days that differ** are outside the theorem. Quiet days and busy days each have their own curve, and the two curves peak at different thresholds. A fixed threshold
 # cannot be at both peaks, while ETU adapts to each day. The regret is 0.06, and no batch size cures it. [Lesson 12](12_days_that_differ.ipynb) is about such days.
-#
+
+# %% [markdown]
 # <details><summary>Where we differ from the paper</summary>
 #
 # Lemma 1's formula is our reading of [the text we worked from](reading.ipynb#The-text-we-worked-from), and the DKW bound is our addition. For F1 the paper

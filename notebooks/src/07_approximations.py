@@ -56,7 +56,7 @@ from etu_lab.teaching import (
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Keep the two words apart: error is about the value, and regret is about the decision." tags=["slide"]
 # The shortcut flags both cases, but flagging only the first is best. We can measure its mistake in two ways.
 #
 # - Its **error** is how wrong its value is. For flagging both, it says 0.788 where the exact value is 0.747, an error of 0.041.
@@ -72,7 +72,7 @@ from etu_lab.teaching import (
 # correction terms yet. The paper's **Algorithm 1** works it out for each $k$, and takes the best.
 
 # %% [markdown]
-# The paper traces the idea to [Lewis, 1995](reading.ipynb). It is quick because each step, from one $k$ to the next, only adds one $\eta$ to a running sum.
+# The paper traces the idea to [Lewis, 1995](reading.ipynb). Algorithm 1 is quick because each step, from one $k$ to the next, only adds one $\eta$ to a running sum.
 #
 # In this lesson an empty day (0/0) scores 0.
 
@@ -170,10 +170,10 @@ algorithm_1
 # F1 divides by a random number, so try the simplest such division. Let $D$ be 1 or 3, on the toss of a coin. At the average, $D = 2$, we get $1/D = 0.5$.
 # But the average of $1/D$ is (1 + 1/3) / 2 = 0.667. The graph of $1/D$ bends, so a low $D$ adds more than a high $D$ takes away.
 #
-# **To correct for the bend, add half the second derivative times the variance.** At $D = 2$ the second derivative, $2/D^3$, is 1/4. The variance of $D$ is 1. So the correction lifts 0.5 to 0.625.
+# **To correct for the bend, add half the second derivative times the variance.** At $D = 2$ the second derivative, $2/D^3$, is 1/4. The variance of $D$ is 1. So the correction lifts 0.5 to 0.625, most of the way to the true average.
 
 # %% [markdown]
-# <details><summary>Why: Taylor's formula</summary>
+# <details><summary>Why, and why there is no first-order correction: Taylor's formula</summary>
 #
 # Near the mean $m$, the graph of a smooth function $f$ is nearly a parabola:
 #
@@ -185,8 +185,8 @@ algorithm_1
 # $$\text{mean of } f(D) \approx f(m) + \tfrac{1}{2} f''(m) \, \sigma^2.$$
 #
 # </details>
-#
-# %% [markdown] tags=["slide"]
+
+# %% [markdown] notes="The share flagged is our own choice, so it has no variance and needs no correction." tags=["slide"]
 # A day's metric depends on two random numbers: its actual share of true positives, $\hat u$, and of frauds, $\hat p$. One label has variance $\eta (1 - \eta)$, and the variances of independent labels add. So the two shares have variances
 #
 # $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
@@ -202,7 +202,9 @@ algorithm_1
 
 # %% [markdown]
 # For $F_1 = 2u / (p + v)$ we have $\Phi_{uu} = 0$, $\Phi_{up} = -2/(p + v)^2$ and $\Phi_{pp} = 4u/(p + v)^3$. So only two corrections remain, and they cost one more running sum.
-# The library finds the derivatives numerically, for any smooth metric.
+
+# %% [markdown] tags=["not-in-deck"]
+# The library finds the derivatives numerically, for any smooth metric. Here are the corrected values for our two cases.
 
 
 # %%
@@ -224,15 +226,15 @@ print("ours   ", second_order_f1(np.array([0.9, 0.4])).round(3))
 print("library", etu.curve([0.9, 0.4], f1, method="second").round(3))
 
 
-# %% [markdown]
-# With the correction, flagging the first case beats flagging both, as it does in the exact values.
+# %% [markdown] tags=["not-in-deck"]
+# With the correction, flagging the first case beats flagging both, as it does in the exact values. The decision is now right, although with so few cases not every value has come closer.
 
 # %% [markdown] tags=["slide"]
 # ## Error and regret in larger batches
 #
 # The paper's Figure 1 tries both approximations on larger batches, with each $\eta$ drawn uniformly between 0 and 1. We repeat it, and measure three things.
 #
-# - **The error:** how far the height of the approximate curve's peak is from that of the exact curve.
+# - **The error at the peak:** how far the approximate curve's highest value is from the exact curve's.
 # - **The regret:** the exact value lost by flagging the $k$ that the approximation picks.
 # - How often that $k$ is not the best.
 
@@ -304,11 +306,11 @@ def draw_figure_1(left, right, n, version):
             left.plot(across, height, ".-", color=color, lw=1.5)
         left.plot(across[k], height[k], shape[method], c=color, ms=11 if i else 17, mec="w")
         marks.label(left, -0.58 + 0.39 * i, 0.3, f"{method}: {k}", color)
-    higher = second[0][-1] > zeroth[0][-1]
+    higher, lower = second[0][-1] > zeroth[0][-1], second[0][-1] < zeroth[1][-1]
     for values, method, words, look, lift in [
         (zeroth[0], "zeroth", "error", "-", 0.5 if higher else 1),
-        (second[0], "second", "error", "-", 2.4),
-        (zeroth[1], "zeroth", "regret", ":", 0.5),
+        (second[0], "second", "error", "-", 0.5 if lower else 2.4),
+        (zeroth[1], "zeroth", "regret", ":", 2.4 if lower else 0.5),
     ]:
         marks.line(right, trial_sizes, values, ink[method], now=n, marker=shape[method], ls=look)
         marks.label(right, 1250, values[-1] * lift, f"{method}: {words}", ink[method], va="center")
@@ -346,7 +348,7 @@ convergence
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# On the left, the zeroth order picks a neighbour of the best $k$, as it often does. The top of the curve is so flat that the neighbour is nearly as good.
+# The left panel shows one of the batches in which the zeroth order picks wrongly. It picks a neighbour of the best $k$. The top of the curve is so flat that the neighbour is nearly as good.
 # That is why, on the right, its regret lies far below its error.
 #
 # Now compare the two error lines. Ten times the cases divide the zeroth order's error by 10, and the second order's by 100. So the errors fall as $1/n$ and $1/n^2$, as the paper found.
@@ -355,7 +357,7 @@ convergence
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The last figure showed both: a wrong k in about one batch in eight, and almost nothing lost by it." tags=["slide"]
 # > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
 # > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
 
@@ -380,7 +382,10 @@ convergence
 #
 # </details>
 #
-# For F1 the derivatives are largest when $p$ is near 0, which gives $A = 2/v^2$ and $B = 4/v^3$. These depend on $v = k/n$, so each $k$ has its own bound. Here are the bounds for a batch of 100 on which the zeroth
+# For F1 the derivatives are largest when $p$ is near 0, which gives $A = 2/v^2$ and $B = 4/v^3$. These depend on $v = k/n$, so each $k$ has its own bound.
+
+# %% [markdown] tags=["not-in-deck"]
+# Here are the bounds for a batch of 100 on which the zeroth
 # order picks the wrong $k$.
 
 # %%
@@ -394,10 +399,10 @@ for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
     print(f"regret {regret:.6f} (bound {lemma(100, k=[k, best]).sum():.3f})")
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # Both bounds hold, with much to spare. But that batch was half fraud.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="So far about half the cases were fraud. The three curves are the exact one and the two approximations." tags=["slide"]
 # ## When frauds are few
 #
 # The next batch has a thousand cases, and only one fraud is expected among them. The likeliest case has a chance of ½, and the chances shrink quickly down the list.
@@ -457,7 +462,7 @@ rare_fraud = explore(
         "Both approximations are visibly wrong. Take **ten times the cases**, still with one fraud expected. What happens to the errors?",
         {
             "They stay as they are": "The new cases are almost surely honest, and F1 does not count honest cases that are passed.",
-            "They fall by 10 and by 100": "The errors fell like that when more cases brought more frauds. Here the frauds stay as few.",
+            "They fall 10-fold and 100-fold": "The errors fell like that when more cases brought more frauds. Here the frauds stay as few.",
             "They grow, as fraud is rarer": "Only the bounds grow. F1 counts frauds and flags, and those have not changed.",
         },
         answer="They stay as they are",
@@ -494,8 +499,13 @@ rare_fraud
 # Convolution takes about $n^3$ steps for the whole curve ([Chai, 2005; Jansche, 2007](reading.ipynb)). For Fβ, [Ye and others, 2012](reading.ipynb)
 # brought that down to $n^2$. The library gets near $n^2$ for any metric, by skipping counts too unlikely to matter.
 
-# %% [markdown] tags=["slide"]
-# For F1, one **integral** is faster still. The trick is to write the division by F1's denominator $D$ as $1/D = \int_0^1 x^{D - 1} dx$. Each case $j$ then contributes its own factor, $g_j = \eta_j x + 1 - \eta_j$, and flagging the top $k$ gives
+# %% [markdown] notes="The average of a ratio is hard, but the average of a product of independent factors is easy." tags=["slide"]
+# For F1, one **integral** is faster still. Flagging the top $k$ gives F1 the denominator $D = k + \text{frauds}$. The trick is to write $1/D = \int_0^1 x^{D - 1} dx$.
+#
+# Each fraud multiplies $x^{D - 1}$ by $x$, and each honest case by 1. So on average, case $j$ multiplies it by $g_j = \eta_j x + 1 - \eta_j$.
+
+# %% [markdown] notes="The sum comes from F1's numerator, with one term for each flagged case." tags=["slide"]
+# The cases are independent, so these averages multiply, and
 #
 # $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
 #
@@ -542,8 +552,8 @@ def exact_f1(eta):
 np.allclose(exact_f1(ten), etu.curve(ten, f1, method="enumeration")[1:], rtol=0, atol=1e-12)
 
 
-# %% [markdown]
-# The integral agrees with enumeration. Our 50 values of $x$ make it exact for up to 50 cases. The library's default, `method="exact"`, chooses its values to suit any batch, and also covers
+# %% [markdown] tags=["not-in-deck"]
+# The integral agrees with enumeration. We are integrating a polynomial, and for up to 50 cases our 50 values of $x$ do that exactly. The library's default, `method="exact"`, chooses its values to suit any batch, and also covers
 # Fβ, Jaccard and similar ratios. Now time all five methods.
 
 
@@ -582,7 +592,7 @@ show(
 )
 
 # %% [markdown]
-# The integral keeps pace with the approximations, so use it where you can. Keep the approximations
+# The integral is slower than the zeroth order, but its time too grows only in proportion to the batch. So use it where you can. Keep the approximations
 # for a large batch, rich in frauds, under a metric that the integral does not cover, such as the G-mean.
 #
 # <details><summary>Where we differ from the paper</summary>

@@ -59,8 +59,8 @@ from etu_lab.teaching import (
 # | 0.25 | 4 | 1 | 0.25 | 0 |
 # | 0.8 | 6 | 3 | 0.5 | 0.3 |
 
-# %% [markdown] tags=["slide"]
-# The mean gap, taken over the cases, is the **expected calibration error** (ECE). Here it is
+# %% [markdown] notes="Each bin counts by its number of cases, so the larger group's gap matters more." tags=["slide"]
+# The *gap* is how far the observed share is from what the model said. Its mean over the cases is the **expected calibration error** (ECE). Here it is
 # $(4 \times 0 + 6 \times 0.3) / 10 = 0.18$. Real scores are nearly all different, so we group them into
 # *bins*: 0 to 0.1, 0.1 to 0.2, and so on. With $n_j$ of the $n$ cases in bin $j$,
 #
@@ -78,28 +78,28 @@ for j in np.unique(bins):
     ece += in_bin.sum() / len(said) * gap
 print(f"{ece:.3f}")
 
-# %% [markdown]
-# The library agrees. It also gives each bin a 95% interval: the range of true fraud rates that could well have produced these counts. The second interval contains
+# %% [markdown] tags=["not-in-deck"]
+# The library's table, below, agrees. It also gives each bin a 95% interval: the range of true fraud rates that could well have produced these counts. The second interval contains
 # 0.8, so six cases are too few to show that the model is wrong.
 
 # %%
 calibration.reliability(fraud, said)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="A forecaster who gives the yearly chance of rain every day is calibrated too." tags=["slide"]
 # Calibration is not everything. A model that gives every case the overall fraud rate is calibrated,
-# and useless.
+# but useless, because it cannot tell cases apart.
 #
 # The **Brier score** is the mean of $(\text{score} - \text{label})^2$, so a score of 0.8 costs 0.04 on a fraud and 0.64 on an honest case. It penalises both
 # faults: being miscalibrated, and failing to tell cases apart. Lower is better, and on
 # average nothing beats the true $\eta$.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Our second group, at 0.8 across and 0.5 up, lies below the diagonal. The next figure gives each point a 95% interval: the true fraud rates that could well have produced its counts." tags=["slide"]
 # ## The reliability graph
 #
 # Plot the table, with scores across and observed shares up, and you have a **reliability graph**. A
 # calibrated model lies on the diagonal. A point *below* the diagonal is a score that is too high, and a point above it is too low.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Multiplying the logit leaves 0.5 where it is, and moves every other probability away from it or towards it." tags=["slide"]
 # To spoil a perfect model, we need two functions. The **logit** of a probability is the log of its odds,
 # $z = \ln(\eta / (1 - \eta))$, and can be any number. The **sigmoid**, $1 / (1 + e^{-z})$, is the S-shaped curve that turns a logit back into a probability. SciPy calls it `expit`.
 #
@@ -199,7 +199,11 @@ reliability_graph
 # </details>
 #
 # Now press **Perfect, on 100 cases**. These are the true probabilities, yet the graph is a mess, because
-# each bin holds only about ten cases. The ECE adds up gaps in either direction, so this noise never cancels.
+# each bin holds only about ten cases. The 95% intervals, too short to see until now, have become long vertical lines.
+#
+# The ECE adds up gaps in either direction, so this noise never cancels.
+
+# %% [markdown] tags=["not-in-deck"]
 # Here is the ECE that a perfect model shows on average:
 
 # %%
@@ -213,7 +217,7 @@ for n in 100, 1000, 10_000:
 # So read the intervals before the ECE. If nearly all of them cross the diagonal, and the points
 # fall on both sides of it in no pattern, you may be looking at noise.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The bold model had the same AUC as the perfect one. A model that always says the overall fraud rate is calibrated, with an AUC of 0.5." tags=["slide"]
 # > **The misconception: "a high AUC means good probabilities."** AUC depends only on the order of the
 # > scores. Calibration is about their values. A model can have either without the other.
 
@@ -227,7 +231,7 @@ for n in 100, 1000, 10_000:
 # It finds the slope and intercept by logistic regression, with the score $s$ as the only feature.
 
 # %% [markdown]
-# [Platt, 1999](reading.ipynb) used it on an SVM's *margins*, the signed distances from its boundary. We give it our bold model's logits, which are 4 times too large. It should find a slope of ¼.
+# [Platt, 1999](reading.ipynb) used it on an SVM's *margins*, the signed distances from its boundary.
 #
 # <details><summary>A detail: Platt's softened labels</summary>
 #
@@ -237,26 +241,32 @@ for n in 100, 1000, 10_000:
 #
 # </details>
 
+# %% [markdown] tags=["not-in-deck"]
+# We give Platt scaling our bold model's logits, which are 4 times too large. It should find a slope of ¼.
+
 # %%
 platt = calibration.Platt().fit(4 * logit(eta), labels)
 print(f"slope {platt.slope_:.2f}, intercept {platt.intercept_:z.2f}")
 
-# %% [markdown] tags=["slide"]
-# **Give Platt logits or margins, not probabilities.** A probability has been through one sigmoid already, and a second
-# sigmoid cannot undo the first. Here a model has a boldness of 2, and 10% of cases are fraud. How far are its probabilities from the true ones, with each repair?
+# %% [markdown] notes="Given probabilities, Platt is no better than no repair. Given logits, it removes nearly all the error. A margin is a raw score with a sign, such as an SVM's." tags=["slide"]
+# **Give Platt logits or margins, not probabilities.** Boldness multiplies the logit, so a slope on the logit can undo it. A slope on the probability cannot.
+#
+# Here a model has a boldness of 2, and 10% of cases are fraud. How far are its probabilities from the true ones, with each repair?
 
-# %% tags=["slide-more"]
+# %%
 rare = populations.Binormal(prevalence=0.1).sample(50_000, rng=0)
 rare_labels, bold = rng.random(50_000) < rare, boldly(rare, 2)
 
 off_by = {"no repair": abs(bold - rare).mean()}
 for given, s in {"Platt on probabilities": bold, "Platt on logits": logit(bold)}.items():
     off_by[given] = abs(calibration.Platt().fit(s, rare_labels).predict(s) - rare).mean()
+
+# %% tags=["slide-more"]
 for given, error in off_by.items():
     print(f"{given:>22}: off by {error:.4f} on average")
 
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="A violator is a block that breaks the rule, by being higher than the next." tags=["slide"]
 # The second repair, **isotonic regression**, assumes only that a higher score never means a lower chance. It finds the
 # best such map by a method called *pool adjacent violators*.
 #
@@ -345,19 +355,25 @@ pooling
 #
 # </details>
 #
-# Different scores now share one probability, and these ties can change the AUC. If you must flag only some cases of a block, take those with the highest raw scores. The library finds the same fit:
+# Different scores now share one probability, and these ties can change the AUC. If you must flag only some cases of a block, take those with the highest raw scores.
+
+# %% [markdown] tags=["not-in-deck"]
+# The library finds the same five probabilities as the figure.
 
 # %%
 fitted = calibration.Isotonic().fit(range(16), sixteen).predict(range(16))
-print(f"{len(fitted)} cases share {len(set(fitted))} probabilities")
+np.unique(fitted).round(2)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The test is unfair to Platt on purpose. Only isotonic regression can take this shape." tags=["slide"]
 # ## Which repair?
 #
-# Platt has two numbers to learn, and isotonic regression a whole curve. To compare them, take scores from −3 to 3, and a true map with a floor and a ceiling. Even the lowest scores are fraud one time in five, and the
-# highest only four times in five. Platt's sigmoid must run from 0 to 1, so it has the wrong shape.
+# Platt has two numbers to learn, and isotonic regression a whole curve. To compare them, we invent a *true map*: the real chance of fraud at each score from −3 to 3.
 #
-# We fit both repairs to 100 random samples, and measure how far each fitted map is from the true one.
+# Our map has a floor and a ceiling. Even the lowest scores are fraud one time in five, and the
+# highest only four times in five. Platt's sigmoid must run from 0 to 1, so it has the wrong shape.
+
+# %% [markdown] notes="Each sample is a set of labelled scores, drawn from the true map. A lower error is better." tags=["slide"]
+# We fit both repairs to 100 random samples, and measure how far each fitted map is from the true one. The measure is the *root mean squared error*: square the difference at each score, average, and take the square root.
 
 # %%
 truths = {
@@ -453,20 +469,18 @@ race
 #
 # </details>
 #
-# You seldom know the true shape. As a rule of thumb, take Platt for a hundred or two labels and isotonic for a thousand or
-# more, as [Niculescu-Mizil and Caruana, 2005](reading.ipynb) also found. Those figures suppose that about half the cases are fraud. Where fraud is rare,
+# You seldom know the true shape. As a rule of thumb, take Platt for up to about 200 labels and isotonic for a thousand or
+# more, as [Niculescu-Mizil and Caruana, 2005](reading.ipynb) also found. Those counts suppose that about half the cases are fraud. Where fraud is rare,
 # you need more labels, because what counts is the number of frauds.
 
 # %% [markdown] tags=["slide"]
 # ## Real models
 #
-# Are lesson 1's naive Bayes and decision tree calibrated? A tree's score is the share of positives among the training cases in one of its boxes, called a **leaf**. We try leaves of several sizes.
-#
-# In the next figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be.
+# Are lesson 1's naive Bayes and decision tree calibrated? A tree's score is the share of positives among the training cases in one of its boxes, called a **leaf**. We vary the fewest training cases that a leaf may hold.
 
 # %% [markdown]
-# Two data sets come with the course: handwritten digits, where an 8 is positive, and breast cancer, where a malignant tumour is. The blog post *The Basics of Classifier Evaluation: Part 2* uses
-# Becker and Kohavi's Adult census data, where a high income is positive. The figure opens on Adult if you have downloaded it, and otherwise on digits.
+# Two data sets come with the course: handwritten digits, where an 8 is positive, and breast cancer, where a malignant tumour is. You can also download
+# Becker and Kohavi's Adult census data, where a high income is positive, as in the blog post *The Basics of Classifier Evaluation: Part 2*. The figure opens on Adult if you have it, and otherwise on digits.
 #
 # A third of the cases train the model, a third fit the repairs and a third test them. The thirds take turns, so every
 # case is tested once.
@@ -497,8 +511,8 @@ names = [n for n in ("adult", "digits", "breast_cancer_diagnostic") if datasets.
 if "adult" not in names:
     print("To add Adult, run `etu-lab data` in a terminal, then run this lesson again.")
 
-# %% [markdown]
-# We first *standardise* each feature, to a mean of 0 and a standard deviation of 1. Bins with fewer than 15 cases are not drawn.
+# %% [markdown] tags=["not-in-deck"]
+# We first *standardise* each feature, to a mean of 0 and a standard deviation of 1.
 
 
 # %%
@@ -522,6 +536,9 @@ def trees(name, leaf):
 
 
 leaf_sizes = [1, 5, 10, 20, 50]
+
+# %% [markdown] tags=["slide-more"]
+# In the figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be. Bins with fewer than 15 cases are not drawn.
 
 # %% jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration
@@ -560,7 +577,7 @@ real_models = explore(
     repair=Choice("Repair", {"none": 0, "isotonic": 2, "Platt": 1}),
     name=Choice("Data", {titles[name]: name for name in names}),
     predict=Predict(
-        "The tree's leaves can be as small as one case. Forced to hold **50 cases** each, they fit the training data worse. Where do its dots go?",
+        "Make every leaf hold at least **50 cases**, so that the tree fits its training data worse. Where do the tree's dots (right) go?",
         {
             "Away from the diagonal": "A closer fit to the training cases is not a better probability. A leaf of one case can only say 0 or 1.",
             "Towards the diagonal": "The share of positives among 50 cases is a fair estimate of a chance.",
@@ -580,12 +597,12 @@ real_models
 # <details><summary>What to notice</summary>
 #
 # With large leaves, the tree's dots lie near the diagonal. Now press **Reset**. This tree splits until
-# each leaf holds only one class, so it says little but 0 and 1. Those leaves fit the training cases far better than new ones. On digits and Adult alike, a score of 1 comes true about
+# a leaf's cases are all positive or all negative, so it says little but 0 and 1. Those leaves fit the training cases far better than new ones. On digits and Adult alike, a score of 1 comes true about
 # six times in ten.
 #
 # </details>
 #
-# Naive Bayes treats the features as independent, so it counts the same evidence many times over. On
+# Naive Bayes treats the features as independent. When several features say the same thing, it counts that evidence several times over. On
 # both digits and Adult its scores are far too high. Press **Isotonic**, which brings its ECE under 0.03.
 #
 # Calibration adds no knowledge. Here it takes away false certainty. Before the repair, over a third of naive Bayes's scores are above 0.9. After it, under 5% are.
@@ -725,7 +742,10 @@ check("8.4", [monday_scores, monday_labels, tuesday_scores, tuesday_labels])
 
 # %% [markdown]
 # *In the paper:* the end of Section 4.2 recalibrates by pooling adjacent violators. The next lesson
-# shows why ETU needs calibration. [Which rule should I use?](which_rule.ipynb) calibrates with scikit-learn's `CalibratedClassifierCV`.
+# shows why ETU needs calibration.
+
+# %% [markdown] tags=["not-in-deck"]
+# [Which rule should I use?](which_rule.ipynb) calibrates with scikit-learn's `CalibratedClassifierCV`.
 #
 # ← [7 · Approximations](07_approximations.ipynb) ·
 # [Contents](00_start_here.ipynb) ·

@@ -45,14 +45,15 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Cover the last row, and ask which decision the model will choose." tags=["slide"]
+# %% [markdown] notes="Ask whether estimates in the right order can lead to a wrong decision." tags=["slide"]
 # ## ETU's forecast, and its actual F1
 #
 # In lesson 4, cases A and B had true chances of fraud $\eta = (0.8, 0.3)$. This time we
 # know only a model's estimates, $\hat\eta = (0.9, 0.6)$: the right order, but too
 # high. ETU has to weigh the four outcomes by the model's chances.
-#
-# | the frauds are | model's chance | true chance | F1 if you flag A | F1 if you flag both |
+
+# %% [markdown] notes="The last two rows weigh the same F1 values, first by the model's chances and then by the true ones. They pick different winners." tags=["slide"]
+# | the frauds are | model's chance | true chance | F1: flag A | F1: flag both |
 # |:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.54 | 0.24 | 2/3 | 1 |
 # | A alone | 0.36 | 0.56 | 1 | 2/3 |
@@ -61,7 +62,7 @@ from etu_lab.teaching import (
 # | **expected by the model** | | | 0.72 | **0.82** |
 # | **expected in truth** | | | **0.72** | 0.65 |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Only the forecast can be computed from the model. The actual F1 and the regret need the truth." tags=["slide"]
 # ETU flags both cases. Its **forecast** is the F1 that it expects by the model's chances, 0.82. Its **actual F1** is what that decision earns on average, by the true chances: 0.65.
 #
 # Flagging A alone would have earned 0.72. The difference of 0.07 is ETU's **regret**.
@@ -79,13 +80,16 @@ print(f"forecast {decision.utility:.2f}, actual F1 {actual:.2f}, regret {regret:
 # A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained
 # it on.
 #
-# The team's model is misspecified because its training data were *thinned*: only one honest case in 20 was kept. That multiplies every case's odds of fraud,
-# $\eta / (1 - \eta)$, by 20. So it adds a **shift** of $\ln 20 \approx 3$ to every
+# The team's model is misspecified because its training data were *thinned*: only one honest case in 20 was kept. A case's odds of fraud,
+# $\eta / (1 - \eta)$, count the frauds for each honest case like it. So the model learns odds that are 20 times too high.
+#
+# That adds a **shift** of $\ln 20 \approx 3$ to every
 # logit, the log of the odds. No two cases change places.
 
 # %% [markdown]
-# We simulate 400 days of 100 cases. Most true chances are small and a few are large (a Beta(1, 9) distribution), and one case in ten is fraud. An empty day (0/0) scores 1. We also have 10,000 past cases,
-# not thinned, with their labels.
+# We simulate 400 days of 100 cases. Most true chances are small and a few are large (a Beta(1, 9) distribution), and one case in ten is fraud. In this lesson an empty day (0/0) scores 1.
+#
+# To tune and calibrate, we have 10,000 past cases, not thinned, with their labels.
 
 # %%
 fraud_cases = populations.Beta(1, 9)
@@ -100,7 +104,7 @@ def shifted(eta, shift):
     return expit(logit(eta) + shift)
 
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The past cases were not thinned, so their labels show the real rate of fraud." tags=["slide"]
 # Both rules see only the shifted scores.
 #
 # - **PU** tunes its threshold afresh at each shift, on past cases and their labels.
@@ -229,17 +233,19 @@ for shift in -1, -2, -3:
     print(f"shift {shift}: ETU's forecast {etu_forecast:.2f}, actual F1 {etu_actual:.2f}")
 
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Ask which of the two errors more cases can cure." tags=["slide"]
 # ## Noise shrinks, bias stays
 #
 # A rule can err in two ways. **Noise** is error that varies from sample to sample. **Bias** is error that every sample shares.
 #
-# Give each rule $n$ cases: a validation set for PU, and a batch for ETU. The next figure plots true F1 against the share of cases flagged, and marks each sample's decision on that curve.
+# Keep the shifted model, and give each rule a sample of $n$ cases. For ETU the sample is a batch to decide. For PU it is a validation set, on whose labels it tunes.
 #
 # PU can also do without labels. It then *trusts the model*, and takes the threshold that would be best if the scores were true chances.
 
-# %% [markdown]
-# Each rule's regret is measured from the best that it could have done with the true chances. A shaded band shows how widely a rule's decisions spread.
+# %% [markdown] notes="A wide band is noise. A band in the wrong place is bias." tags=["slide"]
+# The figure's left panel plots the actual F1 against the share of cases flagged. Each mark is the decision from one sample, and a shaded band shows how widely the marks spread.
+#
+# The right panel shows each rule's regret, against the best that it could have done with the true chances. PU's regret is in pooled F1, and ETU's in the F1 of its batch.
 
 
 # %%
@@ -284,12 +290,13 @@ cuts = np.linspace(1, 0, 500)
 f1_curve = fraud_cases.rates(cuts)[1], pu.utility(fraud_cases, cuts)
 left.plot(*f1_curve, color=colors.GREY, lw=1.5)
 left.set(title="The decisions from 20 samples", xlabel="Share of cases flagged", xlim=(-0.02, 1.02))
-left.set(ylabel="True F1 of the population", ylim=(0, 0.4), yticks=[0, 0.1, 0.2, 0.3])
+left.set(ylabel="Actual F1, pooled", ylim=(0, 0.4), yticks=[0, 0.1, 0.2, 0.3])
 peak = fraud_cases.rates(pu.optimum(fraud_cases).threshold)[1]
 left.vlines(peak, 0, best_f1 + 0.025, color=colors.GREY, lw=1.2, ls=":")
 left.text(peak, best_f1 + 0.033, "peak", color=colors.GREY, ha="center")
 marks.label(left, 1.02, 0.34, "● ETU, trusting the model", marks.ETU, ha="right", size=11)
-right.set(title="Mean regret", ylabel="Regret, in F1", ylim=(-0.008, 0.115), yticks=[0, 0.05, 0.1])
+right.set(title="Mean regret", ylabel="Regret, in F1 (0/0 = 1)")
+right.set(ylim=(-0.008, 0.115), yticks=[0, 0.05, 0.1])
 marks.log_axis(right, "Cases, n", [50, 200, 1000, 5000])
 right.set_xlim(right=12_000)
 
@@ -339,7 +346,7 @@ noise_and_bias = explore(
         "PU without labels": {"tuned": False},
         "A true model": {"shift": 0},
     },
-    alt="Twenty decisions of each rule on the curve of true F1, and mean regret against n. A threshold "
+    alt="Twenty decisions of each rule on the curve of actual F1, and mean regret against n. A threshold "
     "tuned on labels closes in on the peak. ETU closes in on a wrong place, and its regret stays.",
 )
 noise_and_bias
@@ -358,13 +365,13 @@ noise_and_bias
 #
 # ### How large can the bias be?
 #
-# The paper bounds the bias by how far the model misjudges two things: the number of frauds in all, and the number among the top $k$, for any $k$. A calibrated model
-# gets both right, so it has no bias.
+# ETU's bias here was to stop at the wrong place in the model's ranking. The paper limits that loss by how far the model misjudges two things: the number of frauds in all, and the number among the top $k$, for any $k$. A calibrated model
+# gets both right, so in a large batch ETU stops at the right place.
 #
-# Even with no bias, ETU is only as good as **the best threshold on the model's own ranking**, which may be poor. A model that
-# says 0.1 about every one of our cases is calibrated. It earns 0.18 in a large batch, where 0.33 is possible with the true chances.
+# A poor ranking is a separate loss. Even with a calibrated model, ETU is only as good as **the best threshold on the model's own ranking**. A model that
+# says 0.1 about every one of our cases is calibrated. Given that model, ETU flags every case and earns 0.18 in a large batch, where 0.33 is possible with the true chances.
 #
-# <details><summary>The bound, with a case by hand (for the theory path and Exercise 9.3)</summary>
+# <details><summary>The bound, with a case by hand (for the theory path)</summary>
 #
 # Take three equally large groups, which the model puts at $\hat\eta = (0.9, 0.49, 0.3)$ when the truth
 # is $\eta = (0.7, 0.89, 0.1)$. Judge by accuracy, which is $1 - v - p + 2u$. As before, $v$ is the
@@ -402,18 +409,21 @@ noise_and_bias
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="In the last figure n was the size of a batch or a validation set. Now it is the training set that grows." tags=["slide"]
 # ## Consistency
 #
 # So far the model was given. Now we train it, on more and more labelled cases. A method is **consistent** if its regret falls to 0 as
-# the training data grow. Here regret is measured from the best that *anyone* could do with the same features.
+# the training data grow. Here regret is measured from the best decision under the true chances.
 #
-# The paper's title refers to two kinds of consistency: for the pooled F1 (PU), and for a batch's expected F1 (ETU). We test on a batch of 2,000 new cases from the same population, where the two nearly agree.
+# The paper studies two kinds of consistency: for the pooled F1 (PU), and for a batch's expected F1 (ETU). We test on a batch of 2,000 new cases from the same population, where the two nearly agree.
 
-# %% [markdown] tags=["slide"]
-# Logistic regression multiplies each feature in $x$ by a *weight* in $w$, and adds up the results into a score, $w \cdot x$. It passes the score, plus a constant, through the sigmoid. Let fraud really follow such a model, with two features. We train three models:
+# %% [markdown] notes="Training chooses the weights and the constant. A threshold on this score is a straight line among the cases." tags=["slide"]
+# Logistic regression multiplies each feature in $x$ by a *weight* in $w$, and adds up the results into a raw score, $w \cdot x$. To get a probability, it passes that score, plus a constant, through the sigmoid.
+
+# %% [markdown] notes="Only the first model can learn the true chances. The other two are misspecified." tags=["slide"]
+# Let fraud really follow such a model, with two features. We train three logistic regressions:
 #
-# - one with **the right form**;
+# - one with **the right form**, which sees both features and counts every case once;
 # - one with **wrong probabilities**, which counts each fraud 20 times, as thinning would;
 # - one with **a wrong ranking**, which never sees the second feature.
 
@@ -477,7 +487,7 @@ edge = (X_batch @ [1.2, 1])[ideal.labels == 1].min()
 left.fill_between(
     [-3, 3], edge - 1.2 * np.array([-3, 3]), 5, color=colors.POSITIVE, alpha=0.2, lw=0
 )
-right.set(title="Mean regret", ylabel="Regret, in F1", ylim=(-0.012, 0.46))
+right.set(title="Mean regret", ylabel="Regret, in F1 (0/0 = 1)", ylim=(-0.012, 0.46))
 right.axhline(0, color=colors.FAINT, lw=1)
 marks.log_axis(right, "Training cases", [50, 300, 1000, 10_000])
 for across, (name, style) in zip([65, 900, 2900], three_rules.items(), strict=True):
@@ -533,21 +543,22 @@ consistency
 # Press play. PU's and ETU's lines close in on the edge of the green region. The grey lines settle
 # elsewhere: the threshold 0.5 is consistent for accuracy, but not for F1.
 #
-# With **wrong probabilities**, PU's regret still falls to 0, since tuning needs only the ranking ([Koyejo and others, 2014](reading.ipynb), proved tuning consistent). ETU would need recalibrating.
+# With **wrong probabilities**, PU's regret still falls to 0, since tuning needs only the ranking ([Koyejo and others, 2014](reading.ipynb), proved tuning consistent). ETU keeps flagging too many cases, however much data the model is trained on.
 #
 # With **a wrong ranking**, both rules stall at a regret of about 0.1, although this model is nearly calibrated. No threshold can bring back a missing feature.
 #
 # </details>
-#
+
+# %% [markdown] tags=["not-in-deck"]
 # *The next section is optional. On the practice path, skip to the exercises.*
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Logistic regression cannot follow two jumps, however much data it gets." tags=["slide"]
 # ## Learning the link
 #
 # A model can be misspecified with no blunder at all. The function that turns the score $w \cdot x$ into a probability is called the **link**, and logistic regression *assumes* that it is a sigmoid. Suppose that the
 # true link rises in two jumps instead, with a plateau between them.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # We fit logistic regression to 3,000 such cases, as our baseline.
 
 
@@ -589,7 +600,7 @@ for _ in range(16):
     w = w + residuals @ X / len(y)
 
 # %% [markdown]
-# On the left, the shading is the true chance of fraud. The purple lines show where the Isotron puts the two jumps, and their angle shows the direction of $w$.
+# On the left, the shading is the true chance of fraud. The purple lines show where the Isotron puts the two jumps. They lie at right angles to $w$, so they turn as $w$ does.
 
 # %% jupyter={"source_hidden": true}
 # Figure: the Isotron, step by step
@@ -639,7 +650,7 @@ isotron_steps = explore(
     draw_isotron,
     step=Slider("Step", steps(0, 15), 10, play=True),
     predict=Predict(
-        "After ten steps the Isotron has found both jumps. At **step 1** its w pointed the wrong way. What did its link look like?",
+        "After ten steps the Isotron has found both jumps. At **step 1** its w was far off the true direction. What did its link look like?",
         {
             "Two sharp jumps, misplaced": "With a wrong w, cases from both sides of a jump get the same score. That blurs the jump.",
             "A gradual rise": "With a wrong w, cases from both sides of a jump get the same score, and their chances average out.",
@@ -663,7 +674,10 @@ isotron_steps
 #
 # </details>
 #
-# With many features, too many steps would fit noise, so the library's Isotron stops at the step that does best on held-out cases. What is ETU's regret with each model, on the new cases as one batch?
+# With many features, too many steps would fit noise, so the library's Isotron stops at the step that does best on held-out cases.
+
+# %% [markdown] tags=["not-in-deck"]
+# What is ETU's regret with each model, on the new cases as one batch? `ETUClassifier` wraps a model, so that `predict` returns ETU's decision.
 
 # %%
 models = {
@@ -678,7 +692,7 @@ for name, model in models.items():
     print(f"{name:>12}: regret {regrets[name]:.3f}")
 
 # %% [markdown]
-# Both remedies remove nearly all of the regret. Logistic regression had found good weights, and only its
+# Both remedies remove nearly all of ETU's regret. Logistic regression had found good weights, and only its
 # link was wrong, so recalibrating is enough here. Lesson 10 tries real data.
 #
 # ## Exercises
@@ -744,8 +758,13 @@ check("9.2", answer)
 #
 # ### Exercise 9.3 · The bias terms (theory path)
 #
-# First open the fold under "How large can the bias be?", which defines $b$, $U$ and $P$. Return $b$ for a population of equally large groups. The arrays `eta` and `reported` hold each group's
-# true and reported probability, highest `reported` first. A rule flags the first $k$ groups, for any $k$.
+# A population has equally large groups. The arrays `eta` and `reported` hold each group's
+# true and reported probability, highest `reported` first. The paper's bound on the bias is built from
+#
+# $$b = P \times \lvert \text{error in } p \rvert + U \times \max_{k} \lvert \text{error in } u \rvert .$$
+#
+# Here $p$ is the share of all cases that are fraud, and $u$ the share that are fraud and in the first $k$ groups. An error is the reported share minus the true one.
+# You are given $U$ and $P$, lesson 6's limits on the metric's slope. Return $b$.
 
 
 # %%
@@ -759,13 +778,13 @@ check("9.3", bias)
 # <details><summary>Hint</summary>
 #
 # If a rule flags the first $k$ groups, its $u$ is `eta[:k].sum() / len(eta)`. `np.cumsum` gives
-# that for every $k$ at once, and flagging all the groups gives $p$. The three groups in the table
+# that for every $k$ at once, and flagging all the groups gives $p$. With $U = 2$ and $P = 1$, the three groups in the fold under "How large can the bias be?"
 # should give 0.133.
 #
 # </details>
 # <details><summary>Solution</summary>
 #
-# Errors of opposite sign can cancel in $p$, as they do for the three groups. The second term still sees them.
+# Errors of opposite sign can cancel in $p$, as they do for the hint's three groups. The second term still sees them.
 #
 # ```python
 # def bias(eta, reported, U, P):

@@ -12,7 +12,7 @@
 # ### Does any of this matter on real data?
 #
 # In lesson 9 we broke a model on purpose, and ETU suffered. The review team's manager is not
-# impressed. Their model is an ordinary logistic regression on ordinary data. Is recalibrating it
+# impressed. The team's model is an ordinary logistic regression on ordinary data. Is recalibrating it
 # worth a day's work? The paper ran that experiment on seven public data sets, and so shall we.
 #
 # *About 50 minutes.* Afterwards you can
@@ -36,7 +36,7 @@ from etu_lab import calibration, datasets, etu, experiments, pu
 from etu_lab.estimators import Isotron
 from etu_lab.teaching import Choice, Handle, Predict, Slider, check, colors, explore, marks, panels
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Until now we could value a decision by the true chances. From here on we have only labels." tags=["slide"]
 # ## The experiment, once
 #
 # Nobody knows the true $\eta$ of real data, so we cannot compute a regret. Instead we **split** the cases at random. Two thirds are the *training set*. The rest are the *test set*, which we decide as one large batch and then score against its labels.
@@ -55,7 +55,7 @@ def split(name):
 X, X_test, y, y_test = split("digits")
 
 # %% [markdown] tags=["slide"]
-# The paper compares four methods. The first three give probabilities to ETU.
+# The paper compares four methods. The first three decide by ETU.
 #
 # - **Logistic:** plain logistic regression.
 # - **Recalibrated:** the same model, with an isotonic fit to its training scores.
@@ -94,7 +94,7 @@ for method, decision in flags.items():
 # | method B | 0.72 | 0.61 | 0.68 | 0.67 | 0.06 |
 # | **B minus A** | 0.02 | 0.01 | 0.03 | **0.02** | **0.01** |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The standard deviation of the differences is 0.01, against 0.05 or more for each method alone." tags=["slide"]
 # Compare the two means, and the difference of 0.02 drowns in each method's spread from split to split.
 #
 # But a hard split is hard for both methods. So subtract within each split first, and that luck cancels: B wins every time. This is a **paired** comparison.
@@ -107,7 +107,7 @@ for method, decision in flags.items():
 # The number $C$ is the inverse of the penalty's strength: **the smaller $C$, the heavier the penalty**. Our first experiment used $C = 1$, a light penalty.
 
 # %% [markdown]
-# We now repeat the experiment over several splits and values of $C$, for F1 and for Jaccard. We use two data sets that come with the course: digits, and breast cancer, where a malignant tumour is a positive.
+# We now repeat the experiment over several splits and values of $C$. We use two data sets that come with the course: digits, and breast cancer, where a malignant tumour is a positive.
 
 # %%
 bundled = {"digits": "digits", "breast cancer (diagnostic)": "breast_cancer_diagnostic"}
@@ -133,7 +133,10 @@ print(f"digits, C = 1: recalibration gains {mean_gain:.3f} of F1 (standard devia
 
 # %% [markdown]
 # With a light penalty, recalibration shows no benefit on digits: its mean gain
-# is smaller than the spread between splits. To see what a heavier penalty does, we keep one test set's probabilities at each $C$.
+# is smaller than the spread between splits.
+
+# %% [markdown] tags=["not-in-deck"]
+# To see what a heavier penalty does, we keep one test set's probabilities at each $C$.
 
 
 # %%
@@ -206,7 +209,7 @@ regularisation = explore(
     C=Slider("Inverse penalty, C", C_values, 0.001, drag=Handle(right)),
     name=Choice("Data", bundled),
     predict=Predict(
-        "On digits, this heavy penalty harms logistic ETU. **Breast cancer** is easier to classify. How much harm does the penalty do there?",
+        "On digits, this heavy penalty harms uncalibrated ETU (orange). **Breast cancer** is easier to classify. How much harm is there?",
         {
             "More: there is more F1 to lose": "The harm comes from flat probabilities, and breast cancer's flatten less than the digits' do.",
             "The same: C is the same": "The penalty is weighed against the evidence in the data, and here the evidence is stronger.",
@@ -235,7 +238,7 @@ regularisation
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="On digits, recalibration gained a great deal under the heavy penalty, and next to nothing under the light one." tags=["slide"]
 # > **The misconception: "recalibration improves a model."** It repairs one fault, miscalibration. A model without
 # > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
 # > reliability graph first.
@@ -245,20 +248,24 @@ regularisation
 #
 # | set | a case is | positive means | cases | features |
 # |:--|:--|:--|--:|--:|
-# | letters | a printed capital | each of 26 letters in turn | 20,000 | 16 |
-# | scene | a photograph | each of 6 kinds of landscape | 2,407 | 294 |
+# | letters | a printed capital | each of 26 letters | 20,000 | 16 |
+# | scene | a photograph | each of 6 landscapes | 2,407 | 294 |
 # | yeast | a gene | each of 14 functions | 2,417 | 103 |
-# | webpage | a web page | in a rare category (3%) | 34,780 | 300 |
+# | webpage | a web page | a rare category (3%) | 34,780 | 300 |
 # | spambase | an email | spam (39%) | 4,601 | 57 |
-# | image | a patch of an outdoor picture | one of four surfaces (57%) | 2,310 | 18 |
-# | breast cancer | a tissue sample (a second such set) | malignant (35%) | 683 | 9 |
+# | image | a patch of a photo | some surfaces (57%) | 2,310 | 18 |
+# | breast cancer | a tissue sample | malignant (35%) | 683 | 9 |
 
 # %% [markdown]
-# The first three sets have several classes. Each class takes a turn as the positive one, and the metric is averaged over the classes.
-# Of scene's photographs the experiment uses the 2,230 that have exactly one label, which matches the paper's count.
+# The first three sets have several **classes**, such as the 26 letters. Each class takes a turn as the positive one, and the metric is averaged over the classes.
+#
+# Of scene's photographs the experiment uses the 2,230 that have exactly one class, which matches the paper's count. This breast cancer set is not the one in the last figure.
 #
 # The seven sets take minutes to run, so we load **stored** results: ten random splits of each set, at $C = 1$ and $C = 0.001$.
-# The two folded tables hold the numbers. In Table 2, "zeroth" and "second" are lesson 7's approximations.
+
+# %% [markdown] tags=["not-in-deck"]
+# The two folds below hold our versions of the paper's Tables 2 and 3, in F1 and in Jaccard. In Table 2, "logistic" is exact ETU, and "zeroth" and "second" are lesson 7's approximations.
+# Table 3 also gives the standard deviation (s.d.) of the ten splits.
 
 # %%
 stored = experiments.stored()
@@ -267,7 +274,7 @@ cells = experiments.summary(stored)
 
 # %% jupyter={"source_hidden": true}
 # Figure: Tables 2 and 3, our stored results with the paper's in brackets
-def table(methods, metric="f1", C=1, style="{mean:.3f} ± {sd:.3f} ({paper:.4f})"):
+def table(methods, metric="f1", C=1, style="{mean:.3f}, s.d. {sd:.3f} ({paper:.4f})"):
     rows = cells[(cells.metric == metric) & (cells.C == C)].set_index(["dataset", "method"])
     return rows.apply(lambda row: style.format(**row), axis=1).unstack(sort=False)[methods]
 
@@ -286,7 +293,8 @@ tables = HTML(
         style=four_places,
     )
     + folded(
-        "Table 3, the four methods: our mean ± s.d.", ["logistic", "isotron", "recalibrated", "pu"]
+        "Table 3, the four methods: our mean and s.d.",
+        ["logistic", "isotron", "recalibrated", "pu"],
     )
 )
 tables
@@ -302,13 +310,16 @@ if datasets.available("spambase"):
 else:
     print("Spambase is not downloaded, so nothing is recomputed. The lesson goes on without it.")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="The bar shows how much one split varies. It is not a standard error, which shows how much a mean varies." tags=["slide"]
 # ## Do we get the paper's numbers?
 #
 # We cannot expect an exact match. The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned
 # nothing to match it.
 #
-# One split's result usually lands within two standard deviations (s.d.) of the mean. So our **error bar** is our mean ± 2 s.d. If the paper's value lies outside it, the luck of the split is unlikely to be the reason.
+# One split's result usually lands within two standard deviations (s.d.) of the mean. So our **error bar** reaches 2 s.d. to each side of our mean. If the paper's value lies outside it, the luck of the split is unlikely to be the reason.
+
+# %% [markdown] tags=["not-in-deck"]
+# This bar shows how much *one split* varies. It is not the *standard error* of later lessons, written after ±, which shows how much a *mean* varies.
 
 # %%
 sets = list(cells.dataset.unique())
@@ -407,15 +418,17 @@ beside_the_paper
 # just miss. Our F1 is within 0.03 of the paper's on five sets. On spambase and webpage we are 0.06
 # higher. The other methods match more often.
 #
-# Under the heavier penalty three sets come inside. On spambase, recalibrated and PU then match too, so the paper's model
+# Under the heavier penalty three sets come inside, though breast cancer does so only because our bar widens. On spambase, recalibrated and PU then match too, so the paper's model
 # there may have been more heavily regularised.
 #
-# The penalty does not explain webpage, where we had to reconstruct the data. Nor can it explain the Isotron,
+# The penalty does not explain webpage, where our data may differ from the paper's. Nor can it explain the Isotron,
 # which has no $C$. Ours is about 0.1 higher than the paper's on scene and spambase. Its results depend on how the features are scaled, and on when it stops.
+#
+# Press **PU on scene** for the widest gap of all, which we cannot explain.
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="A setting that raises every method alike changes the numbers, but not these claims." tags=["slide"]
 # ## Do the paper's claims hold?
 #
 # The paper's claims are about *differences* between methods, so they can hold even where our numbers differ from its own. It draws three claims from its Table 3:
@@ -423,8 +436,11 @@ beside_the_paper
 # 1. Recalibration is "in general much better" than plain logistic regression.
 # 2. The Isotron improves on logistic regression in several cases.
 # 3. PU closely matches recalibrated ETU.
+
+# %% [markdown] notes="The bar is again two standard deviations to each side, now of the differences." tags=["slide"]
+# We test each claim as a paired difference: the claim's first method minus its second, on the same splits.
 #
-# We test each as a paired difference. A dot to the right of 0 means that the method named first is ahead.
+# A dot to the right of 0 means that the first method is ahead on average. An error bar wholly to the right of 0 means that it is ahead on nearly every split.
 
 # %%
 claims = {
@@ -493,24 +509,26 @@ verdicts
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# Why does the Isotron gain on scene and webpage? The paper warns that the cause need not be its link. Recalibration also learns a link, and on those two sets it gains nothing at
+# Why does the Isotron gain on scene and webpage? The paper warns that the cause need not be the learnt link. Recalibration also learns a link, and on those two sets it gains nothing at
 # $C = 1$. What does help there is a heavier penalty. The Isotron stops after a limited number of steps, which keeps its weights small, as a penalty does.
 #
 # Now press **PU against ETU**. PU trails a little on most sets, but its model was trained on a third fewer cases.
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="Each gain is over plain logistic regression. PU is compared with recalibrated ETU." tags=["slide"]
 # ### Our verdicts
 #
 # | the paper's claim | our verdict | the evidence, in F1 |
 # |:--|:--|:--|
-# | Recalibration is in general much better | **Only under a heavy penalty** | It gains at most 0.009 at $C = 1$, and up to 0.050 at $C = 0.001$ |
-# | The Isotron improves on logistic regression in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
+# | Recalibration is much better | **Only under a heavy penalty** | It gains at most 0.009 at $C = 1$, and up to 0.050 at $C = 0.001$ |
+# | The Isotron helps in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
 # | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
-# | Lesson 7's approximations are as good as exact ETU (Table 2) | **Holds** | Within 0.002 on every set, at both values of $C$, and in Jaccard too |
 
-# %% [markdown]
+# %% [markdown] notes="The test sets are large, and most hold many positives. That is where lesson 7 found the approximations safe." tags=["slide"]
+# The paper's Table 2 makes a fourth claim: that lesson 7's approximations are as good as exact ETU. This claim **holds**. Their F1 is within 0.002 of exact ETU's on every set, at both values of $C$, and so is their Jaccard.
+
+# %% [markdown] tags=["not-in-deck"]
 # <details><summary>Where we differ from the paper</summary>
 #
 # The paper names scene as the one set where PU falls far behind,
@@ -519,7 +537,7 @@ verdicts
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] notes="So the near tie between PU and ETU here says nothing about small batches, or about batches that differ." tags=["slide"]
 # ### What these tables cannot show
 #
 # Each test set is one batch of 220 cases or more, drawn from **the same population** as the training set. All but the rarest classes have **many positives** in it.

@@ -40,7 +40,7 @@ def test_twenty_cases_a_day_are_enough(lesson):
 
 
 def test_a_threshold_tuned_for_the_day_comes_close_to_etu(lesson):
-    cut, loss = TEXT.read("For days of five it is {}, and comes within {} of ETU")
+    cut, loss = TEXT.read("For days of five that threshold is {}, and comes within {} of ETU")
     for seed in range(3):
         days = lesson["meeting_population"].sample((4000, 5), rng=seed)
         assert lesson["daily_regret"](days, cut, "f1").mean() < loss
@@ -129,7 +129,7 @@ def test_the_distance_falls_as_a_root_and_both_gaps_of_theorem_1_as_1_over_n(les
     distance = lesson["observed"]("uniform: 50% fraud")[0]
     assert distance[::2] == approx([0.59, 0.19, 0.062, 0.019], rel=0.08)
     assert np.median(bounds.lemma_1(sizes, p=0.5) / distance) == approx(
-        TEXT.read("some {} times too high"), abs=4
+        TEXT.read("some {} times the real distance"), abs=4
     )
 
 
@@ -143,7 +143,7 @@ def test_rarer_fraud_raises_the_regrets_and_not_the_distance(lesson):
 
 
 def test_where_the_bounds_begin_to_speak():
-    p = TEXT.read("At {} fraud, Lemma 1 is some")
+    p = TEXT.read("At {} fraud, Lemma 1's is some")
     sizes = TEXT.read("below 1 at n = {}, and the DKW bound at n = {}")
     for bound, n in zip([bounds.lemma_1, bounds.dkw], sizes, strict=True):
         assert bound(n, p=p) < 1 < bound(n - 1, p=p)

@@ -157,7 +157,9 @@ def test_the_bound_is_only_against_the_models_own_ranking():
     eta = population.sample(200_000, rng=0)
     flat = np.full(len(eta), TEXT.read("A model that says {} about every"))
     assert flat[0] == population.prevalence  # so it is calibrated, and b is 0
-    earned = etu.utility(eta, etu.optimum(flat).labels)
+    flags = etu.optimum(flat).labels
+    assert flags.all()
+    earned = etu.utility(eta, flags)
     TEXT.says("earns {} in a large batch, where {} is", earned, pu.optimum(population).utility)
 
 
@@ -166,7 +168,9 @@ def test_which_rules_are_consistent(lesson):
     assert max(by_pu[-1], by_etu[-1]) < 0.003 < 0.02 < min(by_pu[0], by_etu[0])
     assert by_half[-1] > 0.05
     _, by_pu, by_etu = lesson["mean_regrets"]("thinned")
-    assert by_pu[-1] < 0.003 and by_etu[-1] > 0.1
+    assert by_pu[-1] < 0.003 and by_etu.min() > 0.1
+    for _, (_, by_tuning, lowest_flagged), _ in lesson["learnt"]("thinned")[-1]:
+        assert lowest_flagged < by_tuning  # so ETU flags too many
     for regrets in lesson["mean_regrets"]("blind")[1:]:
         TEXT.says("stall at a regret of about {}", regrets[-1])
     eta = lesson["eta_batch"]

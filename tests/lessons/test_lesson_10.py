@@ -67,8 +67,8 @@ def test_a_heavy_penalty_flattens_the_chances_and_keeps_their_order(lesson):
 
 def test_the_tables_show_ours_and_then_the_printed_value(lesson):
     table = lesson["table"](["logistic", "pu"])
-    assert table.loc["spambase", "logistic"] == "0.908 ± 0.007 (0.8448)"
-    assert table.loc["scene", "pu"] == "0.662 ± 0.009 (0.4397)"
+    assert table.loc["spambase", "logistic"] == "0.908, s.d. 0.007 (0.8448)"
+    assert table.loc["scene", "pu"] == "0.662, s.d. 0.009 (0.4397)"
 
 
 def test_both_tables_are_there_whole_and_folded(lesson):
@@ -85,7 +85,7 @@ def test_the_description_of_each_set(name):
         pytest.skip(f"{name} is not on this machine: run `etu-lab data`, or set ETU_LAB_DATA.")
     data = datasets.load(name)
     if name == "scene":
-        TEXT.says("uses the {} that have exactly one label", np.sum(data.y.sum(axis=1) == 1))
+        TEXT.says("uses the {} that have exactly one class", np.sum(data.y.sum(axis=1) == 1))
     text = "\n".join(cell.source for cell in lessons.cells_of("10_real_data"))
     row = re.search(rf"^\| {name.replace('_', ' ')} \|.*", text, flags=re.M)[0]
     assert row.endswith(f"| {len(data.X):,} | {data.X.shape[1]} |")
@@ -102,6 +102,8 @@ def test_our_levels_against_the_papers(lesson):
     assert sum(abs(printed - mean) < 2.2 * sd) == 2
     before, after = ((m - PRINTED.loc["f1"]).logistic.abs() for m in (DEFAULT, HEAVY))
     assert (after - before)[["letters", "image"]].min() > 0.03
+    assert after["breast_cancer"] > before["breast_cancer"]  # inside only by a wider bar
+    assert (DEFAULT - PRINTED.loc["f1"]).abs().stack().idxmax() == ("scene", "pu")
     for method in "isotron", "recalibrated", "pu":
         assert "**0 of" not in lessons.sentence(lesson["beside_the_paper"], method=method)
     gaps = DEFAULT - PRINTED.loc["f1"]
@@ -119,7 +121,7 @@ def test_our_levels_against_the_papers(lesson):
 
 def test_verdict_on_the_approximations():
     assert MEANS[["zeroth", "second"]].sub(MEANS.logistic, axis=0).abs().max(axis=None) < TEXT.read(
-        "Within {} on every set"
+        "within {} of exact ETU's on every set"
     )
 
 
@@ -188,3 +190,11 @@ def test_the_share_by_luck_is_scipys_permutation_test():
     for case in find("10.4").cases:
         expected = permutation_test(case, np.mean, permutation_type="samples").pvalue
         assert find("10.4").answer(*case) == approx(expected)
+
+
+def test_a_bar_to_the_right_of_zero_wins_nearly_every_split(lesson):
+    values, wins = lesson["by_split"](lesson["stored"]), []
+    for first, second in lesson["claims"].values():
+        groups = (values[first] - values[second]).groupby(["dataset", "C", "metric"])
+        wins += [(lead > 0).mean() for _, lead in groups if lead.mean() > 2 * lead.std()]
+    assert min(wins) >= 0.9
