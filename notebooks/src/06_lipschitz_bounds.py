@@ -368,7 +368,7 @@ for name in "accuracy", "f1", "jaccard", "am":  # the library knows each metric'
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
 
-# %% [markdown] notes="The condition to remember is in bold. The last example will break it." tags=["slide"]
+# %% [markdown] notes="Stress that every day comes from one population. The last example will break that condition." tags=["slide"]
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **every day be drawn from one population**, in which $\eta$ has a density
 # (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
@@ -604,13 +604,18 @@ def regret_at_1000(*kinds):
     return daily_regret(days, threshold, "f1").mean()
 
 
-# %% tags=["slide-more"]
 quiet, busy = populations.Beta(1, 49), populations.Beta(1, 1.5)  # 2% and 40% fraud
-print(f"10% fraud every day     {regret_at_1000(populations.Beta(1, 9)):.4f}")
-print(f"0.1% fraud every day    {regret_at_1000(populations.Beta(1, 999)):.4f}")
-print(f"2% or 40%, by the day   {regret_at_1000(quiet, busy):.4f}")
+settings = {
+    "10% fraud every day": [populations.Beta(1, 9)],
+    "0.1% fraud every day": [populations.Beta(1, 999)],
+    "2% or 40%, by the day": [quiet, busy],
+}
 
-# %% [markdown] notes="In the first setting the theorem holds, but the batch is still too small. In the second it does not apply." tags=["slide"]
+# %% tags=["slide-more"]
+for setting, kinds in settings.items():
+    print(f"{setting:23} {regret_at_1000(*kinds):.4f}")
+
+# %% [markdown] notes="With rare fraud the theorem holds, but the batch is still too small. With days that differ it does not apply." tags=["slide"]
 # **For F1, "large" means many frauds.** With one fraud in a thousand cases, many days are empty. ETU again gains by flagging nothing, and PU's regret is 0.36. Still larger days would cure that.
 #
 # **Days that differ** are outside the theorem. Quiet days and busy days each have their own curve, and the two curves peak at different thresholds. A fixed threshold

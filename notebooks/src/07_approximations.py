@@ -505,7 +505,7 @@ rare_fraud
 # Each fraud multiplies $x^{D - 1}$ by $x$, and each honest case by 1. So on average, case $j$ multiplies it by $g_j = \eta_j x + 1 - \eta_j$.
 
 # %% [markdown] notes="The sum comes from F1's numerator, with one term for each flagged case." tags=["slide"]
-# The cases are independent, so these averages multiply, and
+# The cases are independent, so the averages $g_j$ multiply, and
 #
 # $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
 #

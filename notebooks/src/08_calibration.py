@@ -156,7 +156,7 @@ def draw_reliability(left, right, a, n):
     marks.label(right, 0.97, 0.08, f"AUC {auc:.3f}", ha="right", size=15)
     model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
     return (
-        f"On {n:,} cases this {model} model shows a **calibration error (ECE) of {table.ece:.2f}**, "
+        f"On {n:,} cases this {model} model shows **an ECE of {table.ece:.2f}**, "
         f"and a Brier score of {np.mean((scores - labels[:n]) ** 2):.3f}."
     )
 

@@ -209,7 +209,7 @@ regularisation = explore(
     C=Slider("Inverse penalty, C", C_values, 0.001, drag=Handle(right)),
     name=Choice("Data", bundled),
     predict=Predict(
-        "On digits, this heavy penalty harms uncalibrated ETU (orange). **Breast cancer** is easier to classify. How much harm is there?",
+        "On digits, this heavy penalty harms uncalibrated ETU (orange). **Breast cancer** is easier to classify. How does the harm compare?",
         {
             "More: there is more F1 to lose": "The harm comes from flat probabilities, and breast cancer's flatten less than the digits' do.",
             "The same: C is the same": "The penalty is weighed against the evidence in the data, and here the evidence is stronger.",
@@ -248,13 +248,13 @@ regularisation
 #
 # | set | a case is | positive means | cases | features |
 # |:--|:--|:--|--:|--:|
-# | letters | a printed capital | each of 26 letters | 20,000 | 16 |
+# | letters | a letter | each of 26 letters | 20,000 | 16 |
 # | scene | a photograph | each of 6 landscapes | 2,407 | 294 |
 # | yeast | a gene | each of 14 functions | 2,417 | 103 |
 # | webpage | a web page | a rare category (3%) | 34,780 | 300 |
 # | spambase | an email | spam (39%) | 4,601 | 57 |
-# | image | a patch of a photo | some surfaces (57%) | 2,310 | 18 |
-# | breast cancer | a tissue sample | malignant (35%) | 683 | 9 |
+# | image | a photo patch | some surfaces (57%) | 2,310 | 18 |
+# | breast cancer | a biopsy | malignant (35%) | 683 | 9 |
 
 # %% [markdown]
 # The first three sets have several **classes**, such as the 26 letters. Each class takes a turn as the positive one, and the metric is averaged over the classes.
