@@ -158,10 +158,10 @@ three_ways
 # | | [4 · Expected Test Utility](04_expected_test_utility.ipynb) | Can one case, with one probability, get two different decisions? | 55 |
 # | **Theory** | [5 · The precision counterexample](05_precision_counterexample.ipynb) | Can the best rule for the population fail on nearly every batch? | 55 |
 # | | [6 · Lipschitz bounds](06_lipschitz_bounds.ipynb) | How big must a batch be before PU and ETU agree? | 55 |
-# | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 50 |
+# | | [7 · Approximations](07_approximations.ipynb) | Must we sum over 2ⁿ outcomes? | 55 |
 # | **Practice** | [8 · Calibration](08_calibration.ipynb) | Does 0.8 mean 80%? | 55 |
 # | | [9 · Misspecification](09_misspecification.ipynb) | Can a model with unchanged AUC ruin ETU? | 55 |
-# | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 50 |
+# | | [10 · Real data](10_real_data.ipynb) | Does any of this matter on real data? | 55 |
 # | | [11 · Your own scores](11_your_own_scores.ipynb) | What should I do with my model? | 50 |
 # | **Days, tags and masks** | [12 · Days that differ](12_days_that_differ.ipynb) | Our days are large. Is a threshold enough? | 50 |
 # | | [13 · Tags](13_tags.ipynb) | Which tags does this picture get? | 50 |

@@ -15,7 +15,7 @@
 # more terms than there are atoms in the observable universe. The paper has a shortcut that takes one
 # pass through the batch. Its values are slightly wrong. Does that lead the team to wrong decisions?
 #
-# *About 50 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - write the paper's Algorithm 1, and its second-order correction;
 # - say how large the shortcut's error is, and when that error matters;

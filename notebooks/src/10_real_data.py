@@ -15,7 +15,7 @@
 # impressed. The team's model is an ordinary logistic regression on ordinary data. Is recalibrating it
 # worth a day's work? The paper ran that experiment on seven public data sets, and so shall we.
 #
-# *About 50 minutes.* Afterwards you can
+# *About 55 minutes.* Afterwards you can
 #
 # - compare two methods fairly, and tell a gain from the luck of the split;
 # - say when recalibration pays;
@@ -319,7 +319,7 @@ else:
 # One split's result usually lands within two standard deviations (s.d.) of the mean. So our **error bar** reaches 2 s.d. to each side of our mean. If the paper's value lies outside it, the luck of the split is unlikely to be the reason.
 
 # %% [markdown] tags=["not-in-deck"]
-# This bar shows how much *one split* varies. It is not the *standard error* of later lessons, written after ±, which shows how much a *mean* varies.
+# This bar shows how much *one split* varies. It is not the *standard error* of lessons 12 to 14, written after ±, which shows how much a *mean* varies.
 
 # %%
 sets = list(cells.dataset.unique())
