@@ -103,7 +103,8 @@ def test_no_message_shows_pythons_own_words_for_an_answer(number):
     for answer in whole, [0.2, ...], [[0.2, 0.7], [0.1, ...]], [[0.2], ...]:
         verdict = check(number, (lambda *_, a=answer: a) if find(number).cases else answer)
         assert verdict.status == "not yet"
-        assert ("`.labels` or `.k`" if answer is whole else "still a `...`") in verdict.message
+        if not find(number).judge:  # which may have words of its own for a wrong form
+            assert ("`.labels` or `.k`" if answer is whole else "still a `...`") in verdict.message
         assert not re.search(r"(?i)ellipsis|Decision\(|eta=", verdict.message)
 
 
@@ -112,6 +113,13 @@ def test_an_answer_of_the_wrong_form_is_met_in_the_lessons_words(number):
     for answer in "a", 0.5, [0.1, 0.2], [[0.1, 0.2], [0.3]], [[0.1, 0.2], [0.3, 7]]:
         assert not re.search(r"eta\b|y_true|shape|unpack|array", check(number, answer).message)
     assert "One value is 7" in check("4.4", [[0.1, 0.2], [0.3, 7]]).message
+
+
+def test_a_lecturers_judge_may_take_a_whole_result_and_its_errors_are_shown():
+    one_flag = Exercise(None, "Give a decision.", judge=lambda best: (best.k == 1, ""))
+    assert check(one_flag, etu.optimum([0.2, 0.7]))
+    assert "no attribute 'k'" in check(one_flag, 1).message
+    assert "still a `...`" in check("4.4", [[0.2, 0.7], [0.1, ...]]).message
 
 
 def test_a_wrong_result_is_shown_as_a_call_of_the_learners_function():

@@ -6,7 +6,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -80,8 +80,6 @@ class Verdict:
 
 
 _UNFILLED = Verdict("not attempted", "Put your answer in place of `...` and run the cell again.")
-_STILL_BLANK = "There is still a `...` to fill in."
-_PARTS = "labels", "k", "threshold", "utility", "probabilities"
 
 
 def check(exercise: str | Exercise, answer: Any) -> Verdict:
@@ -93,8 +91,6 @@ def check(exercise: str | Exercise, answer: Any) -> Verdict:
     expected = exercise if isinstance(exercise, Exercise) else find(exercise)
     if _is_blank(answer):
         return _UNFILLED
-    if slip := _whole_result(answer) or (expected.judge and _has_blank(answer) and _STILL_BLANK):
-        return Verdict("not yet", slip)
     if expected.judge:
         return _check_by(expected.judge, answer, expected.hint)
     if expected.cases:
@@ -120,7 +116,9 @@ def _check_by(judge: Callable[[Any], tuple[bool, str]], answer: Any, hint: str) 
     except Exception as error:  # an answer can be of the wrong form in any number of ways
         value = re.match(r"\w+\[.*?\] (is .*?\.)( |$)", str(error))  # as the library names one
         cause = f"One value {value[1]}" if value else "That is not in the form asked for."
-        return Verdict("not yet", f"{cause} {hint}")
+        if not getattr(judge, "__module__", "").startswith("etu_lab"):  # its author needs the error
+            cause = f"That answer could not be tried: {_code(str(error), quote=False)}"
+        return Verdict("not yet", _slip(answer) or f"{cause} {hint}")
     return Verdict("correct" if good else "not yet", message)
 
 
@@ -157,8 +155,6 @@ def _check_function(expected: Exercise, function: Any) -> Verdict:
         return Verdict("not yet", "Your function gives nothing back. Does it end with `return`?")
 
     for case, result in zip(expected.cases, results, strict=True):
-        if slip := _whole_result(result):
-            return Verdict("not yet", slip)
         right = _call(expected.answer, case)
         if not _same(result, right, tolerance):
             break
@@ -187,15 +183,14 @@ def _is_blank(answer: Any) -> bool:
     return answer is ... or answer is None
 
 
-def _has_blank(answer: Any) -> bool:
-    return any(map(_has_blank, answer)) if isinstance(answer, list | tuple) else answer is ...
-
-
-def _whole_result(answer: Any) -> str | None:
-    """Say so if the answer is all that a library call returned, such as `etu.optimum`'s."""
-    parts = [f"`.{part}`" for part in _PARTS if is_dataclass(answer) and hasattr(answer, part)]
-    ask = f"That is the library's whole result. Give only the part asked for: {' or '.join(parts)}."
-    return ask if parts else None
+def _slip(answer: Any) -> str | None:
+    """Say so if a `...` is left in the answer, or if it is all that a library call returned."""
+    if isinstance(answer, list | tuple):
+        return next(filter(None, map(_slip, answer)), None)
+    if is_dataclass(answer):
+        parts = " or ".join(f"`.{part.name}`" for part in fields(answer))
+        return f"Give only the part that is asked for: {parts}."
+    return "There is still a `...` to fill in." if answer is ... else None
 
 
 def _is_unfilled(function: Callable[..., Any]) -> bool:
@@ -225,8 +220,8 @@ def _numbers(value: Any) -> np.ndarray | None:
 
 def _near_miss(given: Any, right: Any, tolerance: float) -> str | None:
     """Say so if the thinking is right, and only the writing is not."""
-    if _has_blank(given):
-        return f"{_right_parts(given, right, tolerance)}{_STILL_BLANK}"
+    if slip := _slip(given):
+        return f"{_right_parts(given, right, tolerance)}{slip}"
     numbers, target = _numbers(given), _numbers(right)
     if numbers is None or target is None or numbers.shape != target.shape:
         return None
@@ -281,6 +276,8 @@ def _written(function: Callable[..., Any], case: tuple[Any, ...]) -> str:
 
 
 def _code(value: Any, quote: bool = True) -> str:
+    if is_dataclass(value):
+        return "the library's whole result"
     text = repr(_plain(value)).replace("Ellipsis", "...") if quote else value
     text = " ".join(text.replace("`", "'").split())
     return f"`{text[:160]}{'…' if len(text) > 160 else ''}`"
