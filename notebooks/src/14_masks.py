@@ -99,8 +99,8 @@ IMAGE = (1, 2)  # the axes that make up one batch: an image's rows and columns
 def segment(truth, noise):
     """Each pixel's probability of being ink."""
     images = truth + noise * grain.astype(float)
-    averages = [gaussian_filter(images, (0, width, width), mode="constant") for width in (1.2, 3.5)]
-    X = np.stack(averages, axis=-1)
+    widths = (0, 1.2, 1.2), (0, 3.5, 3.5)  # of the two averages, which stay within each image
+    X = np.stack([gaussian_filter(images, width, mode="constant") for width in widths], axis=-1)
     model = LogisticRegression(solver="newton-cholesky")
     model.fit(X[FIT].reshape(-1, 2), truth[FIT].ravel())
     return model.predict_proba(X.reshape(-1, 2))[:, 1].reshape(truth.shape).astype(np.float32)
