@@ -254,7 +254,7 @@ print(f"u = {u}, v = {v}, p = {p}:  ours {2 * u / (p + v)}, library {metrics.get
 # parallelogram, the **feasible region**.
 
 # %% [markdown] tags=["slide-more"]
-# In the figure, the white dots are two new days, of the same size and the same $p$. Pooling them gives the blue square, midway between.
+# In the next figure, the white dots are two new days, of the same size and the same $p$. Pooling them gives the blue square, midway between.
 
 
 # %%
@@ -404,7 +404,7 @@ for value in 1, 0:
 # - **The working team** flags 70% of the frauds and 10% of the honest cases.
 # - **The other team** flags nothing, ever.
 #
-# In the figure, each square is one day, shaded by its F1. A dot marks an empty day.
+# In the next figure, each square is one day, shaded by its F1. A dot marks an empty day.
 
 # %%
 rng = np.random.default_rng(0)

@@ -113,7 +113,7 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
 #
 # Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, whose chances of fraud are all equal: low on a *quiet* day, middling on a *murky* day, and high on a *busy* day.
 #
-# The figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
+# The next figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
 
 # %% tags=["talk"]
 grid = np.linspace(0.001, 0.999, 200)
@@ -223,7 +223,7 @@ neighbours
 #
 # A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Five cases allow only 32, so we can try them all.
 #
-# In the figure, each dot is a decision, in the column for its number of flags, $k$. Letters name the cases flagged by each column's best decision. The star is the best of all.
+# In the next figure, each dot is a decision, in the column for its number of flags, $k$. Letters name the cases flagged by each column's best decision. The star is the best of all.
 
 # %%
 decisions = outcomes = np.array(list(product([0, 1], repeat=5)))  # all 32 lists of 0s and 1s

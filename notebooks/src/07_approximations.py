@@ -407,7 +407,7 @@ for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
 #
 # The next batch has a thousand cases, and only one fraud is expected among them. The likeliest case has a chance of ½, and the chances shrink quickly down the list.
 #
-# The figure shows the three curves, and each approximation's error at every $k$. A marker shows where that error is largest. As in lesson 6, a bound of 1 or more is *vacuous*.
+# The next figure shows the three curves, and each approximation's error at every $k$. A marker shows where that error is largest. As in lesson 6, a bound of 1 or more is *vacuous*.
 
 
 # %%

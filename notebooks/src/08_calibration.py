@@ -538,7 +538,7 @@ def trees(name, leaf):
 leaf_sizes = [1, 5, 10, 20, 50]
 
 # %% [markdown] tags=["slide-more"]
-# In the figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be. Bins with fewer than 15 cases are not drawn.
+# In the next figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be. Bins with fewer than 15 cases are not drawn.
 
 # %% jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration

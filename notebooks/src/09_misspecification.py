@@ -242,8 +242,8 @@ for shift in -1, -2, -3:
 #
 # PU can also do without labels. It then *trusts the model*, and takes the threshold that would be best if the scores were true chances.
 
-# %% [markdown] notes="A wide band is noise. A band in the wrong place is bias." tags=["slide"]
-# The figure's left panel plots the actual F1 against the share of cases flagged. Each mark is the decision from one sample, and a shaded band shows how widely the marks spread.
+# %% [markdown]
+# The next figure's left panel plots the actual F1 against the share of cases flagged. Each mark is the decision from one sample, and a shaded band shows how widely the marks spread.
 #
 # The right panel shows each rule's regret, against the best that it could have done with the true chances. PU's regret is in pooled F1, and ETU's in the F1 of its batch.
 
@@ -283,7 +283,7 @@ def etu_runs(shift):
     return [etu_trials(n, shift) for n in sizes]
 
 
-# %% jupyter={"source_hidden": true}
+# %% jupyter={"source_hidden": true} notes="A wide band is noise. A band in the wrong place is bias."
 # Figure: each rule's decisions, and its regret against n
 figure, (left, right) = panels(2)
 cuts = np.linspace(1, 0, 500)
