@@ -743,7 +743,7 @@ check("9.2", answer)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Follow the first cell of the lesson: decide by `eta**3`, and value the decision by `eta`.
+# Follow the code under the first table: decide by `eta**3`, and value the decision by `eta`.
 #
 # </details>
 # <details><summary>Solution</summary>

@@ -250,7 +250,7 @@ giveaway
 #
 # </details>
 #
-# **If you decide for macro F1, check how often each tag is given.**
+# **If you maximise macro F1, check how often each tag is given.**
 
 # %% [markdown] notes="The model reads words, and never sees the picture." tags=["slide"]
 # ## Real tags
