@@ -225,7 +225,10 @@ def test_the_whole_job_on_real_flights(run, real_predictions):
     summer.to_csv("summer.csv", index=False)
     later.to_csv("later.csv", index=False)
     text = run("compare summer.csv --by day --forward --save rule.json")
-    assert "Use calibrated ETU" in text and text.count(" ties ") == 2 and "Warning" not in text
+    assert "Use calibrated ETU" in text and "loses" not in text and "Warning" not in text
+    tied = text.partition("It ties with")[2].partition("Each range")[0]
+    assert all(rival in tied for rival in ("daily cut", "top share", "near the top"))
+    assert "tuned PU" not in tied and "cut at 0.5" not in tied
     found = json.loads(run("decide rule.json later.csv --to out.csv --json"))
     assert (found["earned"], found["expected"]) == pytest.approx((0.186, 0.280), abs=0.001)
     assert "mean probability of 13.1%" in found["cautions"][0] and "shift" not in str(found)
