@@ -27,7 +27,7 @@ from PIL import Image
 
 from etu_lab._cli import main
 from etu_lab.teaching import Choice, Slider, _course, colors, explore, panels, steps
-from etu_lab.teaching._export import command, films, plan, slides, targets
+from etu_lab.teaching._export import command, documents, films, plan, slides, targets
 from etu_lab.teaching._export.maths import mathml
 from etu_lab.teaching._export.prose import Prose, plain
 from etu_lab.teaching._export.recorder import record
@@ -517,6 +517,50 @@ def test_a_lessons_tags_make_its_lecture():
     ]
     notes = [["Welcome."], ["Slowly.", "So it is."], ["Here is a figure.", "It moved."], []]
     assert dealt(cells, "notes") == notes
+
+
+TABLE = "| a | b |\n|--|--|\n| 1 | 2 |"
+
+
+def test_a_stated_heading_keeps_the_evidence_on_the_slide_and_the_paragraphs_in_the_notes():
+    fold = "<details><summary>Proof</summary>\n\n$$z$$\n\n</details>"
+    source = f"## Topic\nLong.\n\n{TABLE}\n\n{fold}\n\n$$x\n= y$$\n\nWith $x$.\n## Next\nLater."
+    cells = [
+        new_markdown_cell("# Title"),
+        new_markdown_cell(source, metadata={"heading": "A claim", "text": ["- One", "- Two"]}),
+        new_markdown_cell("All of it.", metadata={"heading": "Another", "tags": ["slide"]}),
+    ]
+    assert dealt(cells)[1:] == [
+        ["## A claim", "- One\n- Two", f"{TABLE}\n\n$$x\n= y$$"],
+        ["## Another", 2],
+    ]
+    _, [spoken], later = dealt(cells, "notes")
+    assert spoken.split() == f"Long. {fold} With $x$.".split()
+    assert later == ["Later."]
+
+
+def test_a_paragraph_about_a_figure_waits_for_that_figure():
+    film = nbformat.v4.new_output("display_data", {films.MIME: ""})
+    cells = [
+        new_markdown_cell("# Title"),
+        new_markdown_cell("Welcome."),
+        new_markdown_cell("The left panel.", metadata={"tags": ["notes-next"]}),
+        new_code_cell(outputs=[film], metadata={"heading": "It rises", "notes": "Vote."}),
+        new_markdown_cell("It rose."),
+    ]
+    assert dealt(cells) == [["# Title"], ["## It rises", 3]]
+    assert dealt(cells, "notes") == [["Welcome."], ["Vote.", "The left panel.", "It rose."]]
+
+
+@pytest.mark.parametrize(("tags", "has_code"), [([], False), (["slide"], True)])
+def test_a_computed_table_shows_its_code_only_if_tagged(tmp_path, tags, has_code):
+    table = nbformat.v4.new_output("display_data", {"text/markdown": TABLE})
+    cell = new_code_cell("tabulate", outputs=[table], metadata={"heading": "Two", "tags": tags})
+    notebook = nbformat.v4.new_notebook(cells=[new_markdown_cell("# Title"), cell])
+    deck = documents.Document(tmp_path / "a.ipynb", notebook, tmp_path / "a.html", True, 10**7)
+    html = documents.render(deck, [deck])
+    assert "<td>2</td>" in html and ">Two</h2>" in html
+    assert ("tabulate" in html) == has_code
 
 
 def test_a_formula_has_one_outer_row():

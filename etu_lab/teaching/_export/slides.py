@@ -1,16 +1,33 @@
-"""Deal a notebook's cells into slides."""
+"""Divide a notebook's cells into slides and their notes."""
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
 from etu_lab.teaching._export import films
 
-Part = tuple[
-    int, str | None
-]  # a cell's index, and the markdown to take if it is not the whole cell
 _HEADING = re.compile(r"^```.*?^```|^(#{1,6}) +([^\n]+)", re.M | re.S)  # code is passed over
+_FOLD = re.compile(r"<details\b.*?</details>", re.S)
+_MARKDOWN = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
+
+
+class Part(NamedTuple):
+    """A cell, by its place in the notebook, or some markdown that comes from it."""
+
+    cell: int
+    markdown: str | None = None
+
+
+class Section(NamedTuple):
+    """A heading and what follows it. Text above a cell's first heading has level 0."""
+
+    level: int
+    heading: str
+    body: str
 
 
 @dataclass
@@ -29,61 +46,150 @@ def tags(cell: NotebookNode) -> list[str]:
 
 
 def deal(cells: list[NotebookNode], title: str) -> list[Slide]:
-    """Follow the slide types, or where no cell has one that starts a slide, the tags."""
-    numbered = [
-        (index, cell)
-        for index, cell in enumerate(cells)
-        if kind(cell) != "skip" and not {"notebook-only", "not-in-deck"} & set(tags(cell))
-    ]
-    if not any(kind(cell) in ("slide", "subslide") for cell in cells):
-        return _lecture(numbered, title)
+    """Follow the slide types, or where no cell has one that starts a slide, make a lecture."""
+    kept = {index: cell for index, cell in enumerate(cells) if not _is_left_out(cell)}
+    if any(kind(cell) in ("slide", "subslide") for cell in cells):
+        return _by_slide_type(kept)
+    return _lecture(kept, title)
+
+
+def split_evidence(markdown: str) -> tuple[str, str]:
+    """Return the tables and displayed formulas that are not in a fold, and then all the rest."""
+    unfolded = _FOLD.sub(lambda fold: "\n" * fold[0].count("\n"), markdown)
+    lines = markdown.split("\n")
+    evidence = []
+    for token in _MARKDOWN.parse(unfolded):
+        if token.type in ("table_open", "math_block") and token.level == 0 and token.map:
+            start, end = token.map
+            evidence.append("\n".join(lines[start:end]))
+            lines[start:end] = [""] * (end - start)
+    return "\n\n".join(evidence), "\n".join(lines)
+
+
+def _is_left_out(cell: NotebookNode) -> bool:
+    return kind(cell) == "skip" or "notebook-only" in tags(cell) or "not-in-deck" in tags(cell)
+
+
+def _by_slide_type(cells: dict[int, NotebookNode]) -> list[Slide]:
     slides = [Slide()]
-    for index, cell in numbered:
+    for index, cell in cells.items():
         if kind(cell) in ("slide", "subslide"):
             slides.append(Slide())
         if kind(cell) == "notes":
-            slides[-1].notes.append((index, None))
+            slides[-1].notes.append(Part(index))
         elif cell.cell_type == "markdown" or cell.get("outputs"):
-            slides[-1].shown.append((index, None))
+            slides[-1].shown.append(Part(index))
     return [slide for slide in slides if slide.shown]
 
 
-def _lecture(cells: list[tuple[int, NotebookNode]], title: str) -> list[Slide]:
-    """Give a slide to each tagged cell and each explorer, with the prose around it as notes."""
-    tagged = any("slide" in tags(cell) for _, cell in cells)
-    slides, heading = [Slide([(0, f"# {title}")])], title
-    notes = slides[0].notes  # after a heading, prose waits in a list of its own for the next slide
-    for index, cell in cells:
-        sections = _sections(cell.source) if cell.cell_type == "markdown" else []
-        pictures = any("image/png" in out.get("data", {}) for out in cell.get("outputs", []))
-        own = [(index, cell.metadata.notes)] if cell.metadata.get("notes") else []
-        if index == cells[0][0] and sections and sections[0][0] == "#":
-            slides[0].shown += [
-                (index, f"### {t}") for marks, t, _ in sections[1:2] if marks == "###"
-            ]
-            heading = [title, *(text for marks, text, _ in sections if marks == "##")][-1]
-            notes += [*own, *((index, body) for _, _, body in sections)]
-        elif "slide" in tags(cell) or films.in_cell(cell) or (pictures and not tagged):
-            headed = bool(sections and sections[0][0])
-            heading, waiting = sections[0][1] if headed else heading, notes is not slides[-1].notes
-            body = cell.source.strip().partition("\n")[2] if headed else None
-            notes = own + (notes if waiting and not headed else [])
-            slides.append(Slide([(index, f"## {heading}"), (index, body)], notes))
+def _lecture(cells: dict[int, NotebookNode], title: str) -> list[Slide]:
+    """Give a slide to each marked cell and each explorer, with the prose around it as notes."""
+    lecture = _Lecture(title)
+    any_marked = any(_is_marked(cell) for cell in cells.values())
+    for index, cell in cells.items():
+        sections = _sections(cell)
+        is_title = index == min(cells) and sections and sections[0].level == 1
+        is_figure = films.in_cell(cell) or (_has_picture(cell) and not any_marked)
+        if is_title:
+            lecture.open(index, cell)
+        elif _is_marked(cell) or is_figure:
+            lecture.start_slide(index, cell)
         elif "slide-more" in tags(cell):
-            slides[-1].shown.append((index, None))
-            slides[-1].notes += own
+            lecture.continue_slide(index, cell)
         else:
-            for marks, text, body in sections:
-                if marks:
-                    heading, notes = text, []
-                if not heading.startswith("Exercise"):
-                    notes.append((index, body))
-    return slides
+            lecture.add_notes(index, sections, for_next="notes-next" in tags(cell))
+    return lecture.slides
 
 
-def _sections(markdown: str) -> list[tuple[str, str, str]]:
-    """Split at the headings, into the marks and the text of each, and what follows it."""
-    found = [match for match in _HEADING.finditer(markdown) if match[1]]
-    first, *ends = [*(match.start() for match in found), len(markdown)]
-    rest = [(m[1], m[2], markdown[m.end() : end]) for m, end in zip(found, ends, strict=True)]
-    return [("", "", markdown[:first]), *rest] if markdown[:first].strip() else rest
+class _Lecture:
+    """The slides so far, as a notebook is read from the top."""
+
+    def __init__(self, title: str) -> None:
+        self.slides = [Slide(shown=[Part(0, f"# {title}")])]
+        self._heading = title  # the nearest above
+        self._waiting: list[Part] | None = None  # notes for the next slide, once those have begun
+
+    def open(self, index: int, cell: NotebookNode) -> None:
+        """Fill in the title slide."""
+        slide, sections = self.slides[0], _sections(cell)
+        if len(sections) > 1 and sections[1].level == 3:
+            slide.shown.append(Part(index, f"### {sections[1].heading}"))
+        slide.shown += _stated(index, cell, "text")
+        slide.notes += _stated(index, cell, "notes")
+        for section in sections:
+            slide.notes.append(Part(index, section.body))
+            if section.level == 2:
+                self._heading = section.heading
+
+    def start_slide(self, index: int, cell: NotebookNode) -> None:
+        sections = _sections(cell)
+        has_own_heading = bool(sections) and sections[0].level > 0
+        if has_own_heading:
+            self._heading = sections[0].heading
+            self._waiting = None  # those notes belong to a section that has no slide
+        heading = cell.metadata.get("heading") or self._heading
+        slide = Slide(
+            shown=[Part(index, f"## {heading}"), *_stated(index, cell, "text")],
+            notes=[*_stated(index, cell, "notes"), *(self._waiting or [])],
+        )
+        self.slides.append(slide)
+        self._waiting = None
+
+        if sections and "slide" not in tags(cell):
+            evidence, paragraphs = split_evidence(sections[0].body)
+            slide.shown.append(Part(index, evidence))
+            slide.notes.append(Part(index, paragraphs))
+            self.add_notes(index, sections[1:])
+        elif has_own_heading:
+            _, _, below_heading = cell.source.strip().partition("\n")
+            slide.shown.append(Part(index, below_heading))
+        else:
+            slide.shown.append(Part(index))
+
+    def continue_slide(self, index: int, cell: NotebookNode) -> None:
+        self.slides[-1].shown += [*_stated(index, cell, "text"), Part(index)]
+        self.slides[-1].notes += _stated(index, cell, "notes")
+
+    def add_notes(self, index: int, sections: list[Section], for_next: bool = False) -> None:
+        """Give prose to the last slide, or from a heading onwards to the next."""
+        if for_next and self._waiting is None:
+            self._waiting = []
+        for section in sections:
+            if section.level:
+                self._heading = section.heading
+                self._waiting = []
+            if not self._heading.startswith("Exercise"):
+                notes = self.slides[-1].notes if self._waiting is None else self._waiting
+                notes.append(Part(index, section.body))
+
+
+def _is_marked(cell: NotebookNode) -> bool:
+    return "slide" in tags(cell) or bool(cell.metadata.get("heading"))
+
+
+def _has_picture(cell: NotebookNode) -> bool:
+    return any("image/png" in output.get("data", {}) for output in cell.get("outputs", []))
+
+
+def _stated(index: int, cell: NotebookNode, key: str) -> list[Part]:
+    """Return the markdown that the cell's metadata has under `key`: a string, or a list of lines."""
+    value = cell.metadata.get(key)
+    if not value:
+        return []
+    lines = value if isinstance(value, list) else [value]
+    return [Part(index, "\n".join(map(str, lines)))]
+
+
+def _sections(cell: NotebookNode) -> list[Section]:
+    """Split a cell of prose at its headings. A cell of code has no sections."""
+    if cell.cell_type != "markdown":
+        return []
+    headings = [match for match in _HEADING.finditer(cell.source) if match[1]]
+    first, *ends = [*(match.start() for match in headings), len(cell.source)]
+    sections = []
+    if cell.source[:first].strip():
+        sections.append(Section(level=0, heading="", body=cell.source[:first]))
+    for match, end in zip(headings, ends, strict=True):
+        body = cell.source[match.end() : end]
+        sections.append(Section(level=len(match[1]), heading=match[2], body=body))
+    return sections
