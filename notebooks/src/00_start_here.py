@@ -6,17 +6,18 @@
 #     name: python3
 # ---
 
-# %% [markdown]
+# %% [markdown] notes="A team must flag or pass each payment, and a model has scored them for fraud. Ask who flags the scores above 0.5, and who tunes that threshold."
 # # Start here
 #
 # ### I have a model's scores, and I am judged by F1. Which cases do I call positive?
-#
+
+# %% [markdown] tags=["notes-next"]
 # Each bar is a payment that may be fraud, and coloured bars are flagged. Three rules decide the same ten cases, and a higher F1 is better. **Drag the tallest bar.**
 
 # %% [markdown] tags=["notebook-only"]
 # First choose **Run ▸ Run All Cells** to wake the sliders. A preview, such as GitHub's, shows still pictures.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="On a quiet day, the threshold 0.5 catches nothing" jupyter={"source_hidden": true} notes="The next slides say what PU, ETU and F1 are. For now, higher is better." text="Three rules decide the same ten payments. Coloured bars are flagged."
 # Figure: one batch, three ways to decide
 import numpy as np
 
@@ -85,7 +86,7 @@ three_ways
 # **On a quiet day the usual threshold catches nothing, and ETU does best.** On a busy day the three rules nearly tie.
 # The first two use a fixed threshold, but ETU has none: on **A very quiet day** it flags a case at 0.15, and on **A very busy day** it passes one at 0.37.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The best rule depends on how you are judged" notes="Ask the room which of the two describes their own work." text=["| you are judged | the rule | its name |", "|:--|:--|:--|", "| once, on very many cases | one threshold for all | **Population Utility** (PU) |", "| batch by batch | choose how many to flag in each | **Expected Test Utility** (ETU) |"]
 # ## Two right answers
 #
 # Most software calls a case positive if its score is above 0.5, and that is rarely the best you can do. The best rule depends on how you are judged.
@@ -102,7 +103,7 @@ three_ways
 # ETU Lab is a short course on both answers: how they work, when they differ, and what to do with your own model.
 # You need some Python and a little probability. Parts of lesson 7 also use calculus.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="F1 rewards catches and punishes false alarms" text=["$$F_1 = \\frac{2 \\times \\text{frauds caught}}{\\text{cases flagged} + \\text{frauds in all}}$$", "", "It runs from 0 to 1. With no fraud and no flags, it scores 0."]
 # All through the course you work with a team that must *flag* or *pass* each payment. Its *utility*, the mark that it gets, is **F1**.
 # That runs from 0 to 1, rewards catching fraud and punishes false alarms:
 #
@@ -110,7 +111,7 @@ three_ways
 #
 # With no fraud and no flags that is 0/0, which scores 0, as in scikit-learn.
 
-# %% [markdown]
+# %% [markdown] heading="ETU can flag cases that do not reach 0.5" text=["It chooses the flags with the highest **expected F1**.", "", "| chance of fraud | 0.45 | 0.4 | 0.3 | 0.05 |", "|:--|:-:|:-:|:-:|:-:|", "| the threshold 0.5 | pass | pass | pass | pass |", "| ETU | **flag** | **flag** | **flag** | pass |"]
 # We cannot know today's F1 before we know which cases are fraud, but we can work out its average over everything that might happen.
 # That average is the **expected F1**, and ETU chooses the flags that make it highest. Here it flags three of four cases, though none reaches 0.5.
 
@@ -118,11 +119,12 @@ three_ways
 today = [0.45, 0.4, 0.3, 0.05]  # each case's probability of being fraud
 etu.optimum(today).labels  # 1 is flag, and 0 is pass
 
-# %% [markdown]
+# %% [markdown] heading="ETU does not win everywhere" text=["| the course's data | ETU against one tuned threshold |", "|:--|:--|", "| delayed flights, day by day | a little higher, but simple rules tie it |", "| tags, icon by icon | a little higher, but simple rules tie or beat it |", "| simulated images | mostly a tie |"]
 # ETU does not win everywhere. It can pay when batches are small or unlike each other. On this course's real data,
 # delayed flights and tagged icons, it scores a little higher than one tuned threshold, but simple rules tie or beat it. On simulated images it mostly ties a threshold.
 # ETU has nothing to tune, but it trusts your model's probabilities, and it can lose when they are wrong.
-#
+
+# %% [markdown] heading="Two paths lead through the course" text=["| path | for | lessons |", "|:--|:--|:--|", "| practice | a model of your own | 1 to 4, 8, 9, 11, 12 |", "| | with tags, or masks | add 13, or 14 |", "| theory | following the paper | 1 to 7, 9, 10 |"]
 # ## The lessons
 #
 # Each lesson starts from a question, and runs on its own with no network. There are two paths through them.
@@ -156,7 +158,8 @@ etu.optimum(today).labels  # 1 is flag, and 0 is pass
 # - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).
 # - **Just the answer?** [Which rule should I use?](which_rule.ipynb) is one page, with code to paste.
 # - **A word or a source to look up?** See the [glossary](glossary.ipynb) and the [reading list](reading.ipynb).
-#
+
+# %% [markdown]
 # ## How the lessons work
 #
 # A figure with controls is an **explorer**. Most explorers first ask for your guess. You can skip the question, but you will remember the answer better if you guess.
@@ -205,13 +208,13 @@ check("0.1", answer)
 #
 # If a notebook ever gets into a muddle, choose **Run ▸ Restart Kernel and Run All Cells**. Your edits stay.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## Make your own explorer
 #
 # For later, when you have a question of your own: `explore` puts sliders on any function that draws. This one
 # shows how F1 depends on precision and recall, which lesson 1 introduces.
 
-# %%
+# %% tags=["not-in-deck"]
 from etu_lab.teaching import Slider, explore, panels, steps
 
 figure, ax = panels(height=2.4)
@@ -233,7 +236,7 @@ explore(
     alt="F1 against recall. The curve levels off when precision is low.",
 )
 
-# %% [markdown]
+# %% [markdown] heading="Remember" notes="Close on the question that the course keeps asking: how are you judged? Then credit the sources." text=["1. The threshold 0.5 is rarely the best for F1.", "2. Judged once, on many cases: tune one threshold (PU).", "3. Judged batch by batch: ETU can pay, if the probabilities are right."]
 # ## Sources
 #
 # You need not read any of these first. Where what we compute differs from them, the lesson says so. The [reading list](reading.ipynb) has more.

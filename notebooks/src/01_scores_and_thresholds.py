@@ -40,7 +40,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Before the next slide, have the room count the frauds caught, the frauds missed and the false alarms." tags=["slide"]
+# %% [markdown] heading="A threshold turns scores into decisions" notes="Before the next slide, have the room count the frauds caught, the frauds missed and the false alarms." text="Ten payments. At the threshold 0.5, you **flag** A and B, and **pass** the rest."
 # ## Ten cases, by hand
 #
 # Here are ten cases, each with the model's score and its **label**: the truth, as it later came out. A fraud is a *positive*, and an honest case a *negative*.
@@ -52,7 +52,7 @@ from etu_lab.teaching import (
 #
 # Pick a **threshold**, and flag every case that scores at least that much. At 0.5 you flag A and B.
 
-# %% [markdown] notes="A is caught, B is a false alarm, and C and D are missed. The other six are cleared." tags=["slide"]
+# %% [markdown] heading="Each decision lands in one of four cells" notes="A is caught, B is a false alarm, and C and D are missed. The other six are cleared." text="The **confusion matrix** of the ten cases, at the threshold 0.5"
 # Each case now falls into one of four cells, which make up the **confusion matrix**:
 #
 # | | fraud | honest |
@@ -60,7 +60,7 @@ from etu_lab.teaching import (
 # | **flagged** | TP = 1: caught, or *true positive* | FP = 1: false alarm, or *false positive* |
 # | **passed** | FN = 2: missed, or *false negative* | TN = 6: cleared, or *true negative* |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A metric turns four counts into one number" notes="Have the room work out the last column from the confusion matrix."
 # A **metric** boils the four counts down to one number.
 #
 # | metric | it asks | formula | here |
@@ -93,10 +93,10 @@ def f1_score(y, flags):
 print(*outcomes(ten_labels, ten_scores >= 0.5))
 print("F1 is", f1_score(ten_labels, ten_scores >= 0.5))
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # Here the threshold is lowered to 0.35, which catches C and D too. Drag the line: no threshold does better.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="On these ten cases, 0.35 beats 0.5" jupyter={"source_hidden": true}
 # Figure: the ten cases, and the fraction for F1
 figure, (left, right) = panels(2, widths=[3, 2], height=3)
 left.set(title="Ten cases, with the frauds in green", ylabel="Score", yticks=[0, 0.5, 1])
@@ -170,7 +170,7 @@ check("1.1", [its_accuracy, its_f1])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Real fraud is far rarer than 3 cases in 10" text=["$$\\text{prevalence} = \\frac{\\text{frauds}}{\\text{cases}}$$", "", "We simulate a model at a prevalence of 1%.", "", "Its scores are true probabilities."]
 # ## When fraud is rare
 #
 # Real fraud is far rarer than 3 cases in 10. The share of cases that are positive is called the **prevalence**.
@@ -178,7 +178,7 @@ check("1.1", [its_accuracy, its_f1])
 # To see what the prevalence does, we simulate a model that ranks cases equally well at any prevalence. Its scores are
 # true probabilities: of the cases that it scores 0.2, one in five is fraud.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The left panel shows 1,000 typical cases. Its counts are rounded, so catching 1% of ten frauds shows as 0 caught.
 # The right panel shows the exact accuracy and F1 at each prevalence.
 
@@ -196,7 +196,7 @@ def verdicts(threshold):
     return caught, flagged, 1 - mistakes, 2 * caught / (flagged + frauds)
 
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="Here a lower threshold costs accuracy, and lifts F1" jupyter={"source_hidden": true} tags=["talk"]
 # Figure: a thousand cases, with their accuracy and F1
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 
@@ -234,7 +234,7 @@ def draw_crowd(left, right, percent, threshold):
     marks.label(right, 0.55, by_f1[2] + 0.09, "F1", colors.OTHER, size=14)
     recall = f"{u[now] / p:.0%}" if u[now] / p >= 0.005 else "under 1%"
     return (
-        f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall}** of the fraud, "
+        f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall} of the fraud**, "
         f"for an F1 of {by_f1[now]:.2f}."
     )
 
@@ -273,11 +273,11 @@ accuracy_lies
 #
 # </details>
 
-# %% [markdown] notes="Go back to the vendor's claim. Ask the room what they would now want to know: how rare is the fraud, and how much of it is caught?" tags=["slide"]
+# %% [markdown] heading="Flagging nothing is 99% accurate too" notes="Go back to the vendor's claim. Ask the room what they would now want to know: how rare is the fraud, and how much of it is caught?" text=["| with 1% fraud | accuracy | F1 |", "|:--|:-:|:-:|", "| the model, at the threshold 0.5 | 99% | 0.02 |", "| flag nothing | 99% | 0 |"]
 # > **The misconception: "99% accurate means good."** First ask how accurate it would be to flag nothing. If
 # > 1% of cases are fraud, flagging nothing is 99% accurate too.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Each kind of model scores in its own way" text=["All four learn from 80 payments, by amount and distance from home.", "", "| model | a case's score comes from |", "|:--|:--|", "| logistic regression | its distance from a straight boundary |", "| decision tree | the share of fraud in its box |", "| nearest neighbours | the share of fraud in the five closest cases |", "| naive Bayes | bell curves for frauds and for honest cases |"]
 # ## Where scores come from
 #
 # A model learns from past cases' labels and **features**, such as the amount paid. Picture each case as a point, one axis per feature.
@@ -332,12 +332,12 @@ def four_scores(cases):
     return by_logistic, by_tree, by_nearest, by_bayes
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The star is a new payment, and the number above each panel is that model's score for it. Purple lines show what the model
 # uses: the distance to the boundary, the box, the five closest cases, or the distances to the centres of the bell curves. The black rings outline those bell curves.
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Far from past cases, the four models disagree" jupyter={"source_hidden": true}
 # Figure: four models score one new case
 def consulted(case):
     """What three of the models look at: the line's nearest point, the box, and the neighbours."""
@@ -426,7 +426,7 @@ four_models
 #
 # </details>
 
-# %% [markdown] notes="No score reaches 0.5, so the usual threshold flags nothing. The next slide tries lower thresholds." tags=["slide"]
+# %% [markdown] heading="A cautious model can flag nothing at all" notes="No score reaches 0.5, so the usual threshold flags nothing. The next slide tries lower thresholds." text=["Handwritten digits: the eights are our \u201cfrauds\u201d.", "", "| test images | eights | flagged at the threshold 0.5 |", "|:-:|:-:|:-:|", "| 899 | 87 | **0** |"]
 # ## A real model that flags nothing
 #
 # Now for real data. Each case is an image of a handwritten digit, and the positives, our "frauds", are the eights. We train a logistic regression on half
@@ -460,7 +460,7 @@ thresholds = steps(0.02, 0.5, 0.005)
 digit_f1 = np.array([f1.score(y, scores >= t) for t in thresholds])
 digit_accuracy = np.array([accuracy.score(y, scores >= t) for t in thresholds])
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The best threshold still misses about a quarter" jupyter={"source_hidden": true}
 # Figure: the scores of the digits, and a threshold
 heights = np.random.default_rng(0).uniform(-0.33, 0.33, len(y)) + y
 
@@ -531,7 +531,7 @@ print(f"threshold {best.threshold:.3f}, F1 {best.utility:.2f}")
 # The model went from useless to useful with no retraining. The tuned F1 is a little too high, though, because we measured it on the very images
 # that chose the threshold. Lesson 3 comes back to that.
 
-# %% [markdown] notes="Ask who has a fixed number of reviews, beds or phone calls to hand out. For them the ranking is all that matters." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Four views of one ranking
 #
 # Often the threshold is not yours to choose. If the team has time for 60 reviews, it takes the 60 highest
@@ -540,7 +540,7 @@ print(f"threshold {best.threshold:.3f}, F1 {best.utility:.2f}")
 #
 # So sort the cases by score, and count the frauds among the top $k$, for every number of reviews $k$.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="One ranking gives four curves" notes="Ask who has a fixed number of reviews, beds or phone calls to hand out. For them the ranking is all that matters." text=["Review the $k$ highest scores, for every $k$.", "", "| curve | it shows |", "|:--|:--|", "| ROC | recall against the share of honest cases flagged |", "| precision\u2013recall | precision against recall |", "| lift | how many times more fraud than at random |", "| profit | 5 for each catch, less 1 for each review |"]
 # Four well-known curves are drawn from those counts. Each has one point for each $k$, and so for each threshold.
 #
 # - **ROC** (receiver operating characteristic): recall against the *false positive rate*, the share of honest cases that are flagged.
@@ -562,10 +562,10 @@ def profit_of(worth):
     return worth * tp - k  # each review costs 1
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # For the digits, a "fraud" is an eight. A caught fraud is worth 5 to begin with. In the first three panels, the dotted line shows what a random ranking would get.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="When a catch is worth less, fewer reviews pay" jupyter={"source_hidden": true} notes="Some reviews still pay because this model's scores are too low: its highest-scoring cases are mostly eights."
 # Figure: ROC, precision–recall, lift and profit
 figure, (roc_ax, pr_ax, lift_ax, profit_ax) = panels(4, height=3.1)
 unit = {"xlim": (-0.04, 1.04), "ylim": (0, 1.05), "yticks": [0, 0.5, 1]}
@@ -636,7 +636,8 @@ four_views
 # false alarms. Honest cases are so common that a small share of them outnumbers all the frauds.
 #
 # </details>
-#
+
+# %% [markdown] heading="AUC judges the ranking, not the threshold" text=["$$\\text{AUC} = P(\\text{a fraud outscores an honest case})$$", "", "It is the area under the ROC curve.", "", "The model that flagged nothing has an AUC of **0.969**."]
 # The area under the ROC curve, **AUC**, is the chance that a random fraud outscores a random honest case.
 # A random ranking gets 0.5 and a perfect one gets 1. AUC ignores the threshold, so it is high even for our model that flagged nothing.
 
@@ -741,7 +742,7 @@ check("1.4", [first, second])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. A classifier is a score and a threshold. Choose the threshold yourself.", "2. When positives are rare, compare accuracy with flagging nothing.", "3. To choose a threshold, you need costs or a metric."]
 # ## Remember
 #
 # 1. A classifier is a score and a threshold. Keep the scores, and choose the threshold yourself.

@@ -43,7 +43,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Ask which of the two numbers they would put in the report." tags=["slide"]
+# %% [markdown] heading="The same decisions earn two different F1s" notes="Ask which of the two numbers they would put in the report." text="Ten cases a day. F1 = 2 TP / (flagged + frauds)"
 # ## Two days, by hand
 #
 # Ten cases arrive each day. On Monday there is one fraud, and the team flags just that one. On Tuesday it
@@ -70,16 +70,17 @@ for metric in metrics.get("f1"), metrics.get("accuracy"):
     pooled = metric.score(labels.ravel(), flags.ravel())
     print(f"{metric.name:>8}:  mean {mean:.3f}  pooled {pooled:.3f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Pooling weighs each day by its denominator" text=["A day's weight is flagged + frauds: 2 for Monday, 8 for Tuesday.", "", "$$\\text{pooled F1} = \\frac{2 \\times \\text{Monday's F1} + 8 \\times \\text{Tuesday's F1}}{2 + 8}$$", "", "The **gap** is the difference between the pooled F1 and the mean."]
 # ### Why mean and pooled differ
 #
 # The pooled F1 is an average of the days too, but a *weighted* one. Each day's weight is the denominator of its F1, flagged + frauds. That is 2 for Monday and 8 for Tuesday:
 #
 # $$\text{pooled F1} = \frac{2 + 2}{2 + 8} = \frac{2 \times \text{Monday's F1} + 8 \times \text{Tuesday's F1}}{2 + 8}.$$
-#
+
+# %% [markdown] tags=["notes-next"]
 # Picture the two weights on a beam, each placed at its day's F1. The pooled F1 is where the beam balances. The mean is always halfway between the days. We call the difference between the pooled value and the mean the **gap**.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The same holds for other ratios of counts, such as accuracy, or **Jaccard**, which is TP / (TP + FP + FN). In the figure you can give Monday more frauds, all of them caught.
 
 # %%
@@ -95,7 +96,7 @@ def score_two_days(caught, metric):
     return counts, tops / weights, weights, tops.sum() / weights.sum()
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The pooled F1 leans towards the heavier day" jupyter={"source_hidden": true}
 # Figure: two days on a balance
 kinds = {
     "caught": {"marker": "o", "color": colors.POSITIVE, "ms": 15, "mew": 0},
@@ -187,12 +188,12 @@ two_days
 # happens on them, and there is no gap. Accuracy is **decomposable**: it is an average over the cases, of 1 for a right decision and 0 for a wrong one.
 # F1 and Jaccard cannot be written as such an average.
 
-# %% [markdown] notes="Repeat Monday and Tuesday for a whole year, and neither the mean nor the pooled F1 moves at all." tags=["slide"]
+# %% [markdown] heading="More days do not close the gap" notes="Repeat Monday and Tuesday for a whole year, and neither the mean nor the pooled F1 moves at all." text=["| Monday and Tuesday, as at first | mean F1 | pooled F1 |", "|:--|:-:|:-:|", "| once | 0.625 | 0.4 |", "| repeated all year | 0.625 | 0.4 |"]
 # > **The misconception: "average enough daily F1 values and you get the overall F1."** More days make
 # > the mean and the pooled F1 steadier, but they settle on different values. The same can happen when a data set is split into
 # > parts and their F1 values are averaged, as in *cross-validation* ([Forman and Scholz, 2010](reading.ipynb)).
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Three shares fix the whole confusion matrix" notes="Have the room check the last column against Tuesday's counts."
 # ## Three numbers are enough
 #
 # To compare metrics we need a common language. Divide the four counts by the number of cases, $n$. They
@@ -208,13 +209,13 @@ two_days
 # You cannot change $p$. You choose $v$, and a better ranking gives a larger $u$. The rest of the confusion matrix follows: the share of false alarms is $v - u$,
 # of misses $p - u$, and of true negatives $1 - v - p + u$.
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown]
 # So every metric of the confusion matrix is a function $\Phi(u, v, p)$ ("phi").
 
 # %% [markdown] tags=["not-in-deck"]
 # The next two tables are for looking up. Most of the course needs only F1.
 
-# %% [markdown] notes="Most of the course needs only F1. Have the room check its formula against Tuesday." tags=["slide"]
+# %% [markdown] heading="Each metric is a function of the three shares" notes="Most of the course needs only F1. Have the room check its formula against Tuesday."
 # | metric | $\Phi(u, v, p)$ |
 # |:--|:--|
 # | accuracy | $1 + 2u - v - p$ |
@@ -223,7 +224,7 @@ two_days
 # | F1 | $2u / (p + v)$ |
 # | Jaccard | $u / (p + v - u)$ |
 
-# %% [markdown] notes="These are for reference. F2 and balanced accuracy come back in the next two lessons." tags=["slide"]
+# %% [markdown] heading="Other metrics weigh the mistakes differently" notes="These are for reference. F2 and balanced accuracy come back in the next two lessons."
 # | metric | $\Phi(u, v, p)$ |
 # |:--|:--|
 # | $F_\beta$, which favours recall if $\beta > 1$ (F2 has $\beta = 2$) | $(1 + \beta^2) u / (\beta^2 p + v)$ |
@@ -272,7 +273,7 @@ check("2.1", [u, v, p])
 #
 # </details>
 
-# %% [markdown] notes="Ask the room for the four corners before the next slide: flag nothing, flag everything, flag just the frauds, and flag just the honest cases." tags=["slide"]
+# %% [markdown] heading="Only some pairs of shares can happen" notes="Ask the room for the four corners before the next slide: flag nothing, flag everything, flag just the frauds, and flag just the honest cases." text=["Fix $p$. Each way to flag a day is a point $(v, u)$, with", "", "$$0 \\le u \\le p, \\qquad 0 \\le v - u \\le 1 - p$$", "", "Shade each point by its metric, and you have the metric's **map**."]
 # ## A metric is a map
 #
 # Fix $p$. Each way to flag a day's cases is then a point, with $v$ across and $u$ up. Shade each point by its value of the metric, and you have the metric's map.
@@ -280,7 +281,7 @@ check("2.1", [u, v, p])
 # Not every point can happen. You cannot catch more frauds than you flag, or than there are, and the false alarms cannot outnumber the honest cases. The possible points form a
 # parallelogram, the **feasible region**.
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown] tags=["notes-next"]
 # In the next figure, the white dots are two new days, of the same size and the same $p$. Pooling them gives the blue square, midway between.
 
 
@@ -304,7 +305,7 @@ def two_days_on(metric, p):
     return u, v, metrics.get(metric)(u, v, p)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Recall has no gap, on days of equal size and p" jupyter={"source_hidden": true}
 # Figure: two metrics over the feasible region
 mapped = {name: name.lower() for name in ["F1", "F2", "Jaccard", "Precision", "Recall"]}
 mapped |= {"Balanced accuracy": "am", "G-mean": "gmean", "The paper's “AUC” (a loss)": "auc"}
@@ -409,7 +410,7 @@ metric_maps
 #
 # </details>
 
-# %% [markdown] notes="Take a vote: should a day with nothing to find, and no false alarm, score 1 or 0?" tags=["slide"]
+# %% [markdown] heading="On an empty day, F1 is 0/0" notes="Ask the room: should a day with nothing to find, and no false alarm, score 1 or 0?" text=["No fraud, and no flags:", "", "$$F_1 = \\frac{2 \\times 0}{0 + 0}$$", "", "This course scores it **0**, as scikit-learn does. Some contests score it **1**."]
 # ## The empty day
 #
 # On a day with no fraud and no flags, F1 is 0/0. Call that an **empty day**. Mathematics gives 0/0 no value, so someone must choose one.
@@ -422,12 +423,13 @@ f1_if_empty = {value: metrics.get("f1", zero_division=value) for value in (0, 1)
 for value in 0, 1:
     print(f"zero_division={value}:  F1 is {f1_if_empty[value].score([0, 0, 0], [0, 0, 0])}")
 
-# %% [markdown] notes="The team that flags nothing never catches a fraud, so its pooled F1 is 0. Can it ever have the higher mean?" tags=["slide"]
+# %% [markdown] heading="Only one of these two teams catches fraud" notes="The team that flags nothing never catches a fraud, so its pooled F1 is 0. Can it ever have the higher mean?" text=["We simulate 52 weeks, with 5% fraud.", "", "| | frauds flagged | honest cases flagged |", "|:--|:-:|:-:|", "| the working team | 70% | 10% |", "| the team that flags nothing | none | none |"]
 # Does the choice matter? We simulate 52 weeks in which 5% of cases are fraud, and compare two teams.
 #
 # - **The working team** flags 70% of the frauds and 10% of the honest cases.
 # - **The other team** flags nothing, ever.
-#
+
+# %% [markdown] tags=["notes-next"]
 # In the next figure, each square is one day, shaded by its F1. A dot marks an empty day.
 
 # %%
@@ -447,7 +449,7 @@ def is_empty(flags, n):
     return ~(fraud | flags)[:, :n].any(axis=1)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="If 0/0 scores 1, flagging nothing wins small days" jupyter={"source_hidden": true}
 # Figure: a year of daily F1, for two teams
 row, column = np.divmod(np.arange(364), 28)
 
@@ -509,13 +511,13 @@ empty_days
 #
 # </details>
 
-# %% [markdown] notes="Neither choice is neutral. Ask which of the two would do more harm in their own work." tags=["slide"]
+# %% [markdown] heading="Each score for 0/0 rewards something" notes="Neither choice is neutral. Ask which of the two would do more harm in their own work." text=["| an empty day scores | then it pays to |", "|:-:|:--|", "| 1 | flag nothing, when a day is likely to hold no fraud |", "| 0 | flag something in every batch |"]
 # Each choice rewards something.
 #
 # - **Under 1, flagging nothing pays** whenever a day is likely to hold no fraud.
 # - **Under 0, it pays to flag something in every batch.** Flagging nothing never scores, and false alarms on a day with no fraud cost nothing. So count the flags as well as the F1.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## A metric of your own
 #
 # Any function of $(u, v, p)$ will do. Suppose that a missed fraud is five times as bad as a false alarm:
@@ -530,10 +532,10 @@ def cost_weighted(u, v, p):
 mine = metrics.Metric(cost_weighted)
 print(f"Tuesday scores {mine.score(labels[1], flags[1]):.1f}")
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # A metric need not lie between 0 and 1. You can use your own wherever the library takes one. This one is linear, so between days of equal size it has no gap.
 
-# %% [markdown] notes="The annual report wants the first, and the daily dashboard the second. Ask the room which one their own work is judged by." tags=["slide"]
+# %% [markdown] heading="\u201cMaximise F1\u201d can mean two things" notes="The annual report wants the first, and the daily dashboard the second. Ask the room which one their own work is judged by." text=["| maximise | as in | that is |", "|:--|:--|:--|", "| the **pooled** F1 | the annual report | Population Utility (PU) |", "| the **mean** F1 | the daily dashboard | Expected Test Utility (ETU) |"]
 # ## Two ways to maximise F1
 #
 # When a metric has a gap, "maximise it" can mean two things, and they are the two halves of this course. (*Utility* is another word for the value of the metric.)
@@ -628,7 +630,7 @@ check("2.4", [team_a, team_b])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. Mean F1 and pooled F1 can differ. Say which you report.", "2. Every metric here is a function $\\Phi(u, v, p)$.", "3. In small batches, the score for 0/0 can decide who wins."]
 # ## Remember
 #
 # 1. For a ratio such as F1, the mean over days can differ from the value of the pooled counts. Say which one you report.

@@ -40,7 +40,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Take a vote on the doubtful cases before the next slide." tags=["slide"]
+# %% [markdown] heading="Doubtful cases hold half of the fraud" notes="Ask the room: would you flag the doubtful cases?" text="$\\eta$ is a case's true chance of fraud. In every 1,000 cases:"
 # ## Three kinds of case, by hand
 #
 # Write $\eta$ ("eta") for a case's true chance of being fraud, given all that the model can see. Suppose
@@ -52,7 +52,7 @@ from etu_lab.teaching import (
 # | doubtful | 300 | 0.3 | 90 |
 # | ordinary | 600 | 0.05 | 30 |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="F1 and accuracy choose different rules" text="F1 = 2 TP / (flagged + frauds), with 180 frauds"
 # That makes 180 frauds. A year holds so many cases that luck averages out, so we can score a rule on these
 # average counts, with $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
 #
@@ -63,7 +63,7 @@ from etu_lab.teaching import (
 # | suspicious and doubtful | 400 | 150 | 300/580 = **0.52** | 0.72 |
 # | everything | 1,000 | 180 | 360/1180 = 0.31 | 0.18 |
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # Accuracy is highest at the threshold 0.5. F1 is highest if you flag the doubtful cases too, though 7 in 10 of them are honest. Drag the threshold to check each row.
 
 # %%
@@ -77,7 +77,7 @@ def shares(threshold):
     return np.array([frauds[flagged].sum(), mass[flagged].sum(), frauds.sum()])
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Flagging the doubtful cases raises F1" jupyter={"source_hidden": true}
 # Figure: three kinds of case, and the fraction for F1
 figure, (left, right) = panels(2, widths=[3, 2], height=3)
 left.set(title="1,000 cases: the green area is fraud", ylabel="Chance of fraud, η")
@@ -111,7 +111,7 @@ three_kinds_of_case = explore(
 )
 three_kinds_of_case
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="PU scores a rule on the whole population" text=["The **Population Utility** of a rule $h$, under a metric $\\Phi$:", "", "$$\\mathrm{PU}(h) = \\Phi(u, v, p)$$", "", "$u$, $v$, $p$: the shares of all cases that are caught, flagged, and fraud."]
 # ### The definition
 #
 # The **population** is all the cases that could arrive, in their long-run shares. Let $h$ be a rule that gives each case a 1 (flag) or a 0 (pass), and let
@@ -141,7 +141,7 @@ for threshold in 0.5, 0.2, 0.0:
     print(f"threshold {threshold}:  ours {ours:.4f}  library {library:.4f}")
 print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The best rule flags the likeliest cases first" text=["Swap some flagged cases for as many likelier ones:", "", "| flagged, $v$ | fraud, $p$ | caught, $u$ | F1 |", "|:-:|:-:|:-:|:-:|", "| the same | the same | **rises** | **rises** |", "", "So the only question is where to stop."]
 # ### Why try only thresholds?
 #
 # Suppose that a rule flags some cases, and passes the same number of likelier ones. Swap the two groups.
@@ -188,7 +188,7 @@ check("3.1", answer)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="More evidence means a higher chance of fraud" text=["| | evidence: a bell curve at | share of cases |", "|:--|:-:|:-:|", "| honest | 0 | the rest |", "| fraud | 1.5 | 5% |", "", "By Bayes' rule, evidence of 2 gives $\\eta = 0.2555$."]
 # ## Where to stop
 #
 # Real scores vary smoothly, so here is a smooth population, called **binormal**. The model measures one
@@ -214,7 +214,8 @@ print(f"η:  ours {fraud / (fraud + honest):.4f}  library {population.eta(eviden
 
 # %% [markdown]
 # Evidence of 2 is high even for a fraud. Yet such a case is probably honest, because honest cases are 19 times as common. (This is the simulated model of lesson 1.)
-#
+
+# %% [markdown] tags=["notes-next"]
 # The left panel shows the two bell curves to scale, so the honest one runs off the top. They cross where $\eta = 0.5$. The flagged cases are shaded darker.
 
 # %%
@@ -222,7 +223,7 @@ worlds = {p: populations.Binormal(p) for p in [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 
 peaks = {p: pu.optimum(world) for p, world in worlds.items()}
 thresholds = np.linspace(0, 1, 201)
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The rarer the fraud, the more 0.5 loses" jupyter={"source_hidden": true}
 # Figure: the binormal population, and F1 against the threshold
 line = np.linspace(-3.2, 6.5, 200)
 
@@ -295,11 +296,11 @@ best_cut
 #
 # </details>
 
-# %% [markdown] notes="Nothing was wrong with these probabilities. The threshold 0.5 was chosen for a different metric." tags=["slide"]
+# %% [markdown]
 # > **The misconception: "if the probabilities are right, use the threshold 0.5."** That threshold makes the fewest mistakes,
 # > so it is the best for accuracy. Another metric can need a very different threshold.
 
-# %% [markdown] notes="With 5% fraud the best threshold was half the best F1. Let the room spot that first." tags=["slide"]
+# %% [markdown] heading="A flag pays if its chance beats half your F1" notes="With 5% fraud the best threshold was half the best F1. Let the room spot that first." text=["Your F1 is $F$. Flag a further share $m$ of cases, each with chance $\\eta$:", "", "$$F = \\frac{2u}{p + v} \\quad \\longrightarrow \\quad \\frac{2u + 2 \\eta m}{(p + v) + m}$$", "", "F1 rises exactly when $\\eta > F / 2$."]
 # ## Half the best F1
 #
 # When does it pay to flag more cases? Suppose that your F1 is now $F = 2u / (p + v)$. Flag a further share $m$ of the cases, each with chance $\eta$.
@@ -309,7 +310,7 @@ best_cut
 #
 # This pools two ratios: the old $F$, and $2 \eta m / m = 2 \eta$ from the new cases. As in lesson 2, the pooled value lies between the two. So **F1 rises exactly when $\eta > F / 2$**.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The best threshold is half the best F1" text=["With true probabilities and 5% fraud:", "", "$$\\text{best threshold} = \\frac{\\text{best F1}}{2}, \\qquad 0.186 \\approx \\frac{0.371}{2}$$", "", "F1 is at most 1, so this is never above 0.5."]
 # So keep lowering the threshold while the next cases have an $\eta$ above half your current F1. You stop at the peak, where
 #
 # $$\text{the best threshold} = \frac{\text{the best F1}}{2}.$$
@@ -335,7 +336,7 @@ for prevalence in 0.01, 0.05, 0.5:
 #
 # </details>
 
-# %% [markdown] notes="Ask first: should a better model have a higher threshold, or a lower one? The law gives the answer." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ### Better models, and other metrics
 #
 # The best F1 depends on how well the evidence tells frauds from honest cases. In the binormal population, that is set by the **separation**: the distance between
@@ -352,7 +353,7 @@ for name in five_metrics:
     optima[name] = {s: pu.optimum(model, name) for s, model in models.items()}
     curves[name] = {s: pu.utility(model, thresholds, name) for s, model in models.items()}
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Each metric has its own law for the threshold" jupyter={"source_hidden": true} notes="Ask first: under F1, should a better model have a higher threshold, or a lower one? The law gives the answer." text="20% fraud. A larger **separation** of the bell curves is a better model."
 # Figure: the peaks of better and better models
 heights = np.linspace(0, 1, 50)
 laws = {  # the best threshold for each best value, and that law in words
@@ -384,7 +385,7 @@ def draw_peaks(left, right, separation, metric):
     right.plot(*np.transpose(tops), "s", color=colors.GREY, ms=5)
     marks.line(right, thresholds, curves[metric][separation], marks.PU, now=best.threshold, ms=12)
     right.text(max(law[-1] - 0.3, 0.03), 1.06, f"threshold = {words}")
-    return f"The blue curve, for the model on the left, peaks at {best.utility:.3f}, at **a threshold of {best.threshold:.3f}**."
+    return f"The blue curve, for the model on the left, peaks at {best.utility:.3f}. **The best threshold is {best.threshold:.3f}**."
 
 
 half_the_best = explore(
@@ -430,7 +431,7 @@ half_the_best
 # All five metrics are **linear-fractional**: each is a ratio of two linear functions of $u$ and $v$. The argument that we used for F1 works for any such metric that rises with true positives, and gives
 # each its own law for the best threshold ([Koyejo and others, 2014](reading.ipynb)).
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A tuned threshold has two F1 values" text=["**Tuning:** try every threshold on a labelled validation set, and keep the best.", "", "| its F1 on | is |", "|:--|:--|", "| the validation set | what you can see |", "| new cases | what you care about |"]
 # ## Tuning on labelled cases
 #
 # These laws need true probabilities, and you will seldom have them. **Tuning** needs only a ranking.
@@ -442,7 +443,7 @@ half_the_best
 # - its **F1 on the validation set**, which you can see;
 # - its **F1 on new cases**, the Population Utility, which is what you care about.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # A simulation can show both values. We draw many validation sets from the population with 5% fraud, and tune a threshold on each.
 
 
@@ -472,7 +473,7 @@ sets = {n: validation_sets(n) for n in set_sizes}
 tunings = {n: tune(*sets[n]) for n in set_sizes}
 _, mean_on_tuning, mean_on_new = np.transpose([tunings[n].mean(axis=1) for n in set_sizes])
 
-# %% jupyter={"source_hidden": true}
+# %% heading="A small validation set flatters its threshold" jupyter={"source_hidden": true}
 # Figure: F1 on the validation set, and on new cases
 figure, (left, right) = panels(2)
 left.set(title="One validation set", xlabel="Threshold", ylabel="F1")
@@ -501,7 +502,7 @@ def draw_tuning(left, right, n, shown):
     marks.line(right, set_sizes, mean_on_tuning, colors.OTHER, now=n, marker="D")
     marks.line(right, set_sizes, mean_on_new, marks.PU, now=n)
     return (
-        f"Tuned on {n:,} cases, F1 averages **{mean_on_tuning[now]:.2f} on the validation set** and "
+        f"Tuned on {n:,} cases, **F1 averages {mean_on_tuning[now]:.2f} on the validation set** and "
         f"{mean_on_new[now]:.2f} on new ones. "
         f"The set on the left holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
     )
@@ -639,7 +640,7 @@ check("3.4", law)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. For pooled F1, the best rule is one fixed threshold.", "2. With true probabilities, it is half the best F1.", "3. Tuning needs only a ranking. Report F1 on new cases."]
 # ## Remember
 #
 # 1. Population Utility scores the pooled counts. For F1, Jaccard and accuracy, the best rule is one fixed threshold on $\eta$.

@@ -44,7 +44,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Let the room work out the expected F1 of flagging A alone before you show the table." tags=["slide"]
+# %% [markdown] heading="Each outcome of a day gets its own F1" notes="Let the room work out the expected F1 of flagging A alone before you show the table." text=["Two independent cases: A is fraud with chance 0.8, and B with 0.3.", "", "$$F_1 = \\frac{2 \\times \\text{frauds caught}}{\\text{flagged} + \\text{frauds}}$$", "", "Weigh the four outcomes by their chances. 0/0 scores 0."]
 # ## A batch of two, by hand
 #
 # Today two cases arrive. Case A is fraud with probability $\eta_A = 0.8$ and case B with
@@ -53,7 +53,7 @@ from etu_lab.teaching import (
 #
 # An *empty day*, with no fraud and no flags, has an F1 of 0/0. It scores 0, as lesson 2 explained.
 
-# %% [markdown] notes="Flagging nothing never scores. Ask why flagging both loses: B is probably a false alarm." tags=["slide"]
+# %% [markdown] heading="Flagging A alone has the best expected F1" notes="Flagging nothing never scores. Ask why flagging both loses: B is probably a false alarm."
 # | frauds | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.8 × 0.3 = 0.24 | 0 | 2/3 | 2/3 | 1 |
@@ -62,7 +62,7 @@ from etu_lab.teaching import (
 # | neither | 0.2 × 0.7 = 0.14 | 0 | 0 | 0 | 0 |
 # | **expected F1** | | 0 | **0.72** | 0.22 | 0.65 |
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown]
 # Flagging A alone wins.
 
 # %% [markdown] tags=["not-in-deck"]
@@ -93,7 +93,7 @@ check("4.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="The sum is one column of the table, so the bottom row held the ETU of each of the four decisions." tags=["slide"]
+# %% [markdown] heading="ETU averages the metric over all outcomes" notes="The sum is one column of the table, so the bottom row held the ETU of each of the four decisions." text=["The **Expected Test Utility** of a decision $h$ about one batch:", "", "$$\\mathrm{ETU}(h) = \\sum_{\\text{outcomes } y} P(y) \\, \\Phi(\\hat u, \\hat v, \\hat p)$$", "", "$\\hat u$, $\\hat v$, $\\hat p$: the shares of this batch that are caught, flagged, and fraud."]
 # ### The definition
 #
 # Take $n$ independent cases with probabilities $\eta_1, \dots, \eta_n$. A *decision* $h$ flags or passes each one. Its **Expected Test Utility** (ETU) is the
@@ -125,14 +125,14 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
     ours, library = expected_f1([0.8, 0.3], flags), etu.utility([0.8, 0.3], flags)
     print(f"flags {flags}:  ours {ours:.4f}  library {library:.4f}")
 
-# %% [markdown] notes="These are the pooled F1 and the mean F1 of lesson 2. PU is always blue in the figures, and ETU orange." tags=["slide"]
+# %% [markdown] heading="PU and ETU average in opposite orders" notes="These are the pooled F1 and the mean F1 of lesson 2. PU is always blue in the figures, and ETU orange." text=["| | first | then | its best rule |", "|:--|:--|:--|:--|", "| **PU** | average the counts | apply the metric | one threshold |", "| **ETU** | apply the metric | average | a decision for each batch |"]
 # ### Two averages, two rules
 #
 # Population Utility (PU) averages the counts and then applies the metric. ETU applies the metric to each outcome and then averages.
 #
 # From here on, each name also means the rule that maximises it. **PU** is lesson 3's threshold, and **ETU** takes the best decision for each batch.
 
-# %% [markdown] notes="Take a show of hands on case A. The next slide keeps its picture covered until the room has voted." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## One case, four others
 #
 # Case A has a 35% chance of being fraud. Do you flag it? It arrives with four other cases, whose chances of fraud are all equal: low on a *quiet* day, and high on a *busy* day.
@@ -154,7 +154,7 @@ def lowest_flagged():
 
 lowest_for_a = lowest_flagged()
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="One case, one probability, two decisions" jupyter={"source_hidden": true} notes="Take a show of hands on case A before the vote." tags=["talk"]
 # Figure: case A beside four other cases
 figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))
@@ -225,16 +225,17 @@ neighbours
 # On a quiet day, A is one of your best chances to score at all. On a busy day the other four already give a high F1, and flagging A would lower it.
 #
 # </details>
-#
+
+# %% [markdown] tags=["notes-next"]
 # The orange curve is lesson 3's law, applied to one batch: **flag a case if its probability is above about half the batch's expected F1.**
 # A busy day has a high expected F1, so a case needs a high probability to be worth flagging.
 
-# %% [markdown] notes="Case A was flagged and then passed, and its probability never moved. No threshold can do that." tags=["slide"]
+# %% [markdown] heading="No fixed threshold is best for every batch" notes="Case A was flagged and then passed, and its probability never moved. No threshold can do that." text=["ETU flags a case when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{the batch's expected F1}}{2}$$", "", "A busy day has a high expected F1, so its threshold is high."]
 # > **The misconception: "with true probabilities, each case can be decided on its own."** That
 # > is true for accuracy, a sum over cases. But F1 is a ratio, so what a flag adds depends on the rest of the batch.
 # > No fixed threshold is best for every batch.
 
-# %% [markdown] notes="Ask how many of the 32 decisions could be ruled out without computing anything." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Thirty-two decisions
 #
 # A batch of $n$ cases allows $2^n$ decisions: over a billion for 30 cases. Five cases allow only 32, so we can try them all.
@@ -254,7 +255,7 @@ def value_of_each(eta, metric):
     return metrics.get(metric)(u, v, p) @ chances
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The metric decides how many cases to flag" jupyter={"source_hidden": true} notes="Ask how many of the 32 decisions could be ruled out without computing anything." text="Five cases allow 32 decisions. Each dot is one of them."
 # Figure: all 32 decisions about five cases
 named = {"F1": "f1", "F2": "f2", "Jaccard": "jaccard", "accuracy": "accuracy"}
 
@@ -313,7 +314,8 @@ top_k
 # Now drag case E up past the others, and read the letters. Whichever metric you choose, the best decision in column $k$ always flags the $k$ likeliest cases.
 #
 # </details>
-#
+
+# %% [markdown] tags=["notes-next"]
 # Why the likeliest? If you flag one case and pass a likelier one, swap them. The number of flags stays the same, and you are more likely to gain a true positive than to lose one.
 # That helps any metric that rises with true positives ([Lewis, 1995; Natarajan and others, 2016](reading.ipynb)). The argument needs independent cases: [lesson 14](14_masks.ipynb) shows it failing without them.
 #
@@ -328,12 +330,12 @@ top_k
 #
 # </details>
 
-# %% [markdown] notes="The first line of output is the orange curve of the last figure. Its highest value is at three flags." tags=["slide"]
+# %% [markdown] heading="Sort the cases, and try each top k" notes="The table is the orange curve of the last figure, under F1. Its highest value is at three flags." text=["For independent cases: $n + 1$ tries, not $2^n$.", "", "| flag the top $k$ | 0 | 1 | 2 | 3 | 4 | 5 |", "|:--|:-:|:-:|:-:|:-:|:-:|:-:|", "| expected F1 | 0 | 0.49 | 0.617 | **0.641** | 0.612 | 0.553 |"]
 # If the cases are independent and the metric rises with true positives, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$.
 # So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
 # the best.** The library's `etu.curve` gives those values, and `etu.optimum` the best decision.
 
-# %% tags=["slide-more"]
+# %%
 batch = [0.25, 0.75, 0.1, 0.55, 0.4]
 print("expected F1 for k = 0 to 5:", etu.curve(batch).round(3))
 print("best decision (1 = flag):  ", etu.optimum(batch).labels)
@@ -350,7 +352,7 @@ rule = pu.optimum(population)
 print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 
-# %% [markdown] notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." tags=["slide"]
+# %% [markdown] heading="With true probabilities, no rule beats ETU" notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." text=["| rule | 10% fraud, judged by mean daily F1 |", "|:--|:--|", "| PU | the best threshold for the pooled F1 |", "| the daily cut | the best fixed threshold for the mean daily F1 |", "| ETU | the best decision for each day |", "", "A rule's **regret** is how far it falls below ETU, on average."]
 # Each day brings $n$ random cases with true probabilities, 10% of them fraud. We compare three rules by their mean daily F1:
 #
 # - **PU:** the best threshold for the pooled F1.
@@ -383,7 +385,7 @@ def daily(z):
     return {"means": [mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes]}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="PU loses more when an empty day scores 0" jupyter={"source_hidden": true}
 # Figure: mean daily F1 against the size of the batch
 figure, (left, right) = panels(2)
 for ax in left, right:
@@ -414,8 +416,8 @@ def draw_daily(left, right, n, z):
         marks.line(right, day_sizes, by_etu - earned, style, now=n, clip_on=False)
     by_pu, by_cut, by_etu = daily(z)["means"][day_sizes.index(n)].round(3)  # so they add up
     return (
-        f"In batches of {n}, mean F1 is {by_etu:.3f} for ETU and {by_pu:.3f} for PU, so PU has "
-        f"**a regret of {by_etu - by_pu:.3f}**. The daily cut's regret is {by_etu - by_cut:.3f}."
+        f"In batches of {n}, mean F1 is {by_etu:.3f} for ETU and {by_pu:.3f} for PU, so "
+        f"**PU has a regret of {by_etu - by_pu:.3f}**. The daily cut's regret is {by_etu - by_cut:.3f}."
     )
 
 
@@ -456,14 +458,14 @@ batch_size
 # **In the very smallest batches, a better threshold gets most of ETU's gain.** The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
 # It must also be tuned again for each batch size, while ETU needs only the probabilities.
 
-# %% [markdown] notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." tags=["slide"]
+# %% [markdown] heading="A threshold catches up, on two conditions" notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." text=["| large batches must | otherwise |", "|:--|:--|", "| come from one population, case by case | ETU can stay ahead at any size |", "| hold many frauds | PU's regret can top 0.05 at 1,000 cases a day |"]
 # Both regrets fade as $n$ grows, because each batch comes to look like the population (lesson 6). There are two conditions:
 #
 # - **Every case is drawn independently from one population.** Where days differ, ETU can stay ahead at any size ([lesson 12](12_days_that_differ.ipynb)).
 # - **A batch holds many frauds**, not just many cases. With one fraud in 1,000, a day of 1,000 cases holds about one.
 #   For a good model (separation 3), PU's regret is then still above 0.05.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A real model only estimates the chances" text=["Handwritten digits: the eights are the positives.", "", "| logistic regression | it sees |", "|:--|:--|", "| weak | the top three rows of pixels |", "| strong | the whole image |", "", "Each day's F1 comes from the true labels."]
 # ## PU against ETU on a real model
 #
 # A real model's probabilities are only estimates, so ETU can lose. As in lesson 1, the cases are handwritten digits and the positives are the eights.
@@ -490,7 +492,7 @@ def scores(model):
     return both[:, 1]
 
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown]
 # We tune both thresholds on half of the images, and draw 80 days of cases from the other half. We repeat that for 25 random splits, and compute each day's F1 from the **true labels**.
 
 # %% jupyter={"source_hidden": true}
@@ -528,11 +530,11 @@ def real_f1(model):
     return {"means": days.mean(axis=2), "first days": days[..., :10]}
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The left panel shows one day. ETU flags the orange bars, and PU flags those above its dashed threshold. The pixels that the weak model cannot see are faded.
 # The right panel shows each rule's mean F1 minus PU's, so a rule above the blue line beats PU.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="At five cases a day, ETU leads with either model" jupyter={"source_hidden": true}
 # Figure: one day of digits, and the mean of 2,000 days
 figure, (left, right) = panels(2, widths=[4, 3], height=3.3)
 left.set(title="One day, likeliest first", xticks=[])
@@ -573,7 +575,7 @@ def draw_real(left, right, n, day, model):
     today_pu, _, today_etu = real_f1(model)["first days"][now, :, day - 1]
     return (
         f"With the {model} model, mean F1 is {by_etu[now]:.3f} for ETU and {by_pu[now]:.3f} for PU, "
-        f"**a difference of {by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
+        f"so **ETU's lead is {by_etu[now] - by_pu[now]:+.3f}**. ".replace("-", "−")
         + f"On day {day}, ETU scores {today_etu:.2f} and PU {today_pu:.2f}."
     )
 
@@ -607,7 +609,7 @@ real_batches
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# At five cases a day, ETU leads by 0.05 with the weak model and 0.07 with the strong one, each with a standard error under 0.01. A daily cut gets over half of each lead.
+# At five cases a day, ETU leads by 0.05 with the weak model and 0.07 with the strong one, each with a standard error under 0.01. (A *standard error* is how much a mean would typically change with a fresh sample.) A daily cut gets over half of each lead.
 #
 # Nearly all of the lead comes from days like the strong model's day 7, on which PU flags nothing and so cannot score. ETU always flags the likeliest image. Adding just that one flag to PU brings it within 0.01 of ETU.
 #
@@ -714,7 +716,7 @@ check("4.4", [first, second])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. ETU's decision about a case depends on the other cases.", "2. With independent cases, flag the $k$ likeliest. Only $k$ has to be found.", "3. ETU can gain much where a batch holds few frauds."]
 # ## Remember
 #
 # 1. PU applies the metric to average counts. ETU averages it over the outcomes of one batch, so its decision about a case

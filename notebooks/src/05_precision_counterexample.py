@@ -33,7 +33,7 @@ from etu_lab import etu, metrics, populations, pu
 from etu_lab.counterexample import Counterexample
 from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, marks, panels, steps
 
-# %% [markdown] notes="Nearly every referral is of the likely kind. The sure cases are rare, and the whole effect comes from them." tags=["slide"]
+# %% [markdown] heading="Nearly every case is likely, and few are sure" notes="Nearly every referral is of the likely kind. The sure cases are rare, and the whole effect comes from them." text="Referrals from the police. The **doubt** is $\\varepsilon = 0.1$."
 # ## Three kinds of case, by hand
 #
 # The team now reviews referrals from the police. A small share $a$ are sure to be fraud, and a small share $b$ are sure to be innocent.
@@ -45,14 +45,14 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 # | **likely** | $1 - \varepsilon = 0.9$ | $1 - \varepsilon^2 = 0.99$ |
 # | **innocent** | $0$ | $b = \varepsilon^2 - a = 0.005$ |
 
-# %% [markdown] notes="The fee acts like a few extra flags that never catch anything. It hurts most a rule that flags very little." tags=["slide"]
+# %% [markdown] heading="With a fee, one lucky flag is not perfect" notes="The fee acts like a few extra flags that never catch anything. It hurts most a rule that flags very little." text=["**Adjusted precision** adds a **fee**, $\\alpha$, to precision's denominator:", "", "$$\\Phi = \\frac{u}{v + \\alpha} = \\frac{\\text{frauds flagged}}{\\text{flagged} + n\\alpha}$$"]
 # A false accusation is costly, so the manager asks for precision, $u / v$. As before, $u$ is the share
 # of cases that are flagged and fraud, and $v$ is the share flagged. One lucky flag would make precision
 # perfect, so she adds a small constant $\alpha$ ("alpha"), the **fee**, to the denominator. The result is **adjusted precision**:
 #
 # $$\Phi = \frac{u}{v + \alpha}, \qquad \text{or, in a batch of } n \text{ cases,} \qquad \frac{\text{frauds flagged}}{\text{flagged} + n\alpha}.$$
 
-# %% [markdown] notes="Let the room work out the last column before you read it." tags=["slide"]
+# %% [markdown] heading="Over the year, PU waits for the sure cases" notes="Let the room work out the last column before you read it." text="The fee is $\\alpha = 0.0005$."
 # Take $\alpha = 0.0005$. Flagging nothing scores 0, and flagging an innocent case never helps. So only two rules are worth comparing over the whole year.
 #
 # | flag | $u$ | $v$ | $u / (v + \alpha)$ |
@@ -60,7 +60,7 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 # | the sure cases only | 0.005 | 0.005 | **0.909** |
 # | the sure and the likely | 0.005 + 0.99 × 0.9 | 0.995 | 0.900 |
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown]
 # Flagging only the sure cases wins, narrowly, so PU's threshold lies above 0.9. We say that PU **waits** for the sure cases.
 
 # %%
@@ -96,7 +96,7 @@ check("5.1", answer)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="On an ordinary day, PU scores 0" text=["A day brings 20 cases, all of the likely kind.", "", "| rule | flags | expected adjusted precision |", "|:--|:-:|:-:|", "| PU | none | 0 |", "| ETU | all 20 | **0.900** |"]
 # ## An ordinary day
 #
 # Now a day brings 20 cases, all of the likely kind. PU flags none, and scores 0.
@@ -127,10 +127,10 @@ def both_decisions(eta):
     return eta >= example.rule.threshold, etu.optimum(eta, example.metric).labels == 1
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The left panel shows one day's batch twice: as squares with PU's decisions, and as circles with ETU's. The right panel shows each rule's mean over all days.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Given a sure case, ETU agrees with PU" jupyter={"source_hidden": true}
 # Figure: one day under both rules, and the mean of all days
 rule_styles = {"PU": marks.PU, "ETU": marks.ETU}
 figure, (left, right) = panels(2, widths=[6, 5])
@@ -148,7 +148,8 @@ def draw_day(left, right, n, day):
     across = max(int(np.ceil(np.sqrt(n))), 5)
     x, y = (np.arange(n) % across + 0.5) / across, (np.arange(n) // across + 0.5) / across
     size = 118 / across
-    for side, flags in enumerate(both_decisions(eta)):
+    pu_flags, etu_flags = both_decisions(eta)
+    for side, flags in enumerate([pu_flags, etu_flags]):
         (name, line), at = list(rule_styles.items())[side], x + 1.12 * side
         cross = {"ms": size / 2.4, "mew": max(size / 9, 0.6)}
         star = {"ms": max(size, 13), "mec": colors.INK, "mew": 0.8, "clip_on": False}
@@ -168,7 +169,8 @@ def draw_day(left, right, n, day):
         marks.line(right, day_sizes, day_means[:, side], line, now=n, name=name, **place)
     by_pu, by_etu = day_means[day_sizes.index(n)]
     return (
-        f"In batches of {n:,}, **PU averages {by_pu:.2f} and ETU {by_etu:.2f}**. "
+        f"On day {day}, **PU flags {pu_flags.sum():,} and ETU flags {etu_flags.sum():,}**. "
+        f"In batches of {n:,}, PU averages {by_pu:.2f} and ETU {by_etu:.2f}. "
         f"PU flags nothing on {(1 - example.population.mass[0]) ** n:.1%} of days."
     )
 
@@ -209,12 +211,12 @@ counterexample_batch
 #
 # </details>
 
-# %% [markdown] notes="The annual report would call this rule excellent, and the daily dashboard would call it useless. Both have their sums right." tags=["slide"]
+# %% [markdown] heading="PU wins the year, and fails nine days in ten" notes="The annual report would call this rule excellent, and the daily dashboard would call it useless. Both have their sums right." text=["| at 20 cases a day | adjusted precision |", "|:--|:-:|", "| PU, pooled over the year | 0.909 |", "| PU, mean of the days | **0.09** |", "| ETU, mean of the days | 0.91 |"]
 # > **The misconception: "the best rule for the population must do well on a typical batch."** In the pooled
 # > year, a day with no flags hardly counts: it adds only its tiny fee to the denominator. In the mean of
 # > the days, it counts as a full day with a score of 0. PU's pooled 0.909 is true, but it is all earned on one day in ten.
 
-# %% [markdown] notes="With our numbers, the sure cases alone score 0.909, and a likely case's chance of 0.9 falls just short of that." tags=["slide"]
+# %% [markdown] heading="PU waits only if the fee is small enough" notes="With our numbers, the sure cases alone score 0.909, and a likely case's chance of 0.9 falls just short of that." text=["The sure cases alone must score more than a likely case's chance:", "", "$$\\frac{a}{a + \\alpha} > 1 - \\varepsilon \\quad \\iff \\quad \\alpha \\lt \\frac{a \\varepsilon}{1 - \\varepsilon}$$", "", "$a$ is the share of sure cases, and $\\varepsilon$ the doubt."]
 # ## The theorem and its proof
 #
 # First, when does PU wait? Flagging only the sure cases scores $a / (a + \alpha)$. Each further flag adds 1 to the number flagged, and its chance of fraud to the expected catch. As in lesson 3, the flag helps only if that chance is above the score so far.
@@ -223,14 +225,14 @@ counterexample_batch
 #
 # $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
 
-# %% [markdown] notes="In words: ETU leads on every day that has no sure case and at least one fraud. The formula is the chance of such a day." tags=["slide"]
+# %% [markdown] heading="Theorem 2: while PU waits, ETU can lead" notes="In words: ETU leads on every day that has no sure case and at least one fraud. The formula is the chance of such a day." text="On a batch of $n$, ETU leads by $d = 1 / (n + n\\alpha)$ or more, with probability at least"
 # ETU's **lead** on a batch is its adjusted precision minus PU's. The theorem is about a lead of at least $d = 1 / (n + n\alpha)$, which is what one fraud earns among $n$ flags.
 #
 # **Theorem 2.** If the fee is small enough for PU to wait, then on a random batch of $n$ cases, ETU's lead is at least $d$ with probability at least
 #
 # $$(1 - a)^n - \left(b + (1 - \varepsilon^2) \varepsilon\right)^n.$$
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Proof: take the days with no sure case" text=["| if such a day holds a fraud | flags | scores |", "|:--|:--|:--|", "| PU | nothing | 0 |", "| ETU | every likely case | at least $d$ |", "", "The theorem's formula is the chance of such a day: **0.9046** at $n = 20$."]
 # *Proof.* Look at the days that have no sure case and at least one fraud.
 #
 # 1. PU flags nothing, and scores 0.
@@ -268,14 +270,14 @@ print(f"theorem    {0.995**20 - (0.005 + 0.99 * 0.1) ** 20:.4f}")
 print(f"exact      {Counterexample(epsilon=0.1, alpha=0.0005).compare(20).chance:.4f}")
 print(f"simulated  {(leads >= 1 / (20 * 1.0005)).mean():.4f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Past a certain fee, PU stops waiting" text=["With as many sure cases as innocent ones, that fee is", "", "$$\\text{the cliff} = \\frac{\\varepsilon^3}{2 (1 - \\varepsilon)}$$", "", "Our fee, $\\varepsilon^3 / 2$, is just below it. The paper prints $\\varepsilon^2$."]
 # ## When does the effect vanish?
 #
 # The paper, as printed, uses a larger fee than ours: $\alpha = \varepsilon^2$, here 0.01. It claims a lead of at least $d$ with probability at least $1 - \varepsilon^2 - \varepsilon^n$. But that fee is too large for PU to wait.
 #
 # Keep the sure and the innocent cases in equal shares, $a = b = \varepsilon^2 / 2$. The condition for PU to wait is then $\alpha \lt \varepsilon^3 / (2 (1 - \varepsilon))$. We call that limit on the fee the **cliff**. Our fee, $\varepsilon^3 / 2$, is just below it.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The figure's left panel shows the exact chance of a lead of at least $d$, for every fee. The diamond marks the paper's fee and the chance that it claims. The right panel shows ETU's lead on each of 400 simulated days.
 
 # %%
@@ -294,7 +296,7 @@ def exact_chances(epsilon, n):
     return edge, {fee: counterexample(epsilon, fee).compare(n).chance for fee in tried}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The batch size does not move the cliff" jupyter={"source_hidden": true}
 # Figure: the chance that ETU's lead is at least d
 versions = {"Our fee: α = ε³/2": {"alpha": 0.0005}, "The paper's fee: α = ε²": {"alpha": 0.01}}
 figure, (left, right) = panels(2, widths=[6, 5])
@@ -329,7 +331,7 @@ def draw_chance(left, right, alpha, n, epsilon):
     right.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
     right.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
     return (
-        f"ETU's lead over PU is at least d = {d:.3f} with **probability {exact[alpha]:.3f}**. "
+        f"By d = {d:.3f} or more, **ETU leads with probability {exact[alpha]:.3f}**. "
         f"That happened on {wins.sum()} of 400 simulated days."
     )
 
@@ -368,7 +370,7 @@ chance_of_lead
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ### Every doubt and every fee
 #
 # So far the doubt was $\varepsilon = 0.1$. Might the paper's fee work at another doubt?
@@ -389,7 +391,7 @@ map_fees = np.outer([1e-4, 0.01, 0.1, 0.3, 0.6, 0.999, 1.001, 2, 10, 1e4], cliff
 map_leads = np.vectorize(mean_lead)(map_doubts, map_fees)
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # The right panel shows why PU waits or not. It compares the pooled adjusted precision of the two rules that PU chooses between, as the fee changes.
 
 
@@ -400,7 +402,7 @@ def yearly_scores(epsilon, alpha):
     return sure / (sure + alpha), (sure + (1 - epsilon) * likely) / (sure + likely + alpha)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="At each doubt here, the paper's fee is too large" jupyter={"source_hidden": true}
 # Figure: ETU's mean lead, for every doubt and fee
 figure, (left, right) = panels(2, widths=[6, 5])
 shades = LinearSegmentedColormap.from_list("lead", [(0, "white"), (0.05, "white"), (1, colors.ETU)])
@@ -473,7 +475,7 @@ effect_map
 #
 # </details>
 
-# %% [markdown] notes="Equal shares were our choice, not the paper's. The larger the batch, the rarer the sure cases must be." tags=["slide"]
+# %% [markdown] heading="Other constants do meet the paper's claim" notes="Equal shares were our choice, not the paper's. The larger the batch, the rarer the sure cases must be." text=["Take $a = \\varepsilon^2 / (2n)$, and a fee just under $a \\varepsilon$. Here $\\varepsilon = 0.1$.", "", "| chance of the lead, at $n$ = | 1 | 2 | 20 | 1000 |", "|:--|:-:|:-:|:-:|:-:|", "| claimed | 0.890 | 0.980 | 0.990 | 0.990 |", "| exact | 0.891 | 0.984 | 0.995 | 0.995 |"]
 # ### Constants that meet the claim
 #
 # The probability that the paper claims can still be reached. The paper does not fix the share $a$ of sure cases, so we can choose it to suit the batch size.
@@ -492,7 +494,7 @@ def lead_chance(epsilon, n):
 for n in 1, 2, 20, 1000:
     print(f"n = {n:<5} claimed {1 - 0.1**2 - 0.1**n:.3f}   exact {lead_chance(0.1, n):.3f}")
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown]
 # So for every batch size, there is a population and a fee for which PU fails on nearly every batch.
 
 # %% [markdown]
@@ -591,7 +593,7 @@ check("5.4", [my_doubt, my_fee])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. The best rule for the population can score 0 on nearly every batch.", "2. It waits for cases that most batches lack.", "3. It catches up only when nearly every batch holds some."]
 # ## Remember
 #
 # 1. The best rule for the population can score 0 on nearly every batch, even with true probabilities.

@@ -45,14 +45,14 @@ from etu_lab.teaching import (
     show,
 )
 
-# %% [markdown] notes="Ask what each rule will flag on this day, before you turn to the table." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Watch PU and ETU meet
 #
 # In this population most chances of fraud, $\eta$, are small and a few are large: a Beta(1, 9) distribution, with 10% fraud. The best threshold for Population Utility (PU) is 0.165.
 #
 # A day brings two cases, at 0.15 and 0.1.
 
-# %% [markdown] notes="Both cases fall below the threshold. ETU flags them anyway, since flagging nothing cannot score." tags=["slide"]
+# %% [markdown] heading="On a tiny day, PU's threshold scores nothing" notes="Both cases fall below the threshold. ETU flags them anyway, since flagging nothing cannot score." text="10% fraud, and PU's threshold is 0.165. Today's two cases are at 0.15 and 0.1."
 # | rule | it flags | it scores | expected F1 |
 # |:--|:--|:--|:-:|
 # | PU's threshold | nothing | 0, whatever happens | 0 |
@@ -72,7 +72,7 @@ def daily_regret(days, threshold):
 # %%
 daily_regret(np.array([[0.15, 0.1]]), 0.165).round(2)
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # That was one tiny day. Now average each rule's expected F1 over many days, at each batch size $n$.
 
 # %% tags=["talk"]
@@ -91,7 +91,7 @@ def pu_and_etu(n):
 
 meeting_means = np.array([pu_and_etu(n) for n in meeting_sizes])
 
-# %% [markdown] notes="Both rules pick the highest point of a plot. They differ only in which plot." tags=["slide"]
+# %% [markdown] heading="Each rule takes the top of its own plot" notes="Both rules pick the highest point of a plot. They differ only in which plot." text=["Plot expected F1 against the threshold.", "", "| for | the plot is | its top is |", "|:--|:--|:--|", "| the whole year, pooled | a smooth **curve** | PU's choice |", "| one day | a **staircase** | ETU's choice |"]
 # To see why the rules differ, plot expected F1 against the threshold.
 #
 # - **For the whole year, pooled,** the plot is a smooth *curve*, as in lesson 3. PU takes the threshold at its peak.
@@ -109,7 +109,7 @@ def staircase(day, thresholds):
     return etu.curve(day)[flagged]
 
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="The rules meet long before their plots do" jupyter={"source_hidden": true} tags=["talk"]
 # Figure: a day's staircase closes in on the year's curve
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")
@@ -185,7 +185,7 @@ meeting
 # The left panel shows both results that we will prove. As the batch grows, **the staircase closes in on the year's curve** (Lemma 1).
 # So **a threshold that is best on one of them is nearly best on the other** (Theorem 1).
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="One false alarm can halve precision" text="1,000 cases hold 100 frauds. Flag one rightly, and then one wrongly."
 # ## A limit on the metric's slope
 #
 # A large batch has nearly the population's shares: $u$ flagged and fraud, $v$ flagged, $p$ fraud. Is its metric then nearly the population's too?
@@ -199,7 +199,7 @@ meeting
 # %% [markdown]
 # With a million cases, precision's slope would be 500,000. So nearly equal shares can give very different precisions, and the theorem must rule out such metrics.
 
-# %% [markdown] notes="In words: a small change in the shares can make only a small change in the metric." tags=["slide"]
+# %% [markdown] heading="A p-Lipschitz metric has a limit on its slope" notes="In words: a small change in the shares can make only a small change in the metric." text=["$$|\\Delta \\Phi| \\le U \\, |\\Delta u| + V \\, |\\Delta v| + P \\, |\\Delta p|$$", "", "$U$, $V$ and $P$ may depend on the prevalence $p$, and on nothing else.", "", "So a plot against $v$ stays inside a **cone** of slope $\\pm V$."]
 # **Definition 4.** A metric $\Phi$ is **p-Lipschitz** if its slope in each share has a limit: $U$ for $u$, $V$ for $v$ and $P$ for $p$.
 # That is, for any two sets of shares, $(u, v, p)$ and $(u', v', p')$,
 #
@@ -207,13 +207,13 @@ meeting
 #
 # The constants may depend on the first prevalence, $p$, hence the name, but on nothing else.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # To picture the definition, start from one rule and add or remove false alarms, so that only $v$ changes. Plot the metric against $v$.
 # Through the starting point, draw two lines of slope $+V$ and $-V$. The region between them, to the left and right, is a **cone**, with its *tip* at that point.
 #
 # A p-Lipschitz metric stays inside the cone, wherever you put the tip.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # In the figure, 10% of cases are fraud, and at the tip half the flags are false alarms. Removing them all takes you to the plot's left end, where it is steepest.
 # If the cone holds that end, it holds the whole plot.
 #
@@ -227,7 +227,7 @@ def slope_needed(metric, v):
     return (metric(u, u, 0.1) - metric(u, v, 0.1)) / (v - u)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="A small fee leaves precision almost as steep" jupyter={"source_hidden": true}
 # Figure: the cone of Definition 4
 figure, (left, right) = panels(2)
 for ax, title in (left, "F1"), (right, "Precision, u / (v + α)"):
@@ -294,7 +294,8 @@ cone
 # But lesson 5's fee gives $U = 1/\alpha = 2000$, and with so high a limit PU and ETU can differ even in large batches.
 #
 # </details>
-#
+
+# %% [markdown] heading="F1 is p-Lipschitz, but steep if fraud is rare" text=["F1's denominator, $p + v$, never falls below $p$. So", "", "$$U = \\frac{2}{p}, \\qquad V = P = \\frac{1}{p}$$", "", "Accuracy, balanced accuracy and Jaccard are p-Lipschitz too."]
 # **Proposition 1** says that accuracy, balanced accuracy, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a *floor*, a lowest value, that depends only on $p$.
 #
 # <details><summary>Proof: a floor under the denominator</summary>
@@ -347,7 +348,7 @@ check("6.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="Each of these three becomes one part of the formula on the next slide." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Lemma 1: the staircase closes in
 #
 # Call the largest vertical gap between a day's staircase and the year's curve their **distance**. It arises in three steps.
@@ -356,7 +357,7 @@ check("6.1", answer)
 # 2. **The labels.** By luck again, more or fewer of them are fraud than expected. The staircase averages the metric over this luck, which need not cancel.
 # 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times the sum of those moves, where $L$ is the largest of $U$, $V$ and $P$.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Lemma 1: the staircase closes in on the curve" notes="The distance is the largest vertical gap between staircase and curve. Point to each of the formula's three parts as you explain it." text=["Draw $n$ cases independently from one population. On all but a share $\\delta$ of days, the **distance** is at most", "", "$$d = \\underbrace{L}_{\\text{the slope}} \\times \\Bigg( \\underbrace{4 \\sqrt{\\frac{2 \\ln(n + 1)}{n}} + 3 \\sqrt{\\frac{\\ln(4/\\delta)}{2n}}}_{\\text{the cases}} + \\underbrace{\\frac{1}{\\sqrt{n}}}_{\\text{the labels}} \\Bigg)$$"]
 # **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's $n$ cases be drawn independently from one population**. Choose a small share $\delta$, such as 5%. On all but that share of days, the distance is at most
 #
 # $$d = \underbrace{L}_{\text{the slope}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{the labels}} \Bigg).$$
@@ -402,7 +403,7 @@ check("6.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="In the first figure, the daily regret was the drop from ETU's dot to PU's square." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Theorem 1: so the peaks agree
 #
 # We can judge PU by the day, and ETU by the year. That gives two regrets.
@@ -410,14 +411,14 @@ check("6.1", answer)
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
 
-# %% [markdown] notes="Stress that the cases are drawn independently from one population. The last example will break that condition." tags=["slide"]
+# %% [markdown] heading="Theorem 1: so both regrets go to 0" notes="Stress that the cases are drawn independently from one population. The last example will break that condition." text=["| regret | what is lost by |", "|:--|:--|", "| daily | PU's threshold, on one day |", "| yearly | that day's best threshold, over the year |", "", "The metric is p-Lipschitz and rises with true positives. Cases come independently from one population, where $\\eta$ has a density."]
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **all cases be drawn independently from one population**, in which $\eta$ has a density
 # (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # For the daily regret, the proof fits in a sketch. By Lemma 1, the staircase stays within $d$ of the curve, in the grey band. Follow the three arrows from ETU's choice to PU's: in all you lose at most $2d$. And $d$ goes to 0 as $n$ grows.
 
-# %% jupyter={"source_hidden": true} tags=["slide"]
+# %% heading="From ETU's choice to PU's, you lose at most 2d" jupyter={"source_hidden": true}
 # Figure: the proof of Theorem 1, as a walk
 sketch_edges = np.array([0, 0.11, 0.24, 0.46, 0.58, 0.7, 0.86, 1])
 sketch_steps = np.array([0.45, 0.5, 0.42, 0.48, 0.61, 0.65, 0.33])
@@ -483,7 +484,7 @@ show(
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The DKW bound is tighter than Lemma 1's" text=["$$\\text{distance} \\le (U + V + P) \\sqrt{\\frac{\\ln(2/\\delta)}{2n}} + \\frac{U + P}{2\\sqrt{n}}$$", "", "We take $\\delta = 0.05$, so both bounds cover 95% of days.", "", "A bound of 1 or more is **vacuous**."]
 # ## The bounds against the facts
 #
 # Lemma 1 allows for more luck in the cases than it needs to. The Dvoretzky–Kiefer–Wolfowitz inequality limits that luck more sharply, and gives a tighter **DKW bound** on the same distance:
@@ -530,7 +531,7 @@ def distance_and_regrets(population, days):
     return abs(gaps).max(axis=1), stairs.max(axis=1) - pu_step, yearly
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # We try two populations: our Beta(1, 9), and one with $\eta$ uniform between 0 and 1. The left panel shows ten days' staircases, inside the bands that the bounds allow. On the right both axes are logarithmic.
 
 # %%
@@ -561,7 +562,7 @@ def ten_days(name, n):
     return staircases(crowds[name].sample((10, n), rng=0))
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Rarer fraud lifts the bounds, not the real distance" jupyter={"source_hidden": true}
 # Figure: the bounds, the real distance and the two regrets
 figure, (left, right) = panels(2, widths=[4, 5], height=3.8)
 left.set(title="Ten days, and the bounds", xlabel="Threshold", xlim=(0, 1), ylim=(0, 1.3))
@@ -601,7 +602,7 @@ def draw_bounds(left, right, n, crowd):
         marks.label(right, 16_000, height, label, style, va="center")
     return (
         f"At n = {n:,} the real distance is {distance[now]:.2f}. The DKW bound is {dkw[now]:.2f}. "
-        f"Lemma 1's is {lemma[now]:.1f}, or **{lemma[now] / distance[now]:.0f} times the real distance**."
+        f"Lemma 1's is {lemma[now]:.1f}. **Lemma 1 allows {lemma[now] / distance[now]:.0f} times the real distance**."
     )
 
 
@@ -642,11 +643,11 @@ bounds_and_facts
 #
 # </details>
 
-# %% [markdown] notes="The two rules nearly agreed at twenty cases a day, in a population where Lemma 1 is still vacuous at a hundred thousand." tags=["slide"]
+# %% [markdown] heading="A bound is no guide to the batch you need" notes="The two rules nearly agreed at twenty cases a day, in a population where Lemma 1 is still vacuous at a hundred thousand." text=["| with 10% fraud | cases a day |", "|:--|:-:|", "| PU and ETU earn nearly the same | 20 |", "| Lemma 1's bound drops below 1 | about 260,000 |"]
 # > **The misconception: "the bound tells me how many cases I need."** The bound shows that some batch size is enough, but it names one that is far too large.
 # > To find the real size, measure the regret: by simulation if you have true probabilities, or with lesson 11's tool if you have labels.
 
-# %% [markdown] notes="Ask why the last two settings have so much more regret than the first." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## When a thousand cases are not enough
 #
 # In our first figure, twenty cases were enough. Is a thousand always enough? Here is PU's mean daily regret in three settings.
@@ -667,11 +668,11 @@ settings = {
     "2% or 40%, by the day": [quiet, busy],
 }
 
-# %% tags=["slide-more"]
+# %%
 for setting, kinds in settings.items():
     print(f"{setting:23} {regret_at_1000(*kinds):.4f}")
 
-# %% [markdown] notes="With rare fraud the theorem holds, but the batch is still too small. With days that differ it does not apply." tags=["slide"]
+# %% [markdown] heading="A thousand cases are not always enough" notes="Ask why the last two settings have so much more regret. With rare fraud the theorem holds, but the batch is still too small. With days that differ it does not apply." text=["| 1,000 cases a day | PU's regret | why |", "|:--|:-:|:--|", "| 10% fraud | 0.0001 | |", "| 0.1% fraud | **0.0624** | too few frauds |", "| 2% or 40%, by the day | **0.0557** | not one population |"]
 # **For F1, "large" means many frauds.** At 0.1% fraud, a day of a thousand cases holds about one. With this good model, PU's regret is above 0.05. Larger days would cure that.
 #
 # **Days that differ are outside the theorem**, even if a coin picks each day's kind. All of a day's cases share that one toss, so they are not independent.
@@ -773,7 +774,7 @@ check("6.4", [low, high])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. F1's slope has a limit. Precision's has none.", "2. With such a limit, PU and ETU agree in large batches from one population.", "3. To learn how large, simulate. The bounds are far too cautious."]
 # ## Remember
 #
 # 1. A p-Lipschitz metric has a limit on its slope, which may depend on the share of fraud. F1 has one, and

@@ -44,7 +44,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Ask which row each column would choose." tags=["slide"]
+# %% [markdown] heading="A shortcut: score the average day" notes="Ask which row each column would choose." text="Two cases, at 0.9 and 0.4. The average day holds 1.3 frauds."
 # ## Score the average day
 #
 # Two cases have chances of fraud $\eta = 0.9$ and $0.4$. Instead of scoring all four outcomes, score the *average day*, which
@@ -56,13 +56,13 @@ from etu_lab.teaching import (
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
 
-# %% [markdown] notes="Keep the two words apart: error is about the value, and regret is about the decision." tags=["slide"]
+# %% [markdown] heading="Error is in the value, regret in the decision" notes="Keep the two words apart: error is about the value, and regret is about the decision." text=["| the shortcut's | it asks | here |", "|:--|:--|:--|", "| **error** | How wrong is its value? | 0.788 \u2212 0.747 = 0.041 |", "| **regret** | What do you lose by following it? | 0.780 \u2212 0.747 = 0.033 |"]
 # The shortcut flags both cases, but flagging only the first is best. We can measure its mistake in two ways.
 #
 # - Its **error** is how wrong its value is. For flagging both, it says 0.788 where the exact value is 0.747, an error of 0.041.
 # - Its **regret** is the expected F1 that you lose by following it: 0.780 − 0.747 = 0.033.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Algorithm 1 needs only a running sum" text=["Sort the cases. The **zeroth-order** value of flagging the top $k$ is", "", "$$\\Phi\\Big(\\tilde u, \\frac{k}{n}, \\tilde p\\Big), \\qquad \\tilde u = \\frac{1}{n} \\sum_{i \\le k} \\eta_i, \\quad \\tilde p = \\frac{1}{n} \\sum_{i \\le n} \\eta_i$$"]
 # In general, sort the $n$ cases and flag the top $k$. The share flagged is $v = k/n$. A tilde marks the average day's shares
 # of true positives and of frauds:
 #
@@ -92,14 +92,14 @@ print("ours   ", zeroth_order([0.9, 0.4], "f1").round(3))
 print("library", etu.curve([0.9, 0.4], method="zeroth").round(3))
 print("exact  ", etu.curve([0.9, 0.4]).round(3))
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # We call the list of values for $k = 0, 1, \dots, n$ a *curve*. Now watch the algorithm build the curve for ten cases.
 
 # %%
 ten = np.array([0.85, 0.7, 0.55, 0.45, 0.25, 0.2, 0.12, 0.08, 0.05, 0.03])
 ten_exact, ten_rough = etu.curve(ten), zeroth_order(ten, "f1")
 
-# %% jupyter={"source_hidden": true}
+# %% heading="More flags do not pile up the shortcut's error" jupyter={"source_hidden": true}
 # Figure: Algorithm 1, one step at a time
 ink = {"exact": colors.ETU, "zeroth": colors.INK, "second": colors.OTHER}
 shape = {"exact": "o", "zeroth": "^", "second": "D"}
@@ -160,7 +160,7 @@ algorithm_1
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The error comes from the bend in a ratio" text=["$D$ is 1 or 3, on the toss of a coin. What is the average of $1/D$?", "", "| method | value |", "|:--|:-:|", "| take $1/D$ at the average $D$ | 0.5 |", "| add \u00bd \u00d7 second derivative \u00d7 variance | 0.625 |", "| exact | **0.667** |"]
 # ## Where the error comes from
 #
 # F1 divides by a random number, so try the simplest such division. Let $D$ be 1 or 3, on the toss of a coin. At the average, $D = 2$, we get $1/D = 0.5$.
@@ -182,14 +182,14 @@ algorithm_1
 #
 # </details>
 
-# %% [markdown] notes="The share flagged is our own choice, so it has no variance and needs no correction." tags=["slide"]
+# %% [markdown] heading="The variances of independent labels add" notes="The share flagged is our own choice, so it has no variance and needs no correction." text="The day's shares of true positives and of frauds have the variances"
 # A day's metric depends on two random numbers: its actual share of true positives, $\hat u$, and of frauds, $\hat p$. One label has variance $\eta (1 - \eta)$, and the variances of independent labels add. So the two shares have variances
 #
 # $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
 #
 # The two shares also move together, since a flagged fraud raises both. Their covariance is the variance of the part that they have in common, the flagged cases, so it is $\sigma_u^2$ again.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The second order corrects for the bend" text="One term for each variance, and one in the middle for the covariance:"
 # The **second-order** approximation adds one correction for each variance, and one in the middle for the covariance:
 #
 # $$\Phi(\tilde u, v, \tilde p) + \tfrac{1}{2} \Phi_{uu} \, \sigma_u^2 + \Phi_{up} \, \sigma_u^2 + \tfrac{1}{2} \Phi_{pp} \, \sigma_p^2.$$
@@ -255,7 +255,7 @@ check("7.1", [by_zeroth, by_second])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A shortcut can be judged in three ways" text=["Larger batches, with each $\\eta$ uniform between 0 and 1", "", "| measure | what it is |", "|:--|:--|", "| error | how far off the peak's height is |", "| regret | the exact value lost by flagging its $k$ |", "| wrong $k$ | how often its $k$ is not the best |"]
 # ## Error and regret in larger batches
 #
 # The paper's Figure 1 tries both approximations on larger batches, with each $\eta$ drawn uniformly between 0 and 1. We repeat it, and measure three things.
@@ -273,7 +273,7 @@ def error_and_regret(exact, rough):
     return error.mean(), regret.mean(), (regret > 0).mean()
 
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # We run this for F1 and for Jaccard. The paper prints the second-order formula without the ½ in its last term, so we try that version too.
 
 # %%
@@ -308,7 +308,7 @@ def figure_1(version):
     return np.transpose(rows, (1, 2, 0)), a_miss
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The shortcut's regret is far below its error" jupyter={"source_hidden": true}
 # Figure: one peak from close up, and the paper's Figure 1
 figure, (left, right) = panels(2, height=3.7)
 left.set(title="One batch, and the k that each picks", xlabel="Cases flagged, k (near the peak)")
@@ -341,11 +341,11 @@ def draw_figure_1(left, right, n, version):
         marks.label(right, 1250, values[-1] * lift, f"{method}: {words}", ink[method], va="center")
     if "½" in version:
         worse = second[0][now] / zeroth[0][now]
-        return f"Without the ½, the second order has **{worse:.1f} times the error** of the zeroth order."
+        return f"Without the ½, **the second order has {worse:.1f} times the error** of the zeroth order."
     smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
     return (
-        f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet its regret is "
-        f"**{smaller:,.0f} times smaller** than its error."
+        f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet "
+        f"**its regret is {smaller:,.0f} times smaller than its error**."
     )
 
 
@@ -382,11 +382,11 @@ convergence
 #
 # </details>
 
-# %% [markdown] notes="The last figure showed both: a wrong k in about one batch in eight, and almost nothing lost by it." tags=["slide"]
+# %% [markdown]
 # > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
 # > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Both errors have a guarantee" text=["| order | if these derivatives | are at most | the error is at most |", "|:--|:--|:-:|:-:|", "| zeroth (Lemma 2) | second | $A$ | $A / (2n)$ |", "| second (Lemma 3) | third | $B$ | $B / (3 n^{3/2})$ |", "", "The regret is at most twice the bound."]
 # ## What is guaranteed
 #
 # The paper bounds each error by the size of the metric's derivatives in $u$ and $p$.
@@ -448,7 +448,7 @@ for method, lemma in ("zeroth", bounds.lemma_2), ("second", bounds.lemma_3):
 # %% [markdown] tags=["not-in-deck"]
 # Both bounds hold, with much to spare. But that batch was half fraud.
 
-# %% [markdown] notes="So far about half the cases were fraud. The three curves are the exact one and the two approximations." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## When frauds are few
 #
 # The next batch has a thousand cases, and only one fraud is expected among them. The likeliest case has a chance of ½, and the chances shrink quickly down the list.
@@ -463,7 +463,7 @@ def fading_curves(frauds, n):
     return {method: etu.curve(eta, method=method) for method in methods}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="With one fraud expected, more cases do not help" jupyter={"source_hidden": true} notes="So far about half the cases were fraud. The three curves are the exact one and the two approximations." text="The likeliest case has a chance of \u00bd, and the rest fade quickly."
 # Figure: the error at every k, beside Lemmas 2 and 3
 figure, (left, right) = panels(2, height=3.7)
 for ax in left, right:
@@ -494,7 +494,7 @@ def draw_rare(left, right, frauds, n):
         marks.line(right, shown, lemma(n, k=shown), ink[method], ls=":")
         worst[method] = np.format_float_positional(error.max(), 2, fractional=False)
     return (
-        f"At its worst k, the zeroth order is **off by {worst['zeroth']}**, and the second order "
+        f"At its worst k, **the zeroth order is off by {worst['zeroth']}**, and the second order "
         f"by {worst['second']}."
     )
 
@@ -534,7 +534,7 @@ rare_fraud
 #
 # With few frauds, do not trust either approximation's *value*. Its decision is safer: the regret here is at most 0.009, though Exercise 7.4 finds a worse batch.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="An exact answer need not list every outcome" text=["| exact method | it sums over |", "|:--|:--|", "| **enumeration** | all $2^n$ outcomes |", "| **convolution** | two counts: frauds flagged, and frauds missed |"]
 # ## The exact answer, almost as cheaply
 #
 # Summing over all $2^n$ outcomes is called **enumeration**. But a metric depends on the labels only through two counts: the frauds flagged and the frauds missed.
@@ -545,12 +545,12 @@ rare_fraud
 # Convolution takes about $n^3$ steps for the whole curve ([Chai, 2005; Jansche, 2007](reading.ipynb)). For Fβ, [Ye and others, 2012](reading.ipynb)
 # brought that down to $n^2$. The library gets near $n^2$ for any metric.
 
-# %% [markdown] notes="The average of a ratio is hard, but the average of a product of independent factors is easy." tags=["slide"]
+# %% [markdown] heading="An integral turns F1's ratio into a product" notes="The average of a ratio is hard, but the average of a product of independent factors is easy." text=["$$\\frac{1}{D} = \\int_0^1 x^{D - 1} \\, dx, \\qquad D = k + \\text{frauds}$$", "", "Each fraud multiplies $x^{D - 1}$ by $x$. So on average, case $j$ multiplies it by", "", "$$g_j = \\eta_j x + 1 - \\eta_j$$"]
 # For F1, one **integral** is faster still. Flagging the top $k$ gives F1 the denominator $D = k + \text{frauds}$. The trick is to write $1/D = \int_0^1 x^{D - 1} dx$.
 #
 # Each fraud multiplies $x^{D - 1}$ by $x$, and each honest case by 1. So on average, case $j$ multiplies it by $g_j = \eta_j x + 1 - \eta_j$.
 
-# %% [markdown] notes="The sum comes from F1's numerator, with one term for each flagged case." tags=["slide"]
+# %% [markdown] heading="One integral gives the exact expected F1" notes="The sum comes from F1's numerator, with one term for each flagged case." text="For the top $k$ of $n$ independent cases:"
 # The cases are independent, so the averages $g_j$ multiply, and
 #
 # $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$
@@ -614,7 +614,7 @@ timed_sizes = {"enumeration": [4, 8, 12, 14, 16, 18], "convolution": [4, 16, 64,
 timed_sizes |= dict.fromkeys(methods, [4, 16, 64, 250, 1000, 4000, 16_000, 100_000])
 times = {method: [milliseconds(method, n) for n in sizes] for method, sizes in timed_sizes.items()}
 
-# %% jupyter={"source_hidden": true} tags=["slide"]
+# %% heading="The integral's time grows in step with the batch" jupyter={"source_hidden": true}
 # Figure: the time that each method takes
 figure, ax = panels()
 for method, sizes in timed_sizes.items():
@@ -737,7 +737,7 @@ check("7.4", pair)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. Scoring the average day takes one pass.", "2. With many frauds, its regret is tiny. With few, its values can be far off.", "3. For F1 and Jaccard, one integral gives the exact answer."]
 # ## Remember
 #
 # 1. Scoring the average day takes one pass. At a fixed share of fraud its error falls as $1/n$, and with a correction for the

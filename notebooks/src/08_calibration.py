@@ -44,7 +44,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" tags=["slide"]
+# %% [markdown] heading="Only a group can show whether 0.8 was right" notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" text="A model is **calibrated** if a share $s$ of the cases that it scores $s$ are fraud."
 # ## Ten cases, by hand
 #
 # One case cannot tell you whether 0.8 was right: it is fraud or it is not. A group can. A model is
@@ -56,7 +56,7 @@ from etu_lab.teaching import (
 # | 0.25 | 4 | 1 | 0.25 | 0 |
 # | 0.8 | 6 | 3 | 0.5 | 0.3 |
 
-# %% [markdown] notes="Each bin counts by its number of cases, so the larger group's gap matters more." tags=["slide"]
+# %% [markdown] heading="The calibration error is the mean gap" notes="Each bin counts by its number of cases, so the larger group's gap matters more." text=["Group the scores into bins, with $n_j$ of the $n$ cases in bin $j$.", "", "$$\\mathrm{ECE} = \\sum_j \\frac{n_j}{n} \\, \\lvert \\text{mean score} - \\text{share of frauds} \\rvert$$", "", "Our ten cases have an **expected calibration error** of 0.18."]
 # The *gap* is how far the observed share is from what the model said. Its mean over the cases is the **expected calibration error** (ECE). Here it is
 # $(4 \times 0 + 6 \times 0.3) / 10 = 0.18$. Real scores are nearly all different, so we group them into
 # *bins*: 0 to 0.1, 0.1 to 0.2, and so on. With $n_j$ of the $n$ cases in bin $j$,
@@ -82,20 +82,20 @@ print(f"{ece:.3f}")
 # %%
 calibration.reliability(fraud, said)
 
-# %% [markdown] notes="A forecaster who gives the yearly chance of rain every day is calibrated too." tags=["slide"]
+# %% [markdown] heading="Two losses reward the true probability" notes="A forecaster who gives the yearly chance of rain every day is calibrated too." text=["| a score of 0.8 costs | on a fraud | on an honest case |", "|:--|:-:|:-:|", "| **Brier score** | 0.04 | 0.64 |", "| **log loss** | 0.22 | 1.61 |", "", "On average, the true chance costs least."]
 # Calibration is not everything. A model that gives every case the overall fraud rate is calibrated,
 # but useless, because it cannot tell cases apart.
 #
 # The **Brier score** is the mean of $(\text{score} - \text{label})^2$, so a score of 0.8 costs 0.04 on a fraud and 0.64 on an honest case.
 # **Log loss** charges $-\ln 0.8 = 0.22$ and $-\ln 0.2 = 1.61$ instead. Both penalise poor calibration and poor ranking. They are **proper scoring rules**: on average, the true $\eta$ costs least.
 
-# %% [markdown] notes="Our second group, at 0.8 across and 0.5 up, lies below the diagonal. The next figure gives each point a 95% interval: the true fraud rates that could well have produced its counts." tags=["slide"]
+# %% [markdown] heading="A calibrated model lies on the diagonal" notes="Sketch the two points on the board. A point's 95% interval holds the true fraud rates that could well have produced its counts. Six cases are too few to prove this model wrong." text=["A **reliability graph** plots the share of frauds against the score.", "", "| the model said | observed share | the point lies | the score is |", "|:-:|:-:|:--|:--|", "| 0.25 | 0.25 | on the diagonal | right |", "| 0.8 | 0.5 | below it | too high |"]
 # ## The reliability graph
 #
 # Plot the table, with scores across and observed shares up, and you have a **reliability graph**. A
 # calibrated model lies on the diagonal. A point *below* the diagonal is a score that is too high, and a point above it is too low.
 
-# %% [markdown] notes="Multiplying the logit leaves 0.5 where it is, and moves every other probability away from it or towards it." tags=["slide"]
+# %% [markdown] heading="A bold model exaggerates every logit" notes="Multiplying the logit leaves 0.5 where it is, and moves every other probability away from it or towards it." text=["$$\\text{logit} = \\ln \\frac{\\eta}{1 - \\eta} \\quad \\longrightarrow \\quad a \\times \\text{logit}$$", "", "At a **boldness** of $a = 4$, a true 0.6 becomes 0.84, and 0.4 becomes 0.16."]
 # To spoil a perfect model, we need two functions. The **logit** of a probability is the log of its odds,
 # $z = \ln(\eta / (1 - \eta))$, and can be any number. The **sigmoid**, $1 / (1 + e^{-z})$, is the S-shaped curve that turns a logit back into a probability. SciPy calls it `expit`.
 #
@@ -121,7 +121,7 @@ def roc(n, a):
     return false_rate[kept], true_rate[kept], np.trapezoid(true_rate, false_rate)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="AUC is blind to calibration" jupyter={"source_hidden": true}
 # Figure: a reliability graph beside the ROC curve
 case_counts = [50, 100, 200, 500, 1000, 2000, 5000, 10_000, 50_000]
 
@@ -153,7 +153,7 @@ def draw_reliability(left, right, a, n):
     marks.label(right, 0.97, 0.08, f"AUC {auc:.3f}", ha="right", size=15)
     model = "perfect" if a == 1 else "bold" if a > 1 else "timid"
     return (
-        f"On {n:,} cases this {model} model shows **an ECE of {table.ece:.2f}**, "
+        f"On {n:,} cases this {model} model shows **an AUC of {auc:.2f} and an ECE of {table.ece:.2f}**, "
         f"and a Brier score of {np.mean((scores - labels[:n]) ** 2):.3f}."
     )
 
@@ -194,7 +194,8 @@ reliability_graph
 # Now press **Timid**. The ECE is the same as the bold model's, and only the graph shows that the fault is the opposite.
 #
 # </details>
-#
+
+# %% [markdown] heading="On few cases, a perfect model looks wrong" notes="Go back one slide to show this." text=["| labelled cases | 100 | 1,000 | 10,000 |", "|:--|:-:|:-:|:-:|", "| a perfect model's mean ECE | **0.10** | 0.03 | 0.01 |", "", "So read the intervals before the ECE."]
 # Now press **Perfect, on 100 cases**. These are the true probabilities, yet the graph is a mess, because
 # each bin holds only about ten cases. The 95% intervals, too short to see until now, have become long vertical lines.
 
@@ -212,11 +213,11 @@ for n in 100, 1000, 10_000:
 # So read the intervals before the ECE. If nearly all of them cross the diagonal, and the points
 # fall on both sides of it in no pattern, you may be looking at noise.
 
-# %% [markdown] notes="The bold model had the same AUC as the perfect one. A model that always says the overall fraud rate is calibrated, with an AUC of 0.5." tags=["slide"]
+# %% [markdown]
 # > **The misconception: "a high AUC means good probabilities."** AUC, like average precision, depends only on the order of the
 # > scores. Calibration is about their values. A model can have either without the other.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Platt scaling fits a sigmoid to the scores" text=["$$\\text{probability} = \\mathrm{sigmoid}(\\text{slope} \\times s + \\text{intercept})$$", "", "The sigmoid turns a logit back into a probability.", "", "Fit it on **held-out** cases, which the model was not trained on."]
 # ## Two repairs
 #
 # To **calibrate** a model (or *recalibrate* it) is to learn a map from its score to a probability. Learn the map from **held-out** cases: labelled ones that
@@ -243,7 +244,7 @@ for n in 100, 1000, 10_000:
 platt = calibration.Platt().fit(4 * logit(eta), labels)
 print(f"slope {platt.slope_:.2f}, intercept {platt.intercept_:z.2f}")
 
-# %% [markdown] notes="Given probabilities, Platt is no better than no repair. Given logits, it removes nearly all the error. A margin is a raw score with a sign, such as an SVM's." tags=["slide"]
+# %% [markdown] heading="Give Platt logits, not probabilities" notes="Given probabilities, Platt is no better than no repair. Given logits, it removes nearly all the error. A margin is a raw score with a sign, such as an SVM's." text=["A model with a boldness of 2, and 10% fraud", "", "| repair | off the true chances by |", "|:--|:-:|", "| none | 0.0538 |", "| Platt on probabilities | 0.0541 |", "| Platt on logits | **0.0011** |"]
 # **Give Platt logits or margins, not probabilities.** Boldness multiplies the logit, so a slope on the logit can undo it. A slope on the probability cannot.
 #
 # Here a model has a boldness of 2, and 10% of cases are fraud. How far are its probabilities from the true ones, with each repair?
@@ -256,12 +257,12 @@ off_by = {"no repair": abs(bold - rare).mean()}
 for given, s in {"Platt on probabilities": bold, "Platt on logits": logit(bold)}.items():
     off_by[given] = abs(calibration.Platt().fit(s, rare_labels).predict(s) - rare).mean()
 
-# %% tags=["slide-more"]
+# %%
 for given, error in off_by.items():
     print(f"{given:>22}: off by {error:.4f} on average")
 
 
-# %% [markdown] notes="A violator is a block that breaks the rule, by being higher than the next." tags=["slide"]
+# %% [markdown] heading="Isotonic regression assumes only the order" notes="A violator is a block that breaks the rule, by being higher than the next." text=["Sort the cases by score, each in a block of its own.", "", "Pool any block that has a higher share of frauds than the next:", "", "$$\\frac{\\text{frauds}_1}{\\text{cases}_1} > \\frac{\\text{frauds}_2}{\\text{cases}_2} \\quad \\longrightarrow \\quad \\frac{\\text{frauds}_1 + \\text{frauds}_2}{\\text{cases}_1 + \\text{cases}_2}$$"]
 # The second repair, **isotonic regression**, assumes only that a higher score never means a lower chance. It finds the
 # best such map by a method called *pool adjacent violators*.
 #
@@ -288,7 +289,7 @@ def pool_adjacent_violators(sorted_labels):
 sixteen = [0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 1, 1, 0, 1, 1]
 stages = list(pool_adjacent_violators(sixteen))
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Pooling can reach back to an earlier block" jupyter={"source_hidden": true}
 # Figure: pool adjacent violators, step by step
 figure, ax = panels(height=3.1)
 places, is_fraud = np.arange(1, 17), np.array(sixteen) == 1
@@ -311,7 +312,7 @@ def draw_pooling(ax, step):
         middle = edges[i : i + 2].mean()
         marks.label(ax, middle, shares[i] + 0.06, names[i], colors.OTHER, ha="center")
     if step == len(stages) - 1:
-        return f"No block is higher than the next, so we are done. The {len(places)} scores now share **{len(set(shares))} probabilities**."
+        return f"No block is higher than the next, so we are done. The {len(places)} scores now share {len(set(shares))} probabilities, and **cases 7 and 8 end at {names[np.searchsorted(edges, 7) - 1]}**."
     i = np.flatnonzero(np.diff(shares) < 0)[0]
     ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
     pair = blocks[i] + blocks[i + 1]
@@ -387,7 +388,7 @@ check("8.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="The test is unfair to Platt on purpose. Only isotonic regression can take this shape." tags=["slide"]
+# %% [markdown] heading="Only one repair can take this map's shape" notes="The test is unfair to Platt on purpose. Only isotonic regression can take this shape." text=["Our true map rises from one fraud in five to four in five.", "", "| repair | it learns | its shape |", "|:--|:--|:--|", "| Platt | two numbers | a sigmoid from 0 to 1 |", "| isotonic | a whole curve | any rising staircase |"]
 # ## Which repair?
 #
 # Platt has two numbers to learn, and isotonic regression a whole curve. To compare them, we invent a *true map*: the real chance of fraud at each score from −3 to 3.
@@ -395,7 +396,7 @@ check("8.1", answer)
 # Our map has a floor and a ceiling. Even the lowest scores are fraud one time in five, and the
 # highest only four times in five. Platt's sigmoid must run from 0 to 1, so it has the wrong shape.
 
-# %% [markdown] notes="Each sample is a set of labelled scores, drawn from the true map. A lower error is better." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # We fit both repairs to 100 random samples, and measure how far each fitted map is from the true one. The measure is the *root mean squared error*: square the difference at each score, average, and take the square root.
 
 # %%
@@ -429,7 +430,7 @@ def hundred_tries(truth):
     return {"errors": errors.T, "maps": fits[:, typical].round(4)}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="With few labels, Platt wins despite its shape" jupyter={"source_hidden": true}
 # Figure: Platt against isotonic, as the labelled cases grow
 figure, (left, right) = panels(2)
 left.set(title="The maps from one sample", xlabel="Score, s", ylabel="Chance of fraud")
@@ -496,7 +497,7 @@ race
 # more, as [Niculescu-Mizil and Caruana, 2005](reading.ipynb) also found. Those counts suppose that about half the cases are fraud. Where fraud is rare,
 # you need more labels, because what counts is the number of frauds.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A tree's score is a share in one leaf" text=["$$\\text{score} = \\frac{\\text{positives in the leaf}}{\\text{training cases in the leaf}}$$", "", "We test a tree and naive Bayes on held-out handwritten digits."]
 # ## Real models
 #
 # Are lesson 1's naive Bayes and decision tree calibrated? A tree's score is the share of positives among the training cases in one of its boxes, called a **leaf**. We vary the fewest training cases that a leaf may hold.
@@ -566,10 +567,10 @@ def trees(name, leaf):
 
 leaf_sizes = [1, 5, 10, 20, 50]
 
-# %% [markdown] tags=["slide-more"]
+# %% [markdown] tags=["notes-next"]
 # In the next figure, each dot is a bin, and a larger dot holds more cases. A bar joins the dot to the diagonal, where it should be. Bins with fewer than 15 cases are not drawn.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Larger leaves bring this tree nearer the diagonal" jupyter={"source_hidden": true}
 # Figure: naive Bayes and a decision tree, before and after calibration
 figure, (left, right) = panels(2)
 reliability_axes(left, "Naive Bayes")
@@ -606,8 +607,8 @@ def draw_models(left, right, leaf, repair, name):
         before = f" (unrepaired: {ece_of(*raw):.3f})" if repair else ""
         marks.label(ax, -0.04, 0.97, f"ECE {ece_of(*table):.3f}{before}", color)
     return (
-        f"In its highest bin, the {'repaired ' if repair else ''}tree says {x[-1]:.0%}, and "
-        f"**{y[-1]:.0%} are positive**."
+        f"In its highest bin, the {'repaired ' if repair else ''}tree **says {x[-1]:.0%}, and "
+        f"{y[-1]:.0%} are positive**."
     )
 
 
@@ -748,7 +749,7 @@ check("8.4", [monday_scores, monday_labels, tuesday_scores, tuesday_labels])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. A high AUC does not mean good probabilities.", "2. A reliability graph needs its intervals.", "3. Calibrate on held-out cases: Platt with few labels, isotonic with many."]
 # ## Remember
 #
 # 1. Ranking and calibration are separate virtues. AUC measures only the ranking, and log loss measures both.

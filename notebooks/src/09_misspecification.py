@@ -46,14 +46,14 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] notes="Ask whether estimates in the right order can lead to a wrong decision." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## ETU's forecast, and its actual F1
 #
 # In lesson 4, cases A and B had true chances of fraud $\eta = (0.8, 0.3)$. This time we
 # know only a model's estimates, $\hat\eta = (0.9, 0.6)$: the right order, but too
 # high. ETU has to weigh the four outcomes by the model's chances.
 
-# %% [markdown] notes="The last two rows weigh the same F1 values, first by the model's chances and then by the true ones. They pick different winners." tags=["slide"]
+# %% [markdown] heading="The right order can give the wrong decision" notes="The last two rows weigh the same F1 values, first by the model's chances and then by the true ones. They pick different winners." text="A and B have true chances of 0.8 and 0.3. The model says 0.9 and 0.6."
 # | the frauds are | model's chance | true chance | F1: flag A | F1: flag both |
 # |:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.54 | 0.24 | 2/3 | 1 |
@@ -63,7 +63,7 @@ from etu_lab.teaching import (
 # | **expected by the model** | | | 0.72 | **0.82** |
 # | **expected in truth** | | | **0.72** | 0.65 |
 
-# %% [markdown] notes="Only the forecast can be computed from the model. The actual F1 and the regret need the truth." tags=["slide"]
+# %% [markdown] heading="ETU's forecast is not what it earns" notes="Only the forecast can be computed from the model. The actual F1 and the regret need the truth." text=["| ETU flags both cases | F1 |", "|:--|:-:|", "| its **forecast**, by the model's chances | 0.82 |", "| its **actual F1**, by the true chances | 0.65 |", "| flagging A alone, by the true chances | 0.72 |", "", "Its **regret** is 0.72 \u2212 0.65 = 0.07."]
 # ETU flags both cases. Its **forecast** is the F1 that it expects by the model's chances, 0.82. Its **actual F1** is what that decision earns on average, by the true chances: 0.65.
 #
 # Flagging A alone would have earned 0.72. The difference of 0.07 is ETU's **regret**.
@@ -75,7 +75,7 @@ actual = etu.utility(truth, decision.labels)  # value that decision by the truth
 regret = etu.optimum(truth).utility - actual
 print(f"forecast {decision.utility:.2f}, actual F1 {actual:.2f}, regret {regret:.2f}")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Undersampling inflates every probability" notes="Ask who has used undersampling, class weights or SMOTE. This is the commonest way to spoil a model's probabilities." text=["Keep one honest case in 20, and a true 0.1 becomes 0.69.", "", "$$\\text{learnt logit} = \\text{true logit} + \\underbrace{\\ln 20}_{\\text{the offset}}$$", "", "Class weights do the same. No two cases change places."]
 # ## ETU believes your probabilities
 #
 # A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained
@@ -86,7 +86,7 @@ print(f"forecast {decision.utility:.2f}, actual F1 {actual:.2f}, regret {regret:
 #
 # That adds an **offset** of $\ln 20 \approx 3$ to every logit, the log of the odds. No two cases change places.
 
-# %% [markdown] notes="Ask who has used one of the three. This is the commonest way to spoil a model's probabilities." tags=["slide"]
+# %% [markdown]
 # **Class weights** do the same: `class_weight="balanced"` counts each fraud many times. **SMOTE** ([Chawla and others, 2002](reading.ipynb)), which invents extra frauds between real ones, inflates the probabilities too.
 
 # %% [markdown] tags=["not-in-deck"]
@@ -122,7 +122,7 @@ check("9.1", answer)
 #
 # </details>
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # We simulate 400 days of 100 cases, of which one in ten is fraud. To tune and calibrate, we have 10,000 labelled past cases, not undersampled.
 
 # %%
@@ -138,7 +138,7 @@ def with_offset(eta, offset):
     return expit(logit(eta) + offset)
 
 
-# %% [markdown] notes="The past cases were not undersampled, so their labels show the real rate of fraud." tags=["slide"]
+# %% [markdown] heading="PU reads labels, and ETU trusts the scores" notes="The past cases were not undersampled, so their labels show the real rate of fraud." text=["Days of 100 cases, one in ten of them fraud", "", "| rule | what it does with the model's scores |", "|:--|:--|", "| PU | tunes a threshold on labelled past cases |", "| ETU | takes them for true chances |", "| recalibrated ETU | first corrects them on those past cases |"]
 # Both rules see only the model's scores.
 #
 # - **PU** tunes its threshold afresh at each offset, on past cases and their labels.
@@ -168,7 +168,7 @@ def at_every_offset(repaired):
     return {"forecast": forecast, "ETU": by_etu, "PU": by_pu}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Recalibration brings ETU level with PU" jupyter={"source_hidden": true}
 # Figure: ETU's forecast, and its actual F1
 believer_day = fraud_days[0]
 believer_repair = calibration.Isotonic().fit(past_eta, past_labels).predict(believer_day)
@@ -249,12 +249,12 @@ believer
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The same AUC does not mean the same F1" text=["| offset in the logits | \u22123 | 0 | 3 |", "|:--|:-:|:-:|:-:|", "| ETU's actual F1 | 0.21 | **0.32** | 0.22 |", "", "The ranking decides *which* cases. The probabilities decide *how many*."]
 # > **The misconception: "the AUC is the same, so the decisions are as good."** Both rules flag the top
 # > $k$ cases. The ranking decides *which* cases those are, and AUC measures only the ranking. ETU works out *how many*
 # > from the probabilities, and never checks them against a label.
 
-# %% [markdown] notes="Ask which of the two errors more cases can cure." tags=["slide"]
+# %% [markdown] heading="A threshold can err by noise or by bias" notes="Ask which of the two errors more cases can cure." text=["| error | from sample to sample, it |", "|:--|:--|", "| **noise** | varies |", "| **bias** | stays the same |", "", "Keep the offset. Each rule picks a threshold from $n$ cases: PU with their labels, ETU without."]
 # ## Noise shrinks, bias stays
 #
 # A rule can err in two ways. **Noise**, or *estimation error*, varies from sample to sample. **Bias** is error that every sample shares.
@@ -262,7 +262,7 @@ believer
 # Keep the offset of 3, and let both rules pick a threshold from the same $n$ cases. PU tunes on their labels. ETU decides them as a batch, without labels, and its threshold is the lowest score that it flags.
 # We judge each threshold by its pooled F1 on the whole population.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # PU can also do without labels. It then *trusts the model*, and takes the threshold that would be best if the scores were true chances.
 
 
@@ -290,7 +290,7 @@ def trials(offset):
     return {"regret": regrets.mean(axis=1), "flagged": flagged.reshape(len(sizes), 20, 3)}
 
 
-# %% jupyter={"source_hidden": true} notes="Each mark is the threshold from one sample. A wide band is noise. A band in the wrong place is bias."
+# %% heading="Without labels, PU has the same bias as ETU" jupyter={"source_hidden": true} notes="Each mark is the threshold from one sample. A wide band is noise. A band in the wrong place is bias."
 # Figure: each rule's thresholds, and its regret against n
 whole_offsets = [0, 1, 2, 3]
 figure, (left, right) = panels(2)
@@ -326,7 +326,7 @@ def draw_regret(left, right, n, offset, tuned):
     marks.label(right, 6400, by_pu[-1] - nudge, "PU", marks.PU, va="center")
     marks.label(right, 6400, by_etu[-1] + nudge, "ETU", marks.ETU, va="center")
     how = "tuned on labels" if tuned else "trusting the model"
-    return f"With {n:,} cases, **ETU's regret is {by_etu[now]:.3f}**. PU, {how}, has a regret of {by_pu[now]:.3f}."
+    return f"With {n:,} cases, and PU {how}, **PU's regret is {by_pu[now]:.3f} and ETU's {by_etu[now]:.3f}**."
 
 
 noise_and_bias = explore(
@@ -366,7 +366,8 @@ noise_and_bias
 # Now press **A true model**. Trusting it costs next to nothing, while tuning still pays for its noise.
 #
 # </details>
-#
+
+# %% [markdown] heading="Bias costs at most twice the forecast's error" text=["If no threshold's forecast is off by more than $b$, then", "", "$$\\text{the cost of the bias} \\le 2b$$", "", "A poor ranking is a separate loss."]
 # ### How large can the bias be?
 #
 # ETU picks the threshold with the best forecast. If no threshold's forecast is off by more than some amount $b$, **the bias costs at most $2b$**: ETU may overrate its own pick by $b$, and underrate the best threshold by $b$.
@@ -435,17 +436,17 @@ noise_and_bias
 #
 # </details>
 
-# %% [markdown] notes="So far the model was given. Now it is the training set that grows." tags=["slide"]
+# %% [markdown] heading="There are two kinds of consistency" notes="So far the model was given. Now it is the training set that grows." text=["| a method is | if, with more training cases, |", "|:--|:--|", "| **PU-consistent** | its regret in pooled F1 falls to 0 |", "| **ETU-consistent** | its regret in daily F1 falls to 0 |"]
 # ## Two kinds of consistency
 #
 # Now we train the model, on more and more labelled cases. A method is **consistent** if its regret, against the best decision under the true chances, falls to 0.
 #
 # The paper studies two kinds. A method is *PU-consistent* if its regret in pooled F1 falls to 0, and *ETU-consistent* if its regret in expected daily F1 does.
 
-# %% [markdown] notes="Training chooses the weights and the constant." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # Logistic regression multiplies each feature in $x$ by a *weight* in $w$, and adds up the results into a raw score, $w \cdot x$. To get a probability, it passes that score, plus a constant, through the sigmoid.
 
-# %% [markdown] notes="Only the first model can learn the true chances. The other two are misspecified." tags=["slide"]
+# %% [markdown] heading="Only one of three models can learn the truth" notes="Only the first model can learn the true chances. The other two are misspecified." text=["Fraud follows a logistic model with two features.", "", "| logistic regression with | it sees | each fraud counts |", "|:--|:--|:--|", "| **the right form** | both features | once |", "| class weights | both features | 20 times |", "| a wrong ranking | one feature | once |"]
 # Let fraud really follow such a model, with two features. We train three logistic regressions:
 #
 # - one with **the right form**, which sees both features and counts every case once;
@@ -472,7 +473,7 @@ def train_and_flag(count, flaw, seed, X_days):
     return scores >= threshold, etu.decide(scores, axis=1).labels == 1
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="On small days, each rule meets only its own goal" jupyter={"source_hidden": true}
 # Figure: each rule's regret as the training data grow, judged in two ways
 training_sizes, day_sizes = [50, 100, 300, 1000, 3000, 10_000], [5, 20, 2000]
 flaws = {"the right form": None, "class weights": "weighted", "a wrong ranking": "blind"}
@@ -520,7 +521,7 @@ def draw_consistency(left, right, n, count, flaw):
     (pooled_pu, pooled_etu), (daily_pu, daily_etu) = (each[now] for each in found.values())
     return (
         f"In pooled F1, PU's regret is {pooled_pu:.3f} and ETU's {pooled_etu:.3f}. "
-        f"In daily F1, **PU's regret is {daily_pu:.3f} and ETU's {daily_etu:.3f}**."
+        f"**In daily F1, PU's regret is {daily_pu:.3f} and ETU's {daily_etu:.3f}**."
     )
 
 
@@ -565,7 +566,7 @@ consistency
 # %% [markdown] tags=["not-in-deck"]
 # *The next section is optional. On the practice path, skip to the exercises.*
 
-# %% [markdown] notes="Logistic regression cannot follow two jumps, however much data it gets." tags=["slide"]
+# %% [markdown] heading="Logistic regression assumes a sigmoid link" notes="Logistic regression cannot follow two jumps, however much data it gets." text=["$$\\eta = \\mathrm{link}(w \\cdot x)$$", "", "Suppose that the true **link** rises in two jumps instead."]
 # ## Learning the link
 #
 # A model can be misspecified with no blunder at all. The function that turns the score $w \cdot x$ into a probability is called the **link**, and logistic regression *assumes* that it is a sigmoid. Suppose that the
@@ -595,7 +596,7 @@ sigmoid_model = LogisticRegression().fit(X, y)
 sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
 print(f"on new cases, its probabilities are off by {sigmoid_error:.3f} on average")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The Isotron learns the weights and the link" text=["| model | weights, $w$ | link |", "|:--|:--|:--|", "| logistic regression | fitted | a sigmoid |", "| recalibrated | kept | isotonic |", "| **Isotron** | moved at each step | isotonic, refitted at each step |"]
 # The paper tries two remedies. **Recalibrated logistic regression** keeps the weights $w$, and replaces the
 # sigmoid with an isotonic fit.
 #
@@ -612,10 +613,10 @@ for _ in range(16):
     residuals = y - link.predict(X @ w)
     w = w + residuals @ X / len(y)
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # On the left, the shading is the true chance of fraud. The purple lines show where the Isotron puts the two jumps. They lie at right angles to $w$, so they turn as $w$ does.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The jumps are blurred until w points the right way" jupyter={"source_hidden": true}
 # Figure: the Isotron, step by step
 figure, (left, right) = panels(2, widths=[4, 5])
 left.set(title="The jumps", xlabel="First feature (▲ fraud, ● honest)", ylabel="Second feature")
@@ -645,7 +646,7 @@ def draw_isotron(left, right, step):
     right.plot(along, link.predict(along * (X @ w).std()), color=colors.OTHER)
     error = np.abs(link.predict(X_new @ w) - eta_new).mean()
     verdict = (
-        f"Its probabilities are **off by {error:.3f}**, "
+        f"Its **probabilities are off by {error:.3f}**, "
         f"and logistic regression's by {sigmoid_error:.3f}."
     )
     if step == 0:
@@ -704,7 +705,7 @@ for name, model in models.items():
     regrets[name] = etu.optimum(eta_new).utility - etu.utility(eta_new, flags)
     print(f"{name:>12}: regret {regrets[name]:.3f}")
 
-# %% [markdown]
+# %% [markdown] heading="Here either remedy removes nearly all regret" text=["| model | logistic | recalibrated | Isotron |", "|:--|:-:|:-:|:-:|", "| ETU's regret on new cases | 0.015 | 0.001 | 0.000 |"]
 # Both remedies remove nearly all of ETU's regret. Logistic regression had found good weights, and only its
 # link was wrong, so recalibrating is enough here. Lesson 10 tries real data.
 #
@@ -802,7 +803,7 @@ check("9.4", invented)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. A tuned threshold needs a ranking and labels. ETU needs right probabilities.", "2. More data cures noise, but not a wrong model's bias.", "3. Calibrate before ETU. Its forecast is no measurement."]
 # ## Remember
 #
 # 1. A tuned threshold needs a good ranking and some labels. ETU needs the probabilities to be right. Neither mends a poor ranking.

@@ -47,7 +47,7 @@ from etu_lab.teaching import (
     precomputed,
 )
 
-# %% [markdown] notes="Until now we could value a decision by the true chances. From here on we have only labels." tags=["slide"]
+# %% [markdown] heading="Real data has labels, but no true chances" notes="Until now we could value a decision by the true chances. From here on we have only labels." text=["So split the cases at random. We start with digits, where an 8 is positive.", "", "| part | size | its use |", "|:--|:--|:--|", "| training set | two thirds | fit and tune everything |", "| test set | one third | decide as one batch, then score |"]
 # ## The experiment, once
 #
 # Nobody knows the true $\eta$ of real data, so we cannot compute a regret. Instead we **split** the cases at random. Two thirds are the *training set*. The rest are the *test set*, which we decide as one large batch and then score against its labels.
@@ -65,7 +65,7 @@ def split(name):
 
 X, X_test, y, y_test = split("digits")
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="On one split, plain logistic comes first" notes="Ask whether this settles which method is best." text=["| method | scores from | decides by | F1 |", "|:--|:--|:--|:-:|", "| logistic | logistic regression | ETU | **0.825** |", "| recalibrated | the same, with an isotonic fit | ETU | 0.806 |", "| Isotron | a learnt link | ETU | 0.784 |", "| PU | logistic regression | a threshold | 0.776 |"]
 # The paper compares four methods. The first three decide by ETU.
 #
 # - **Logistic:** plain logistic regression.
@@ -93,7 +93,7 @@ flags["pu"] = score(X_test) >= pu.tune(y_tune, score(X_tune)).threshold
 for method, decision in flags.items():
     print(f"{method:>12}: F1 {f1_score(y_test, decision):.3f}")
 
-# %% [markdown] notes="Cover the last row, and ask whether B is better." tags=["slide"]
+# %% [markdown] heading="Pair the splits, and their shared luck cancels" notes="Start with the first two rows, and ask whether B is better." text="A made-up table of F1"
 # ## One split is an anecdote
 #
 # It is tempting to rank the four methods by one split. But the test set holds only about 70 eights, so catching one more is
@@ -105,12 +105,12 @@ for method, decision in flags.items():
 # | method B | 0.72 | 0.61 | 0.68 | 0.67 | 0.06 |
 # | **B minus A** | 0.02 | 0.01 | 0.03 | **0.02** | **0.01** |
 
-# %% [markdown] notes="The standard deviation of the differences is 0.01, against 0.05 or more for each method alone." tags=["slide"]
+# %% [markdown]
 # Compare the two means, and the difference of 0.02 drowns in each method's spread from split to split.
 #
 # But a hard split is hard for both methods. So subtract within each split first, and that luck cancels: B wins every time. This is a **paired** comparison.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="A heavy penalty flattens the probabilities" text=["$$\\text{training minimises} \\quad \\text{log loss} + \\frac{\\text{size of the weights}}{C}$$", "", "The smaller $C$, the heavier the penalty. So far, $C = 1$."]
 # ## When recalibration pays
 #
 # Logistic regression is usually **regularised**: in training it pays a penalty for large weights, so that it does not fit noise. Small weights give every case a similar score, so a heavy penalty flattens the probabilities.
@@ -175,7 +175,7 @@ batches = {name: list(one_batch(name)) for name in bundled.values()}
 live_f1 = by_split(live).xs("f1", level="metric").groupby(["dataset", "C"]).mean()
 live_curves = {name: live_f1.loc[name].to_dict("list") for name in batches}
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The penalty harms ETU less on the easier data" jupyter={"source_hidden": true}
 # Figure: the experiment on the bundled data, against C
 shades = {
     "logistic": colors.ETU,
@@ -217,8 +217,8 @@ def draw_strength(left, right, C, name):
         marks.line(right, C_values, means[method], style, now=C, marker=marker)
     plain, better = means["logistic"][now], means["recalibrated"][now]
     return (
-        f"Recalibration takes ETU's F1 from {plain:.3f} to {better:.3f}, "
-        f"**a change of {better - plain:+.3f}**. PU earns {means['pu'][now]:.3f}."
+        f"**Recalibration changes ETU's F1 by {better - plain:+.3f}**, "
+        f"from {plain:.3f} to {better:.3f}. PU earns {means['pu'][now]:.3f}."
     ).replace("-", "−")
 
 
@@ -257,12 +257,12 @@ regularisation
 #
 # </details>
 
-# %% [markdown] notes="On digits, recalibration gained a great deal under the heavy penalty, and next to nothing under the light one." tags=["slide"]
+# %% [markdown] heading="Recalibration repairs only miscalibration" notes="On digits, recalibration gained a great deal under the heavy penalty, and next to nothing under the light one." text=["| on digits | recalibration gains, in F1 |", "|:--|:--|", "| a heavy penalty, $C = 0.001$ | more than 0.2 |", "| a light penalty, $C = 1$ | 0.004, less than the splits' spread |"]
 # > **The misconception: "recalibration improves a model."** It repairs one fault, miscalibration. A model without
 # > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
 # > reliability graph first.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The paper's seven sets vary widely" notes="Do not read the table out. Point to the range: from hundreds of cases to tens of thousands, and from rare positives to common ones."
 # ## The paper's seven data sets
 #
 # | set | a case is | positive means | cases | features |
@@ -353,7 +353,7 @@ check("10.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="The bar shows how much one split varies. It is not a standard error, which shows how much a mean varies." tags=["slide"]
+# %% [markdown] heading="We cannot expect the paper's exact numbers" notes="The bar shows how much one split varies. It is not a standard error, which shows how much a mean varies." text=["Its main text gives neither $C$, nor the scaling, nor the splits.", "", "$$\\text{our error bar} = \\text{mean of ten splits} \\pm 2 \\text{ s.d.}$$", "", "One split usually lands inside that bar."]
 # ## Do we get the paper's numbers?
 #
 # We cannot expect an exact match. The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned
@@ -378,7 +378,7 @@ def inside_our_bar(method, C, metric):
     return sum(abs(printed - mean) <= 2 * sd)
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="A heavier penalty matches the paper on three sets" jupyter={"source_hidden": true}
 # Figure: our stored results beside the paper's
 rows, set_names = np.arange(len(sets)), [name.replace("_", " ") for name in sets]
 metric_choice = Choice("Metric", {"F1": "f1", "Jaccard": "jaccard"})
@@ -423,7 +423,7 @@ def draw_levels(left, right, method, C, metric):
     draw_printed(right, printed - mean, ms=6)
     gaps = np.abs(printed - mean)
     return (
-        f"The paper's value is inside our error bar on **{inside_our_bar(method, C, metric)} of "
+        f"The paper's value is **inside our error bar on {inside_our_bar(method, C, metric)} of "
         f"{len(sets)} sets**. The widest gap is {gaps.max():.3f}, on {set_names[gaps.argmax()]}."
     )
 
@@ -471,7 +471,7 @@ beside_the_paper
 #
 # </details>
 
-# %% [markdown] notes="A setting that raises every method alike changes the numbers, but not these claims." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Do the paper's claims hold?
 #
 # The paper's claims are about *differences* between methods, so they can hold even where our numbers differ from its own. It draws three claims from its Table 3:
@@ -480,9 +480,10 @@ beside_the_paper
 # 2. The Isotron improves on logistic regression in several cases.
 # 3. PU closely matches recalibrated ETU.
 
-# %% [markdown] notes="The bar is again two standard deviations to each side, now of the differences." tags=["slide"]
+# %% [markdown] heading="Each of the paper's claims is a difference" notes="The bar is again two standard deviations to each side, now of the differences." text=["| the claim | on the same splits, we take |", "|:--|:--|", "| Recalibration is much better | recalibrated \u2212 logistic |", "| The Isotron helps in several cases | Isotron \u2212 logistic |", "| PU closely matches recalibrated ETU | PU \u2212 recalibrated |"]
 # We test each claim as a paired difference: the claim's first method minus its second, on the same splits.
-#
+
+# %% [markdown] tags=["notes-next"]
 # A dot to the right of 0 means that the first method is ahead on average. An error bar wholly to the right of 0 means that it is ahead on nearly every split.
 
 # %%
@@ -497,7 +498,7 @@ gains = {
     for (C, metric), group in gain(stored, *pair).groupby(["C", "metric"])
 }
 
-# %% jupyter={"source_hidden": true}
+# %% heading="At C = 1, the Isotron gains clearly on two sets" jupyter={"source_hidden": true}
 # Figure: the paper's claims, as paired differences
 spoken = {"isotron": "Isotron", "pu": "PU", "recalibrated": "recalibrated"}
 
@@ -521,7 +522,7 @@ def draw_claim(left, right, claim, metric):
         ax.plot(mean, rows, "o", color=color, ms=8)
         low, high = np.round([mean.min(), mean.max()], 3) + 0.0
         ranges.append(f"{low:+.3f} to {high:+.3f}".replace("-", "−"))
-    return f"Across the sets, {spoken[claim[0]]} minus {claim[1]} gives **differences of {ranges[0]}** at C = 1, and {ranges[1]} at C = 0.001."
+    return f"Across the sets, **{spoken[claim[0]]} minus {claim[1]} gives {ranges[0]}** at C = 1, and {ranges[1]} at C = 0.001."
 
 
 verdicts = explore(
@@ -559,7 +560,7 @@ verdicts
 #
 # </details>
 
-# %% [markdown] notes="Each gain is over plain logistic regression. PU is compared with recalibrated ETU." tags=["slide"]
+# %% [markdown] heading="The paper's three claims hold in part" notes="Each gain is over plain logistic regression. PU is compared with recalibrated ETU." text=["| the claim | our verdict |", "|:--|:--|", "| Recalibration is much better | only under a heavy penalty |", "| The Isotron helps in several cases | holds on two sets |", "| PU closely matches recalibrated ETU | mostly holds |"]
 # ### Our verdicts
 #
 # | the paper's claim | our verdict | the evidence, in F1 |
@@ -568,7 +569,7 @@ verdicts
 # | The Isotron helps in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
 # | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
 
-# %% [markdown] notes="The test sets are large, and most hold many positives. That is where lesson 7 found the approximations safe." tags=["slide"]
+# %% [markdown] heading="Here the approximations match exact ETU" notes="The test sets are large, and most hold many positives. That is where lesson 7 found the approximations safe." text=["On all seven sets, at both values of $C$:", "", "$$\\lvert \\text{approximate ETU's F1} - \\text{exact ETU's F1} \\rvert \\le 0.002$$"]
 # The paper's Table 2 makes a fourth claim: that lesson 7's approximations are as good as exact ETU. This claim **holds**. Their F1 is within 0.002 of exact ETU's on every set, at both values of $C$, and so is their Jaccard.
 
 # %% [markdown] tags=["not-in-deck"]
@@ -580,7 +581,7 @@ verdicts
 #
 # </details>
 
-# %% [markdown] notes="So the near tie between PU and ETU here says nothing about small batches, or about batches that differ." tags=["slide"]
+# %% [markdown] heading="These tests could hardly tell PU from ETU" notes="So the near tie between PU and ETU here says nothing about small batches, or about batches that differ." text=["| PU and ETU agree if a batch | each test set |", "|:--|:--|", "| comes from one population | is a random part of its data set |", "| holds many positives | does, for all but the rarest classes |"]
 # ### What these tables cannot show
 #
 # Each test set is one batch of 220 cases or more, drawn at random from **the same population** as the training set. All but the rarest classes have **many positives** in it.
@@ -688,7 +689,7 @@ check("10.4", share_by_luck)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. Compare methods on the same splits.", "2. Here recalibration paid under a heavy penalty, and did little otherwise.", "3. With sound probabilities and many positives from one population, PU about ties ETU."]
 # ## Remember
 #
 # 1. Compare methods on the same splits, and look at the spread of the differences.

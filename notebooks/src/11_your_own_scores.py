@@ -49,7 +49,7 @@ from etu_lab.teaching import (
     workbench,
 )
 
-# %% [markdown] notes="Ask who in the room knows what their own metric gives an empty day." tags=["slide"]
+# %% [markdown] heading="You are judged by the mean F1 of the batches" notes="Ask who in the room knows what their own metric gives an empty day." text="A **batch** is, say, one day's payments. An empty day, 0/0, scores 0."
 # ## How you are judged
 #
 # Cases arrive in **batches**, such as one day's payments to check for fraud. You are judged by the mean of the batches' **F1**:
@@ -59,7 +59,7 @@ from etu_lab.teaching import (
 # On an **empty day**, with no positives and no flags, F1 is 0/0. We score it 0, as scikit-learn does.
 # Check what yours scores, because the best rule depends on it.
 
-# %% [markdown] notes="Ask which of these the room uses today. Each needs more than the one above it: labels, then batches, then probabilities." tags=["slide"]
+# %% [markdown] heading="There are four main rules to choose from" notes="Ask which of these the room uses today. Each needs more than the one above it: labels, then batches, then probabilities." text=["| rule | it flags |", "|:--|:--|", "| **cut at 0.5** | probabilities of 0.5 or more |", "| **tuned PU** | above a threshold tuned for pooled F1 |", "| **daily cut** | above a threshold tuned for mean daily F1 |", "| **calibrated ETU** | as many as give each day its best expected F1 |"]
 # ## Four rules, simplest first
 #
 # | rule | what it flags |
@@ -81,7 +81,7 @@ from etu_lab.teaching import (
 #
 # The baseline, **flag everything**, ignores your model.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## The tool
 #
 # Bring a table with a row for each case. The tool finds columns with usual names, such as `score` and `label`, and otherwise asks.
@@ -95,7 +95,7 @@ from etu_lab.teaching import (
 # %%
 workbench()
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ### Reading the result
 #
 # The tool splits the rows into five parts, called **folds**. It tests each fold with rules tuned on the other four, so every test is on **held-out** rows.
@@ -108,7 +108,7 @@ workbench()
 # The left chart groups the rows by probability, and plots the share of each group that is positive. Reliable probabilities lie on the diagonal.
 # A hollow point has fewer than ten rows.
 
-# %% [markdown] notes="Ask whether four wins out of four settles it." tags=["slide"]
+# %% [markdown] heading="Two rules are best compared day by day" notes="Ask whether four wins out of four settles it."
 # ## A real lead, or luck?
 #
 # Suppose that you try two rules on the same four days.
@@ -119,7 +119,7 @@ workbench()
 # | ETU | 1.0 | 0.5 | 0.8 | 0.9 | 0.8 |
 # | **ETU's lead** | 0.5 | 0.1 | 0.1 | 0.1 | **0.2** |
 
-# %% [markdown] notes="Four times the days roughly halve the interval. If an interval includes zero, we say that the two rules tie." tags=["slide"]
+# %% [markdown] heading="Four wins out of four could be luck" notes="Four times the days roughly halve the interval. If an interval includes zero, we say that the two rules tie." text=["The 95% interval, from $m$ independent days:", "", "$$\\text{mean lead} \\pm t \\, \\frac{\\sigma}{\\sqrt{m}} = 0.2 \\pm 0.32$$", "", "It includes zero, so the rules **tie**."]
 # Take the leads on $m$ days, with standard deviation $\sigma$. If the days are independent, and the leads not too few or too skewed, the 95% interval is
 #
 # $$\text{mean lead} \pm t \, \frac{\sigma}{\sqrt{m}}.$$
@@ -170,7 +170,7 @@ check("11.1", rows_needed)
 #
 # </details>
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## The tool's work, in code
 #
 # First we make the example's scores. `cross_val_predict` scores each row with a model that was not trained on it.
@@ -186,7 +186,7 @@ table = pd.DataFrame({"score": chances[:, 1].round(4), "label": digits.y})  # th
 history = scores.read(table)  # a file's path works too
 history
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # One call compares the rules. In its table, `utility` is the mean F1, with an interval from `low` to `high`.
 
 # %%
@@ -194,7 +194,7 @@ f1 = metrics.get("f1")
 report = rules.compare(history.labels, history.scores, batch_size=5)
 report.summary.round(3)
 
-# %% [markdown]
+# %% [markdown] heading="ETU's lead has a price in reviews" notes="The lesson's tool makes this table from any file of scores and labels. It tests each rule on rows that the rule was not tuned on." text=["A weak model looks for handwritten 8s, in held-out batches of five.", "", "| rule | mean F1 | flags a batch | pooled F1 |", "|:--|:-:|:-:|:-:|", "| cut at 0.5 | 0.055 | 0.1 | 0.211 |", "| tuned PU | 0.198 | 0.8 | **0.411** |", "| daily cut | 0.247 | 1.5 | 0.399 |", "| calibrated ETU | **0.256** | 1.8 | 0.326 |"]
 # **ETU's lead has a price.** It flags something every day, and needs 1.8 flags a batch to tuned PU's 0.8. Its pooled F1 is lower, 0.33 against 0.41.
 #
 # The intervals are wide, because some days are hard for every rule. A lead compares two rules on the same days, so its interval is narrower.
@@ -204,7 +204,7 @@ report.summary.round(3)
 lead_and_interval = report.lead("calibrated ETU", "daily cut")
 print("ETU's lead is {:.3f}, with an interval from {:.3f} to {:.3f}".format(*lead_and_interval))
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # Now decide a new batch of five cases. A 1 is a flag, and the rules disagree about B, C and D.
 
 # %%
@@ -214,7 +214,7 @@ for rule in rules.NAMES:
     today[rule] = report.decide(today.score, rule=rule).labels
 today.round(2)
 
-# %% [markdown] notes="The model sees only the top three rows of pixels. About one image in ten is an 8, so many days of five hold none." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Does the advice depend on the batch?
 #
 # A weak model looks for handwritten 8s. We deal its scores at random into batches of several sizes. At each size, we measure ETU's lead over the three threshold rules.
@@ -232,7 +232,7 @@ def leads_of_etu(n):
     return {rule: found.lead("calibrated ETU", rule) for rule in threshold_rules}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="In large, alike batches, tuned PU ties ETU" jupyter={"source_hidden": true} notes="The model sees only the top three rows of pixels. About one image in ten is an 8, so many days of five hold none."
 # Figure: ETU's lead over three thresholds, against the size of the batch
 rivals = {"cut at 0.5": marks.HALF, "tuned PU": marks.PU, "daily cut": marks.CUT}
 
@@ -298,7 +298,7 @@ three_rules
 # If a threshold ties ETU, remember that it is easier to explain, and can decide a case without waiting for the batch. But ETU needs no retuning when
 # the batch size changes.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Keep the days together
 #
 # So far we dealt rows into batches at random, which makes all batches alike. Real days differ.
@@ -311,7 +311,7 @@ flights = datasets.predictions("flights")
 log = pd.DataFrame({"day": flights.by, "score": flights.scores, "label": flights.y})
 summer, later = log[log.day < "2013-09-01"], log[log.day >= "2013-09-01"]
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # In the second comparison, each day is tested with rules that were tuned on earlier days only, as it would be in real use.
 
 # %%
@@ -323,16 +323,16 @@ pd.DataFrame(
     {"mean F1, random batches": dealt.batches.mean(), "mean F1, real days": by_day.batches.mean()}
 ).round(2)
 
-# %% [markdown] notes="Random batches flatter every rule, and hide the differences between the tuned rules and ETU." tags=["slide"]
+# %% [markdown] heading="Random batches flatter every rule" notes="Random batches flatter every rule, and hide the differences between the tuned rules and ETU." text=["New York's flights, May to August: which will be disrupted?", "", "| mean F1 | random batches | real days |", "|:--|:-:|:-:|", "| cut at 0.5 | 0.23 | 0.10 |", "| tuned PU | 0.39 | 0.24 |", "| daily cut | 0.39 | 0.29 |", "| calibrated ETU | 0.39 | 0.30 |"]
 # On random batches, the advice is tuned PU, with a mean F1 of 0.39. On the real days that rule earns only 0.24, and ETU earns 0.30.
 # Every random batch mixes calm weather with storms, so it is unlike any real day.
 #
 # **If you are judged by the day, compare by the day.**
 
-# %% [markdown] tags=["not-in-deck"]
+# %% [markdown]
 # On the real days, both one-line rules tie ETU. [Lesson 12](12_days_that_differ.ipynb) explains why.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## Apply it tomorrow
 #
 # Save the advised rule, here ETU, in a small file. Once loaded, it needs no labels. We let it decide September to December.
@@ -352,7 +352,7 @@ print(f"Mean daily F1 that ETU expects, from its probabilities: {autumn.expected
 print(f"Mean daily F1 on the true labels: {actual.mean():.2f}")
 print("Warning:", *autumn.cautions)
 
-# %% [markdown] notes="Ask what went wrong. The calculation was right, but the interval described the summer." tags=["slide"]
+# %% [markdown] heading="An interval is not a forecast" notes="We saved the summer's rule, and let it decide the autumn. Ask what went wrong. The calculation was right, but the interval described the summer." text=["| | May to August | September to December |", "|:--|:-:|:-:|", "| ETU's mean daily F1 | 0.26 to 0.34 | **0.19** |", "| flights disrupted | 18% | 10% |"]
 # ### An interval is not a forecast
 #
 # On the summer's days, the interval for ETU's mean F1 ran from 0.26 to 0.34. In the next four months ETU earned only **0.19**.
@@ -360,7 +360,7 @@ print("Warning:", *autumn.cautions)
 # The **prevalence**, the share of cases that are positive, fell from 18% to 10%. F1 is harder to earn when positives are rare.
 # The scores hinted at the change, but only new labels showed its size.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ### A cap on flags, and the terminal
 #
 # If you can review only so many cases in a batch, pass that number to `rules.compare` as `max_positives`. A saved rule's `decide` takes today's cap in the same way.
@@ -368,7 +368,7 @@ print("Warning:", *autumn.cautions)
 # In a terminal, `etu-lab compare summer.csv --by day --forward --save rule.json` compares the rules and saves the advised one. Then
 # `etu-lab decide rule.json today.csv --cap 40 --to flags.csv` flags at most 40 new cases a day.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="In a simulation, we know the true lead" text=["10% fraud, true probabilities, five cases a day:", "", "$$\\text{ETU's mean F1} - \\text{the daily cut's} \\approx 0.03$$", "", "Twenty teams each compute an interval from their own rows."]
 # ## How many rows does it take?
 #
 # A lead that is not detectable may still be real. To see this, we simulate a model that gives true probabilities, with 10% fraud, at five cases a day. Here we know the truth:
@@ -395,7 +395,7 @@ def over_many_days():
 
 true_lead = over_many_days()["ETU"] - over_many_days()["thresholds"].max()
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # More days give a narrower interval. So a team might be tempted to **reshuffle**: deal the same rows again and again, into 1,000 days. We try that too.
 
 
@@ -424,7 +424,7 @@ def findings(rows):
 
 row_counts = [200, 300, 500, 1000, 2000, 3000, 5000]
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Reused rows give narrow intervals that often miss" jupyter={"source_hidden": true}
 # Figure: twenty teams, twenty intervals
 figure, ax = panels()
 ax.set(title="What each team finds, with its 95% interval", xlabel="Team")
@@ -448,10 +448,12 @@ def draw_teams(ax, rows, reuse):
     ax.plot(team[~found], middle[~found], "o", color=colors.GREY, mfc="white", mew=2)
     ax.plot(team[wrong], np.full(wrong.sum(), -0.088), "x", color=colors.INK, mew=2)
     how = "reshuffled into 1,000 days" if reuse else f"dealt once into {rows // 5:,} days"
-    return (
-        f"With {rows:,} rows {how}, **{found.sum()} of 20 teams detect the lead**. "
-        f"Of the 20 intervals, {wrong.sum() or 'none'} {'misses' if wrong.sum() < 2 else 'miss'} the true lead."
-    )
+    detect = f"{found.sum()} of 20 teams detect the lead"
+    verb = "misses" if wrong.sum() < 2 else "miss"
+    miss = f"{wrong.sum() or 'none'} of the 20 intervals {verb} the true lead"
+    if reuse:
+        return f"With {rows:,} rows {how}, {detect}, and **{miss}**."
+    return f"With {rows:,} rows {how}, **{detect}**, and {miss}."
 
 
 twenty_teams = explore(
@@ -486,7 +488,7 @@ twenty_teams
 #
 # </details>
 
-# %% [markdown] notes="Both intervals are ties. Ask which of the two would justify paying for more labels." tags=["slide"]
+# %% [markdown] heading="A tie does not mean \u201cequally good\u201d" notes="Both intervals are ties. Ask which of the two would justify paying for more labels." text=["| the lead's interval | verdict | what it tells you |", "|:--|:--|:--|", "| \u22120.004 to 0.003 | a tie | the choice hardly matters |", "| \u22120.06 to 0.09 | a tie | you need more labelled rows |"]
 # > **The misconception: "if two rules tie, they are equally good."** A tie means only that no lead is detectable in your rows. Read the ends of the interval.
 # > If it runs from −0.004 to 0.003, the choice hardly matters. If it runs from −0.06 to 0.09, you need more labelled rows.
 
@@ -593,7 +595,7 @@ check("11.4", honest_score)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. Ask: which metric, over which batches, and what does an empty day score?", "2. Compare rules on held-out rows. Keep real days whole.", "3. Read the lead's interval, and keep checking later."]
 # ## Remember
 #
 # 1. First ask: **which metric, over which batches, and what does an empty day score?**

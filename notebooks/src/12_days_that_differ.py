@@ -48,7 +48,7 @@ from etu_lab.teaching import (
 
 f1_metric = metrics.get("f1")
 
-# %% [markdown] notes="Stress the order in time: train, then tune, then test. No rule sees the labels of a test day." tags=["slide"]
+# %% [markdown] heading="The model learns first, and is tested later" notes="Stress the order in time: train, then tune, then test. No rule sees the labels of a test day." text=["At noon in New York: which flights will be cancelled, or over an hour late?", "", "| 2013 | those days are used to |", "|:--|:--|", "| January to April | train the model |", "| May to August | calibrate it, and tune the rules |", "| September to December | test: each day gets its own F1 |"]
 # ## A storm in New York
 #
 # It is noon. Which of today's remaining flights will be **disrupted**: cancelled, or over an hour late in leaving? A model scores each flight
@@ -56,7 +56,7 @@ f1_metric = metrics.get("f1")
 #
 # We **calibrate** its scores (lesson 8) and tune our rules on May to August. These **tuning days** are our validation set. The 122 **test days** are September to December.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Three rules compete on each day's flights" text=["| rule | what it flags |", "|:--|:--|", "| **PU** | above one threshold, tuned for the pooled F1 |", "| **the daily cut** | above one threshold, tuned for the mean daily F1 |", "| **ETU** | each day, the flights with the best expected F1 |"]
 # Each day gets its own F1. Three rules compete:
 #
 # - **PU:** one fixed threshold, tuned for the F1 of all past flights pooled.
@@ -89,10 +89,10 @@ flags_of = {
 }
 f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # Drag across the calendar to choose a day. The histogram shows that day's probabilities, and each rule's bar covers those that it flags.
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="On a calm morning, ETU lowers its threshold" jupyter={"source_hidden": true} tags=["talk"]
 # Figure: a calendar of the test days, and each rule's flags on one of them
 day_rows = test_days.groupby("day").indices
 dates, day_rates = pd.DatetimeIndex(list(day_rows)), test_days.groupby("day").y.mean().to_numpy()
@@ -197,7 +197,7 @@ calendar
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="No fixed threshold suits both days" text="A quiet day has 100 cases at 0.2. A busy day adds 100 at 0.8."
 # ## Why, by hand
 #
 # Return to the review team. A quiet day has 100 cases, each with a chance of 0.2. A busy day has those, and another 100 at 0.8. Flag the whole quiet day,
@@ -241,12 +241,12 @@ check("12.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="Larger days remove luck. They do not make a quiet day like a busy one." tags=["slide"]
+# %% [markdown]
 # > **The misconception: "in large batches, a threshold does as well as ETU."** That is guaranteed only if every batch's cases are drawn independently from **one population**.
 # > Make both days a thousand times larger, and no F1 in the table changes.
 
-# %% [markdown] tags=["slide"]
-# ## The probabilities must know the day
+# %% [markdown] tags=["notes-next"]
+# ## Quiet days and busy days
 #
 # We simulate **quiet** days with 2% fraud, alternating with **busy** days with 40%. At first the model knows each day's fraud rate, and gives true probabilities.
 # We tune the two thresholds on past days, and test on new ones.
@@ -267,7 +267,7 @@ def contest(quiet, n, knows_the_day):
     }
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="ETU needs probabilities calibrated within each day" jupyter={"source_hidden": true} notes="With just two kinds of day, a threshold for each kind would match ETU. Real days are more varied." text="Simulated days alternate: quiet, with 2% fraud, and busy, with 40%."
 # Figure: each rule's threshold on simulated days, and what it earns
 def simulate(quiet_rate, n, seed, knows_the_day=True):
     """Labels and probabilities for days of n cases, a row for each. Quiet and busy days alternate."""
@@ -344,12 +344,12 @@ days_apart
 #
 # </details>
 
-# %% [markdown] notes="With just two kinds of day, a threshold for each kind would match ETU. Real days are more varied." tags=["slide"]
+# %% [markdown]
 # **ETU needs probabilities that are calibrated within each day.** At 5,000 cases a day it then earns 0.500, against the daily cut's 0.469.
 #
 # A model that assumes the average rate is calibrated only over all days together. With that model ETU loses, 0.417 to 0.432.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Two one-line rules also move with the day" text=["| four flights, with chances | 0.4 | 0.3 | 0.1 | 0.05 |", "|:--|:-:|:-:|:-:|:-:|", "| **top share:** the likeliest quarter | flag | | | |", "| **near the top:** half the highest, or more | flag | flag | | |", "", "We tune the share and the fraction on past days."]
 # ## Simpler ways to move the threshold
 #
 # Back to the flights. Two one-line rules also adapt to the day. Suppose that four flights have the probabilities 0.4, 0.3, 0.1 and 0.05.
@@ -382,7 +382,7 @@ rival_flags = {rival: test_measures[rival] >= tuned[rival] for rival in tuned}
 print(f"Top share flags the likeliest {1 - tuned['top share']:.0%} of each day's flights.")
 print(f"Near the top flags those that reach {tuned['near the top']:.0%} of the day's highest.")
 
-# %% [markdown] notes="Paired means that both rules are scored on the same days, so a hard day counts against both." tags=["slide"]
+# %% [markdown] heading="A lead within two standard errors is a tie" notes="Paired means that both rules are scored on the same days, so a hard day counts against both." text=["$$\\text{ETU's lead} = \\text{mean of } (\\text{ETU's F1} - \\text{the rival's F1})$$", "", "Both rules are scored on the same 122 test days.", "", "After \u00b1 comes the lead's **standard error**: its typical luck."]
 # ## Can a rival match ETU?
 #
 # One day proves little. So on every test day, we subtract the rival's F1 from ETU's. The mean of these differences is ETU's **lead**.
@@ -390,7 +390,7 @@ print(f"Near the top flags those that reach {tuned['near the top']:.0%} of the d
 # Other days would give a slightly different lead. The **paired standard error**, written after ±, is the typical size of that change.
 # We call a lead within two standard errors of zero a **tie**.
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # Two standard errors on each side of the lead make about the 95% interval of lesson 11.
 #
 # The figure's left panel tries the rival at every setting, from few flags to all. The right panel compares the tuned rival with ETU, day by day.
@@ -414,7 +414,7 @@ def at_every_setting(rival):
     return {"F1": [daily_f1(measure >= cut).mean() for cut in cuts]}
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="On the flights, top share ties ETU" jupyter={"source_hidden": true}
 # Figure: a rival against ETU, on average and day by day
 figure, (left, right) = panels(2)
 left.set(title="The rival at every setting", ylabel="Mean daily F1", ylim=(0.05, 0.22))
@@ -446,7 +446,7 @@ def draw_rival(left, right, rival):
     verdict = "" if mean > 2 * error else ", which is a tie"
     return (
         f"Mean daily F1 is {theirs.mean():.3f} for “{rival}”, and {f1_of['ETU'].mean():.3f} for ETU. "
-        f"**ETU leads by {mean:.3f} ± {error:.3f}**{verdict}."
+        f"**ETU leads by {mean:.3f} ± {error:.3f}{verdict}**."
     )
 
 
@@ -478,7 +478,7 @@ rivals
 #
 # </details>
 
-# %% [markdown] notes="Ask the room to guess where flagging every flight will come in the tables." tags=["slide"]
+# %% [markdown]
 # ## What every rule earns on the flights
 #
 # We add three rules that need no tuning: flag every flight, flag probabilities from 0.5 up, or flag the flights **above the day's mean** probability.
@@ -491,7 +491,7 @@ day_mean = test_days.groupby("day").chance.transform("mean")
 every_rule["above the day's mean"] = test_days.chance > day_mean
 every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 
-# %% [markdown] notes="Ask whether any of these leads is within two standard errors of zero. None is." tags=["slide"]
+# %% [markdown] heading="Here ETU beats every fixed threshold" notes="Ask whether any of these leads is within two standard errors of zero. None is." text="122 test days, with calibrated probabilities"
 # | fixed threshold | mean daily F1 | ETU's lead |
 # |:--|:-:|:-:|
 # | cut at 0.5 | 0.009 | 0.177 ± 0.015 |
@@ -500,7 +500,7 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 # | daily cut | 0.172 | 0.014 ± 0.005 |
 # | **ETU** | **0.186** | |
 
-# %% [markdown] notes="Ask the same again. Now all three leads are within two standard errors of zero." tags=["slide"]
+# %% [markdown] heading="ETU only ties the simple rules that move" notes="Ask the same again. Now all three leads are within two standard errors of zero."
 # | moving threshold | mean daily F1 | ETU's lead |
 # |:--|:-:|:-:|
 # | near the top | 0.183 | 0.003 ± 0.002 |
@@ -508,7 +508,7 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 # | above the day's mean | 0.186 | 0.001 ± 0.002 |
 # | **ETU** | **0.186** | |
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # **Once calibrated, ETU beats every fixed threshold here, and ties the three simple rules whose threshold moves.**
 #
 # The gain is modest. Without its two best days, ETU leads the daily cut by only 0.008. The model is weak, too: flagging every flight is not far behind.
@@ -518,7 +518,7 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 # %% [markdown]
 # "Above the day's mean" is the strongest rival here, but we singled it out after seeing the results. On our simulated quiet and busy days it earns only 0.43, to ETU's 0.50.
 
-# %% [markdown] notes="Most dots lie below the diagonal in both panels. Point out the few far above it." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## The model misjudges most days
 #
 # From the probabilities, ETU forecasts a mean daily F1 of 0.27. Its actual F1 is 0.19. So report the F1 that you measure on test days, never ETU's forecast.
@@ -528,7 +528,7 @@ every_f1 = {rule: daily_f1(flags) for rule, flags in every_rule.items()}
 by_day = test_days.groupby("day").agg(predicted=("chance", "mean"), disrupted=("y", "mean"))
 by_day["expected"], by_day["actual"] = etu_choice.utility, f1_of["ETU"]
 
-# %% jupyter={"source_hidden": true} tags=["slide-more"]
+# %% heading="On most days, ETU forecasts more than it earns" jupyter={"source_hidden": true} notes="Most dots lie below the diagonal in both panels. Point out the few far above it. This is the problem that the next slides try to repair."
 # Figure: forecasts against outcomes, with a dot for each test day
 figure, (left, right) = panels(2)
 left.scatter(by_day.expected, by_day.actual, c=colors.ETU, alpha=0.75, ec="white", lw=0.6)
@@ -546,11 +546,11 @@ show(
     "In both, most days lie below the diagonal, and a few lie far above it.",
 )
 
-# %% [markdown] notes="This is the problem that the next slides try to repair." tags=["slide"]
+# %% [markdown]
 # The model misjudges each day's rate of disruption. Its probabilities are too high on 86% of the test days, partly because the autumn was calmer.
 # But they are also too high on 70% of the tuning days. Trouble that starts after noon hits many flights at once, and those few very bad days pull the calibration up.
 
-# %% [markdown] notes="Work the example aloud: the rate's odds go from 1 to a quarter, so odds of 4 become odds of 1." tags=["slide"]
+# %% [markdown] heading="A new rate rescales every case's odds" notes="Work the example aloud: the rate's odds go from 1 to a quarter, so odds of 4 become odds of 1." text=["If the rate of positives goes from $p$ to $p'$, and nothing else changes:", "", "$$\\text{new odds} = \\text{old odds} \\times \\frac{p' / (1 - p')}{p / (1 - p)}$$", "", "**Rate correction** guesses $p'$, corrects, takes the mean as its next guess, and repeats."]
 # ## Can we correct each day's probabilities?
 #
 # Suppose that a model expects a rate $p$ of positives, today's rate is $p'$, and nothing else has changed. Bayes' rule corrects the **odds**,
@@ -560,7 +560,7 @@ show(
 #
 # If the rate falls from 50% to 20%, all odds are divided by 4. A probability of 0.8 has odds of 4, so it becomes 0.5.
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # We do not know today's rate, but we can estimate it without labels:
 #
 # 1. Guess the rate, starting from the old one.
@@ -581,14 +581,14 @@ for _ in range(50):
 library = calibration.shift(five_cases, trained_at=0.5).prevalence  # the library's rate correction
 print(f"Today's estimated rate:  ours {rate_now:.4f}  library {library:.4f}")
 
-# %% [markdown] notes="Ask the room for an example of each kind from their own work." tags=["slide"]
+# %% [markdown] heading="Rate correction assumes label shift" notes="Ask the room for an example of each kind from their own work." text=["| shift | what changes | what stays |", "|:--|:--|:--|", "| **label** | the rate of positives | how each class scores |", "| **covariate** | the features | the chance, given the features |", "", "We try the real days, and a simulated copy with pure label shift."]
 # ## Two ways in which days differ
 #
 # Under **label shift**, only the rate of positives changes. In an outbreak more people are ill, but the ill and the healthy each score as before. Rate correction assumes this.
 #
 # Under **covariate shift**, the features change, but the chance of a positive given the features stays fixed. A storm then rightly raises the scores of all flights, and they need no correction.
 
-# %% [markdown] notes="In the copy, the weather no longer moves the scores. Only the share of disrupted flights differs from day to day." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # We try rate correction on the real days, and on a simulated copy of them with pure label shift. In the copy, each flight keeps its label, but takes the probability of a random tuning flight with the same label.
 #
 # Rate correction has one setting, its **prior**, a pseudo-count. A prior of 50 pulls each estimate towards the old rate, as if the day held 50 more flights at that rate.
@@ -612,7 +612,7 @@ def try_shift(days, prior):
     return new.prevalence, lead(daily_f1(after, days), daily_f1(before, days))
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="On the real days, rate correction does harm" jupyter={"source_hidden": true} notes="In the copy, the weather no longer moves the scores. Only the share of disrupted flights differs from day to day."
 # Figure: each day's estimated rate, and what using it does to ETU's F1
 priors = [2, 10, 50, 300]
 
@@ -682,7 +682,7 @@ repair
 #
 # </details>
 
-# %% [markdown] notes="Ask what the next picture would look like under label shift: in each panel, the two curves would coincide." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## Why rate correction fails here
 #
 # On a calm day, the model has already lowered its probabilities for the weather. Rate correction sees those low probabilities and lowers them again, so the weather is counted twice.
@@ -694,7 +694,7 @@ repair
 day_level = tuning_days.groupby("day").chance.transform("mean")
 third = pd.qcut(day_level, 3, labels=["low", "middle", "high"])
 
-# %% jupyter={"source_hidden": true} tags=["slide"]
+# %% heading="Both classes' scores move: this is not label shift" jupyter={"source_hidden": true} notes="Ask what this picture would look like under label shift: in each panel, the two curves would coincide."
 # Figure: the probabilities of flights with each label, on the tuning days
 figure, (left, right) = panels(2)
 for ax, label, title, color in (
@@ -718,7 +718,7 @@ show(
 # %% [markdown]
 # In each panel the two curves are far apart, so this is not label shift.
 
-# %% [markdown] notes="This check needs no theory about why days differ, and we could have made it before any test day." tags=["slide"]
+# %% [markdown] heading="The tuning days would have warned us" notes="This check needs no theory about why days differ, and we could have made it before any test day." text=["| rate correction, with a prior of 2 | lowers ETU's F1 by |", "|:--|:-:|", "| on the tuning days | 0.100 \u00b1 0.012 |", "| on the test days | 0.074 \u00b1 0.011 |"]
 # ### Check on labelled days
 #
 # **Try rate correction on labelled days.** On the tuning days, with a prior of 2, it lowers ETU's F1 by 0.100 ± 0.012.
@@ -786,7 +786,7 @@ check("12.3", [one_day, another_day])
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. When days differ enough, a moving threshold beats any fixed one.", "2. ETU finds it, given probabilities calibrated within each day. On the flights, simple rules tie it.", "3. Check rate correction on labelled days first."]
 # ## Remember
 #
 # 1. When days differ enough, a threshold that moves with the day beats any fixed one, however large the days.

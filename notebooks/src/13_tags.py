@@ -49,7 +49,7 @@ tag_f1 = metrics.get("f1")
 # For each kind of F1, the axis of the matrix along which one batch lies.
 batch_axis = {"per-item": 1, "macro": 0, "micro": None}
 
-# %% [markdown] notes="Ask a third of the room to score the rows, a third the columns, and a third the whole." tags=["slide"]
+# %% [markdown] heading="One matrix of tags has three F1s" notes="Ask a third of the room to score the rows, a third the columns, and a third the whole." text=["| \u2713 right, \u2717 wrong, \u25cb missed | beach | sunset | dog | row's F1 |", "|:--|:-:|:-:|:-:|:-:|", "| photo A | \u2713 | \u2713 | \u25cb | 0.80 |", "| photo B | \u2713 | \u2717 | | 0.67 |", "| column's F1 | 1 | 0.67 | 0 | |", "", "**Per-item** (rows): 0.73. **Macro** (columns): 0.56. **Micro** (pooled): 0.75."]
 # ## Three F1s, by hand
 #
 # Here ✓ is a tag rightly given, ✗ one wrongly given, and ○ one missed. Photo A was given two of its three true tags, so its F1 is 2 × 2 / (2 + 3).
@@ -100,14 +100,14 @@ check("13.1", answer)
 #
 # </details>
 
-# %% [markdown] notes="Make sure that the room sees why giving nothing scores 0. The next vote turns on it." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## One matrix, three decisions
 #
 # ETU chooses the tags with the best expected F1 in each batch: a row, a column or the whole matrix. So each kind of F1 gets its own decision. Since 0/0 scores 0, giving no tags in a batch always scores 0.
 #
 # Take five photos and four tags. Photo E is blurred, so all its probabilities are low. The puffin is a rare bird, with a chance of 3% in every photo.
 
-# %%
+# %% heading="Each F1 gives ETU a different batch" notes="Make sure that the room sees why giving nothing scores 0. The next vote turns on it." text="A row for per-item F1, a column for macro, everything for micro. 0/0 scores 0."
 album = pd.DataFrame(
     {
         "beach": [0.95, 0.90, 0.10, 0.85, 0.20],
@@ -119,7 +119,7 @@ album = pd.DataFrame(
 )
 album
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Macro F1 gives the puffin to all five photos" jupyter={"source_hidden": true}
 # Figure: the same probabilities, decided by row and then by column or as a whole
 figure, axes = panels(2, height=3.4)
 for ax in axes:
@@ -156,8 +156,10 @@ def draw_album(left, right, puffin, beach, judge):
         for photo, tag in (0, 3), (4, 0):
             marks.label(ax, tag, photo, f"{eta[photo, tag]:.2f}", ha="center", va="center")
         counts.append(flags.sum())
+    puffins = flags[:, 3].sum()  # in the right panel
     return (
-        f"ETU gives the framed tags: {counts[0]} tags for per-item F1, and **{counts[1]} tags for {judge} F1**. "
+        f"ETU gives the framed tags: {counts[0]} for per-item F1, and {counts[1]} for {judge} F1. "
+        f"**Under {judge} F1, the puffin goes to {puffins} of 5 photos**. "
         "The sliders set the two bold probabilities."
     )
 
@@ -199,17 +201,17 @@ three_judges
 #
 # </details>
 
-# %% [markdown] notes="In scikit-learn the three are the averages called samples, macro and micro." tags=["slide"]
+# %% [markdown]
 # > **The misconception: "good tags are good under any F1."** The same probabilities can serve all three F1s. The same *decisions* cannot. Ask which
 # > F1 is meant before you give any tags.
 
-# %% [markdown] notes="Twenty photos have the tag. The more skill the model has, the further their scores lie above the rest." tags=["slide"]
+# %% [markdown] tags=["notes-next"]
 # ## One rare tag
 #
 # Macro F1 gives a rare tag's column the same weight as a common one's. So we simulate one rare tag, true of 2% of 1,000 photos, and let ETU decide that column.
 # The model's **skill** is lesson 3's separation: at 0 it knows nothing.
 
-# %% jupyter={"source_hidden": true}
+# %% heading="A model that knows nothing tags every photo" jupyter={"source_hidden": true} notes="Twenty photos have the tag. The more skill the model has, the further their scores lie above the rest." text="One rare tag, true of 2% of 1,000 photos, judged by its own F1"
 # Figure: a thousand photos, and which of them get the rare tag
 has_tag = np.arange(1000) % 50 == 24
 luck = np.random.default_rng(1).normal(size=1000)
@@ -278,7 +280,7 @@ giveaway
 #
 # **If you maximise macro F1, check how often each tag is given.**
 
-# %% [markdown] notes="The model reads words, and never sees the picture." tags=["slide"]
+# %% [markdown]
 # ## Real tags
 #
 # The makers of [Font Awesome](https://fontawesome.com) sorted their icons into categories, which are our true tags: 1,405 icons and 59 tags.
@@ -293,7 +295,7 @@ icons = datasets.predictions("icons")
 _, family = np.unique([name.split("-")[0] for name in icons.names], return_inverse=True)
 icon_row = {name: row for row, name in enumerate(icons.names)}
 
-# %% jupyter={"source_hidden": true} notes="Under each icon are its true tags. An icon has two on average." tags=["slide"]
+# %% heading="Real icons have about two tags each" jupyter={"source_hidden": true} notes="Under each icon are its true tags. The model reads words, and never sees the picture." text="1,405 icons and 59 tags. Font Awesome Free, \u00a9 Fonticons, Inc., CC BY 4.0"
 # Figure: six icons and their true tags
 figure, ax = panels(height=2.3)
 ax.set(xlim=(0, 6), ylim=(-0.72, 0.72), aspect="equal")
@@ -306,7 +308,7 @@ for place, name in enumerate(["hippo", "rocket", "tent", "bicycle", "dragon", "p
     ax.text(place + 0.5, -0.2, words, color=colors.POSITIVE, ha="center", va="top", size=11.5)
 show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to three true tags.")
 
-# %% [markdown] notes="Ask which of the four can leave an icon with no tag. The first two can." tags=["slide"]
+# %% [markdown] heading="Two of ETU's rivals look at the top score" notes="Ask which of the four can leave an icon with no tag. The two plain thresholds can." text=["| an icon's chances | 0.2 | 0.15 | 0.05 |", "|:--|:-:|:-:|:-:|", "| **tuned threshold**, at 0.3 | | | |", "| **threshold or top one** | give | | |", "| **near the top**, at a half | give | give | |", "", "A fourth rival tunes **a threshold per tag**."]
 # ## Four rivals for ETU
 #
 # An icon's **top score** is its highest probability. Suppose that its tags have the probabilities 0.2, 0.15 and 0.05.
@@ -316,7 +318,7 @@ show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to
 # - **Threshold or top one** is a tuned threshold that always gives the likeliest tag too, here the 0.2.
 # - **Near the top** gives the tags that reach a fixed fraction of the top score. At a half, it gives 0.2 and 0.15.
 
-# %% [markdown] notes="A family stays in one half, so no rule is tuned on a near copy of an icon that it decides." tags=["slide"]
+# %% [markdown]
 # We split the families into two halves, and decide each half with rules tuned on the other. So every icon is **held out**: its true tags play no part in deciding it.
 
 # %% tags=["talk"]
@@ -359,7 +361,7 @@ def tag_rules(axis):
 
 by_icon = tag_rules(axis=1)
 
-# %% [markdown] notes="We draw whole families, because near copies tend to be right or wrong together." tags=["slide"]
+# %% [markdown]
 # ## Per-item F1 on held-out icons
 #
 # ETU's **lead** over a rival is its F1 minus the rival's. To see how much of a lead could be luck, we **bootstrap**: we draw the families at random, with replacement, 500 times,
@@ -394,7 +396,7 @@ def tag_board(decisions, axis):
 
 icon_board = tag_board(by_icon, axis=1)
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Per item, ETU beats the fixed thresholds" text="Held-out icons. A lead within two standard errors (\u00b1) is a tie."
 # | rule | per-item F1 | ETU's lead |
 # |:--|:-:|:-:|
 # | cut at 0.5 | 0.300 | +0.238 ± 0.013 |
@@ -413,10 +415,11 @@ icon_board = tag_board(by_icon, axis=1)
 # The model that scores them has never seen an emoji, and the tag's own threshold gives it to 735 icons.
 #
 # </details>
-#
+
+# %% [markdown] tags=["notes-next"]
 # Now step through some icons. We picked them to show both wins and losses.
 
-# %% jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="ETU's threshold rises with the icon's top score" jupyter={"source_hidden": true} tags=["talk"]
 # Figure: one icon, its true tags, and the tags that three rules give it
 gallery = """ghost chess-knight fish frog ice-cream bicycle anchor mug-hot tree rocket otter motorcycle
     plane hammer piggy-bank flask kiwi-bird umbrella tractor tent cat dragon hippo compass vials
@@ -505,7 +508,7 @@ real_tags
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="ETU is nearly a one-line rule" text=["An icon's expected F1 is roughly its top score. So give a tag if", "", "$$\\text{its chance} \\ge \\frac{\\text{the top score}}{2}$$", "", "For **86%** of the icons, that gives exactly ETU's tags."]
 # ## Why "near the top" ties ETU
 #
 # By [lesson 3](03_population_utility.ipynb#Half-the-best-F1), a tag is worth giving if its probability beats half of the best F1. Here each icon has its own best F1.
@@ -520,10 +523,10 @@ half_the_top = icons.scores >= top_score / 2
 agreement = (half_the_top == by_icon["ETU"]).all(axis=1).mean()
 print(f"For {agreement:.0%} of the icons, this rule gives exactly the same tags as ETU.")
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # On the left, each dot is an icon. On the right, each mark is a tag other than the top one.
 
-# %% jupyter={"source_hidden": true} tags=["slide"]
+# %% heading="ETU's threshold is about half the top score" jupyter={"source_hidden": true}
 # Figure: the top score predicts both the expected F1 and ETU's threshold
 figure, (left, right) = panels(2, height=3.7)
 for ax in left, right:
@@ -556,7 +559,7 @@ show(
 #
 # </details>
 
-# %% [markdown] notes="Ask what probabilities that are too low will do to the number of tags that ETU gives." tags=["slide"]
+# %% [markdown] heading="These probabilities are too low" notes="Ask what probabilities that are too low will do to the number of tags that ETU gives." text=["| | tags an icon |", "|:--|:-:|", "| the probabilities add up to | 1.3 |", "| the truth is | 2.0 |", "", "We can calibrate with **one map** for all tags, or **a map for each tag**."]
 # ## Macro F1, micro F1 and calibration
 #
 # ETU trusts the probabilities, and these are too low: they add up to 1.3 tags an icon, and the truth is 2.0.
@@ -597,7 +600,7 @@ boards = {
     for given, rows in against_rivals(kind).items()
 }
 
-# %% jupyter={"source_hidden": true}
+# %% heading="Under micro F1, uncalibrated ETU loses" jupyter={"source_hidden": true}
 # Figure: each rule's F1 on held-out icons, and ETU's lead over it
 figure, (left, right) = panels(2, height=3.6)
 for ax in left, right:
@@ -664,7 +667,7 @@ scoreboard
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Calibrated, ETU ties on macro and micro F1"
 # | ETU's lead over the tuned threshold | uncalibrated | one map | a map for each tag |
 # |:--|:-:|:-:|:-:|
 # | per-item F1 | +0.022 ± 0.006 | +0.032 ± 0.005 | +0.040 ± 0.007 |
@@ -676,7 +679,7 @@ scoreboard
 # %% [markdown]
 # In random sets of 30 icons, a tag has about one positive. There ETU with one map wins on macro F1, 0.32 to 0.27, mostly because it uses every tag.
 
-# %% [markdown] notes="One map for all tags treats rare and common tags alike." tags=["slide"]
+# %% [markdown] heading="This model underrates rare tags" notes="One map for all tags treats rare and common tags alike." text=["| calibrated chances of 0.2 to 0.5 | come true |", "|:--|:-:|", "| the commoner half of the tags | 34% |", "| the rarer half | **52%** |", "", "The **boosted rule** divides each chance by the square root of its tag's mean, then tunes a threshold."]
 # ## A rule that beats ETU
 #
 # **This model underrates rare tags**, which one map cannot mend. Take its calibrated probabilities from 0.2 to 0.5.
@@ -685,7 +688,7 @@ scoreboard
 # So we **boost** rare tags: we divide each probability by the square root of its tag's mean probability. A tag with a mean of 0.01 then gains twice as much as one with a mean of 0.04.
 # The **boosted rule** is a tuned threshold on the result.
 
-# %% [markdown] notes="So the gain on the next slide comes from the boost, and not from the square root of the top score." tags=["slide"]
+# %% [markdown]
 # For per-item F1, the rule's threshold should also move with the icon. So we multiply the threshold by the square root of the icon's top boosted score.
 # Without the boost, that only ties calibrated ETU.
 #
@@ -718,7 +721,7 @@ duels = {
     for kind in batch_axis
 }
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="The boost wins, until ETU gets it too" text="We chose the boost on these same icons, which flatters it a little."
 # | ETU's lead over the boosted rule | uncalibrated | one map | boosted, then one map |
 # |:--|:-:|:-:|:-:|
 # | per-item F1 | −0.035 ± 0.006 | −0.026 ± 0.006 | +0.002 ± 0.002 |
@@ -730,7 +733,7 @@ duels = {
 # %% [markdown]
 # Per-item F1 is then 0.573 for the boosted rule and 0.575 for ETU. With a map for each tag, which needs no such insight, ETU earns 0.556.
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # ## Room for only a few tags
 #
 # A screen may have room for only a few tags on each icon. `max_positives` caps the number that ETU gives in a batch. With a cap of one, ETU gives just the top tag.
@@ -742,7 +745,7 @@ for cap in 1, 2, 3, 59:
     tags_an_icon = capped.sum(axis=1).mean()
     print(f"at most {cap:>2}: {tags_an_icon:.1f} tags an icon, per-item F1 {score:.3f}")
 
-# %% [markdown]
+# %% [markdown] tags=["not-in-deck"]
 # A cap on each *icon* under *macro* F1 is harder, because the columns then compete for room. The library xCOLUMNs searches
 # for such decisions ([Schultheis and others, 2023](reading.ipynb)).
 #
@@ -801,7 +804,7 @@ check("13.3", matrix)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Remember" text=["1. Per-item, macro and micro F1 each have their own best decision.", "2. Per item, ETU and \u201cnear the top\u201d beat a fixed threshold on the icons.", "3. Under macro and micro F1, calibrated ETU only tied one."]
 # ## Remember
 #
 # 1. Per-item, macro and micro F1 take a row, a column or the whole matrix as the batch. Each has its own best decision.

@@ -51,7 +51,7 @@ from etu_lab.teaching import (
 
 dice = metrics.get("dice")
 
-# %% [markdown] notes="Ask which pixels of the patch the threshold 0.5 flags." tags=["slide"]
+# %% [markdown] heading="Dice is F1, with pixels as the cases" notes="Ask which pixels of the patch the threshold 0.5 flags." text=["$$\\text{Dice} = \\frac{2 \\times \\text{overlap of mask and object}}{\\text{area of mask} + \\text{area of object}}$$", "", "A faint patch has 100 pixels, each with a chance of 0.3.", "", "The threshold 0.5 scores 0. Flagging the whole patch scores about **0.46**."]
 # ## Dice is F1
 #
 # A mask, the set of flagged pixels, is judged by its **Dice** score, which is F1 with pixels as the cases.
@@ -96,7 +96,7 @@ check("14.1", answer)
 #
 # </details>
 
-# %% [markdown] tags=["slide"]
+# %% [markdown]
 # ## A faint object
 #
 # **Our images are simulated from real handwritten digits.** We put a digit, at a random size and place, in a frame of 40 × 40 pixels.
@@ -144,7 +144,7 @@ noises = [0.5, 1, 2, 3]
 chances_at = {noise: segment(ink, noise, slice(300, 320)) for noise in noises}  # those that we draw
 
 
-# %% jupyter={"source_hidden": true} tags=["slide-more"]
+# %% heading="The model sees a blurred copy of each digit" jupyter={"source_hidden": true} text="Simulated images: real handwritten digits, with noise added"
 # Figure: six test images, and the model's probabilities
 def frame(ax, x=0, y=0):
     ax.plot(np.r_[0, 40, 40, 0, 0] + x, np.r_[0, 0, 40, 40, 0] + y, color=colors.FAINT, lw=1.5)
@@ -197,7 +197,7 @@ show(
     "Under each, the model's probabilities show a blurred copy of the digit.",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["notes-next"]
 # We compare ETU's masks with those of the threshold 0.5. Neither rule is tuned.
 
 # %%
@@ -217,7 +217,7 @@ def untuned(noise):
 
 by_half, by_etu = ({noise: untuned(noise)[rule] for noise in noises} for rule in ("0.5", "ETU"))
 
-# %% jupyter={"source_hidden": true}
+# %% heading="In heavy noise, ETU's mask keeps its size" jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
 figure, axes = panels(3, height=3.6)
 titles = {"The image": colors.INK, "Mask at threshold 0.5": colors.GREY, "ETU's mask": colors.ETU}
@@ -279,11 +279,11 @@ faint
 #
 # </details>
 
-# %% [markdown] notes="This is lesson 3's law, that the best threshold is half the best F1, applied to one image." tags=["slide"]
+# %% [markdown] heading="A pixel below 0.5 can belong in the mask" notes="This is lesson 3's law, that the best threshold is half the best F1, applied to one image." text=["Flag a pixel when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{its image's expected Dice}}{2}$$", "", "The threshold 0.5 is best for accuracy."]
 # > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That rule is best for accuracy. For Dice, flag a pixel if its probability
 # > exceeds about half of its image's expected Dice.
 
-# %% [markdown] notes="All three are tuned on 200 images, and tested on 300 others." tags=["slide"]
+# %% [markdown] heading="ETU must also face three tuned rivals" notes="All three are tuned on 200 images, and tested on 300 others." text=["| rival | it flags |", "|:--|:--|", "| **tuned threshold** | pixels above one level, in every image |", "| **near the top** | pixels that reach a fraction of the image's highest |", "| **constant mask** | the places that most often hold ink |"]
 # ## Stronger rivals
 #
 # The threshold 0.5 is easy to beat, so we tune three other rules for mean Dice.
@@ -314,7 +314,7 @@ def rivals(noise):
     }
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="One good threshold makes up most of ETU's lead" jupyter={"source_hidden": true}
 # Figure: mean Dice at every threshold, beside ETU's
 constant = rivals(1)["constant mask"]  # the same at any noise
 figure, (left, right) = panels(2, widths=[2, 3], height=3.7)
@@ -379,7 +379,7 @@ one_for_all
 #
 # </details>
 
-# %% [markdown] notes="Read down the last column. Most of the gain over 0.5 comes from tuning one threshold." tags=["slide"]
+# %% [markdown] heading="Tuning ties ETU, except in heavy noise" notes="Read down the last column. Most of the gain over 0.5 comes from tuning one threshold." text="Even there, \u201cnear the top\u201d ties it."
 # | mean Dice | noise 0.5 | noise 1 | noise 2 | noise 3 |
 # |:--|:-:|:-:|:-:|:-:|
 # | constant mask | 0.296 | 0.296 | 0.296 | 0.296 |
@@ -388,7 +388,7 @@ one_for_all
 # | near the top | 0.890 | 0.746 | 0.532 | 0.404 |
 # | ETU | 0.890 | 0.747 | 0.533 | 0.405 |
 
-# %% [markdown] notes="ETU's merit here is that it reaches the best rival's Dice with no tuning." tags=["slide"]
+# %% [markdown]
 # **On all but very faint objects, ETU only ties a tuned threshold.** At a noise of 2 or 3, ETU leads by 0.020 ± 0.003 in mean Dice. Even there, "near the top" ties ETU.
 #
 # After ± is the paired standard error. A lead within two standard errors of zero is a tie.
@@ -408,7 +408,7 @@ leads = {
 }
 pd.DataFrame({"ETU's lead over the tuned threshold": leads})
 
-# %% [markdown] notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." tags=["slide"]
+# %% [markdown] heading="When some images are empty, ETU loses" notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." text=["One image in five is empty, and now **0/0 scores 1**.", "", "| rule | mean Dice |", "|:--|:-:|", "| tuned threshold | **0.72** |", "| ETU | 0.59 |", "", "ETU leaves none of the 60 empty test images blank."]
 # ## When some images are empty
 #
 # Many scans hold no tumour. There a blank mask is the right answer, so **in this section 0/0 scores 1**. Flag one pixel of an empty image, and you score 0.
@@ -441,7 +441,7 @@ def with_empty_images():
 
 top_score, no_ink, etu_dice, threshold_dice, at_each_threshold = with_empty_images().values()
 
-# %% [markdown] notes="Each pixel has the same probability in both rows. Only the dependence differs, and it reverses the decision." tags=["slide"]
+# %% [markdown] heading="ETU wrongly takes pixels as independent" notes="Each pixel has the same probability in both rows. Only the dependence differs, and it reverses the decision." text="Ten pixels at 0.3 form one spot: all are ink, or none is."
 # ### Why ETU loses
 #
 # ETU assumes that pixels are independent, but ink comes in strokes. Take ten pixels at 0.3 that form one spot: either all are ink, or none is.
@@ -458,7 +458,7 @@ print(
     f"For a typical empty image, ETU puts the chance of no ink at {np.median(no_ink[empty]):.4f}%"
 )
 
-# %% [markdown] notes="Ask why the top score should tell an empty image from a digit. Noise seldom makes the model sure of any pixel." tags=["slide"]
+# %% [markdown] heading="A gate first asks whether anything is there" notes="Ask why the top score should tell an empty image from a digit. Noise seldom makes the model sure of any pixel." text=["An image's **top score** is its highest probability.", "", "$$\\text{top score} \\lt \\text{the gate} \\quad \\Longrightarrow \\quad \\text{a blank mask}$$", "", "Otherwise, choose the pixels as before."]
 # ### The repair: a gate
 #
 # First decide whether anything is there, and only then choose the pixels. An image's **top score** is its highest probability.
@@ -474,7 +474,7 @@ def with_gate(each_dice, level):
 levels = steps(0, 0.98, 0.02)
 gated_dice = [with_gate(etu_dice, level)[TEST].mean() for level in levels]
 
-# %% jupyter={"source_hidden": true}
+# %% heading="A good gate lifts ETU above the plain threshold" jupyter={"source_hidden": true}
 # Figure: ETU's masks on empty images, and a gate
 figure, (left, right) = panels(2, height=4)
 picture_axes(left, "ETU's masks, with their top scores", 126, 111)
@@ -551,7 +551,7 @@ def best_gated(candidates):
 gated_etu, gated_threshold = best_gated([etu_dice]), best_gated(at_each_threshold)
 print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 
-# %% [markdown] tags=["slide"]
+# %% [markdown] heading="Give both rules a gate, and they tie"
 # | mean Dice (0/0 = 1) | no gate | tuned gate |
 # |:--|:-:|:-:|
 # | tuned threshold | 0.716 | 0.784 |
@@ -564,7 +564,7 @@ print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 # %% [markdown]
 # Another common repair blanks a threshold's smallest masks. It also ties the gated ETU.
 
-# %% [markdown] notes="The next slide draws the four shapes. Go through them before the vote." tags=["slide"]
+# %% [markdown] heading="Twelve pixels can show only four shapes" notes="The next slide draws the four shapes. Go through them before the vote." text=["| shape | its ink |", "|:--|:--|", "| the **dot** | one lone pixel |", "| a stroke **up** | six pixels, with the **hub** |", "| a stroke **down** | six pixels, with the same hub |", "| **nothing** | none: 0/0 scores 0 again |"]
 # ## Twelve pixels, four shapes
 #
 # Dependence can also change *which* pixels are best. From here on, 0/0 scores 0 again.
@@ -600,7 +600,7 @@ def two_masks(dot):
     return chances, by_etu, every_mask[true_dice(every_mask, chances).argmax()]
 
 
-# %% jupyter={"source_hidden": true}
+# %% heading="The best mask can skip the likeliest pixel" jupyter={"source_hidden": true}
 # Figure: four outcomes, and two masks
 places = np.array(
     [(0, 0), (2, 0), *((2 + 0.6 * i, side * i) for side in (1, -1) for i in range(1, 6))]
@@ -673,7 +673,7 @@ hub
 #
 # </details>
 
-# %% [markdown] notes="The hub is likelier than the dot, but it is always one pixel of six, so it is worth less." tags=["slide"]
+# %% [markdown] heading="A pixel is worth more in a small object" notes="The hub is likelier than the dot, but it is always one pixel of six, so it is worth less." text=["A sampled object has $S$ pixels of ink. In a mask of $k$, pixel $i$ is **worth**", "", "$$\\Delta_{ik} = \\text{the mean over the samples of } \\frac{2 y_i}{S + k}$$", "", "For each $k$, take the $k$ pixels of highest worth. Keep the best such mask."]
 # ## The best mask from samples
 #
 # Suppose that you have samples of the whole object, such as several people's outlines. If a sample has $S$ pixels of ink and your mask has $k$ pixels, each pixel that they share
@@ -683,7 +683,7 @@ hub
 #
 # With the dot at 35% and $k = 1$, the dot is worth 0.35 × 2/2 = 0.35, and the hub only 0.40 × 2/7 = 0.11.
 
-# %% [markdown] notes="The worths change with the size of the mask, so the pixels are ranked again for each size." tags=["slide"]
+# %% [markdown]
 # A mask's mean Dice is the sum of its pixels' worths. So for each size $k$, take the $k$ pixels of highest worth. Then keep the best of those masks, or the blank mask if that scores more. **This needs no independence**, but the samples must be many and realistic.
 # The method is from [Dembczyński, Waegeman, Cheng and Hüllermeier, 2011](reading.ipynb).
 
@@ -763,7 +763,7 @@ check("14.3", my_flags)
 #
 # </details>
 
-# %% [markdown] notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" tags=["slide"]
+# %% [markdown] heading="Remember" notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" text=["1. Dice is F1. The threshold 0.5 loses faint objects.", "2. Unless the object is very faint, expect ETU to tie a tuned threshold.", "3. If images can be empty, first decide whether anything is there."]
 # ## Remember
 #
 # 1. Dice is F1 with an image as the batch. The threshold 0.5 loses faint objects.

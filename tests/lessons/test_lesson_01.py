@@ -61,7 +61,7 @@ def test_accuracy_rises_as_f1_sinks(lesson):
     TEXT.says("but its F1 is {}.", rare[1])
     assert 0 < rare[0] - lower[0] < 0.01
     recall, frauds = TEXT.read("so catching {} of {} frauds shows as 0")
-    assert f"catches {recall:.0%}**" in lessons.sentence(lesson["accuracy_lies"])
+    assert f"catches {recall:.0%} of" in lessons.sentence(lesson["accuracy_lies"])
     assert frauds == 10 * lesson["accuracy_lies"].scene.start["percent"]
     TEXT.says("F1 is {} times what", lower[1] / rare[1])
     for preset, (accuracy, f1) in zip(

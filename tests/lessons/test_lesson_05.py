@@ -47,6 +47,10 @@ def test_pu_fails_on_nine_days_in_ten(lesson):
     said = lessons.sentence(lesson["counterexample_batch"])
     assert "PU averages {:.2f} and ETU {:.2f}".format(*means[20]) in said
     assert f"{0.995**20:.1%} of days" in said
+    assert "**PU flags 0 and ETU flags 20**" in said
+    assert "**PU flags 1 and ETU flags 1**" in lessons.sentence(
+        lesson["counterexample_batch"], day=5
+    )
 
 
 def test_the_one_sure_case_arrives_on_day_5(lesson):

@@ -94,9 +94,9 @@ def test_the_description_of_each_set(name):
 
 
 def test_our_levels_against_the_papers(lesson):
-    assert "**0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
+    assert " on 0 of 7 sets**" in lessons.sentence(lesson["beside_the_paper"])
     C, inside = TEXT.read("With our C at {}"), TEXT.read("penalty {} sets come inside")
-    assert f"**{inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
+    assert f" on {inside} of 7 sets**" in lessons.sentence(lesson["beside_the_paper"], C=C)
     TEXT.says("On some: {} sets come inside", inside)
     mean, sd, printed = lesson["ours_and_printed"]["logistic", 1, "f1"]
     assert sum(abs(printed - mean) < 2.2 * sd) == 2

@@ -184,7 +184,7 @@ def test_the_populations_best_daily_cut(lesson):
 def test_twenty_teams(lesson):
     def detect_and_miss(rows, reuse):
         said = lessons.sentence(lesson["twenty_teams"], rows=rows, reuse=reuse)
-        counts = re.search(r"\*\*(\d+) of.* intervals, (\d+) miss", said.replace("none", "0"))
+        counts = re.search(r"(\d+) of 20 teams.*?(\d+) of the 20 int", said.replace("none", "0"))
         return int(counts[1]), int(counts[2])
 
     realised = np.mean(lesson["findings"](5000)["once"])  # from labels, not from expectations

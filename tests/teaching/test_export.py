@@ -539,6 +539,13 @@ def test_a_stated_heading_keeps_the_evidence_on_the_slide_and_the_paragraphs_in_
     assert later == ["Later."]
 
 
+def test_a_table_in_the_short_text_takes_the_place_of_the_cells_own():
+    long = new_markdown_cell("$$x$$", metadata={"heading": "A claim", "text": TABLE})
+    cells = [new_markdown_cell("# Title"), long]
+    assert dealt(cells)[1] == ["## A claim", TABLE]
+    assert dealt(cells, "notes")[1] == ["$$x$$"]
+
+
 def test_a_paragraph_about_a_figure_waits_for_that_figure():
     film = nbformat.v4.new_output("display_data", {films.MIME: ""})
     cells = [

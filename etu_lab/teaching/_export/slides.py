@@ -96,8 +96,10 @@ def _lecture(cells: dict[int, NotebookNode], title: str) -> list[Slide]:
             lecture.start_slide(index, cell)
         elif "slide-more" in tags(cell):
             lecture.continue_slide(index, cell)
+        elif "notes-next" in tags(cell):
+            lecture.add_notes_to_next(index, sections)
         else:
-            lecture.add_notes(index, sections, for_next="notes-next" in tags(cell))
+            lecture.add_notes(index, sections)
     return lecture.slides
 
 
@@ -107,7 +109,8 @@ class _Lecture:
     def __init__(self, title: str) -> None:
         self.slides = [Slide(shown=[Part(0, f"# {title}")])]
         self._heading = title  # the nearest above
-        self._waiting: list[Part] | None = None  # notes for the next slide, once those have begun
+        self._for_next: list[Part] = []  # prose that is tagged for the next slide's notes
+        self._under_heading: list[Part] | None = None  # prose whose heading has no slide yet
 
     def open(self, index: int, cell: NotebookNode) -> None:
         """Fill in the title slide."""
@@ -126,19 +129,18 @@ class _Lecture:
         has_own_heading = bool(sections) and sections[0].level > 0
         if has_own_heading:
             self._heading = sections[0].heading
-            self._waiting = None  # those notes belong to a section that has no slide
+            self._under_heading = None  # that section ended without a slide
         heading = cell.metadata.get("heading") or self._heading
         slide = Slide(
             shown=[Part(index, f"## {heading}"), *_stated(index, cell, "text")],
-            notes=[*_stated(index, cell, "notes"), *(self._waiting or [])],
+            notes=[*_stated(index, cell, "notes"), *self._for_next, *(self._under_heading or [])],
         )
         self.slides.append(slide)
-        self._waiting = None
+        self._for_next = []
+        self._under_heading = None
 
         if sections and "slide" not in tags(cell):
-            evidence, paragraphs = split_evidence(sections[0].body)
-            slide.shown.append(Part(index, evidence))
-            slide.notes.append(Part(index, paragraphs))
+            _divide(index, sections[0].body, slide)
             self.add_notes(index, sections[1:])
         elif has_own_heading:
             _, _, below_heading = cell.source.strip().partition("\n")
@@ -150,17 +152,35 @@ class _Lecture:
         self.slides[-1].shown += [*_stated(index, cell, "text"), Part(index)]
         self.slides[-1].notes += _stated(index, cell, "notes")
 
-    def add_notes(self, index: int, sections: list[Section], for_next: bool = False) -> None:
+    def add_notes(self, index: int, sections: list[Section]) -> None:
         """Give prose to the last slide, or from a heading onwards to the next."""
-        if for_next and self._waiting is None:
-            self._waiting = []
         for section in sections:
             if section.level:
                 self._heading = section.heading
-                self._waiting = []
-            if not self._heading.startswith("Exercise"):
-                notes = self.slides[-1].notes if self._waiting is None else self._waiting
-                notes.append(Part(index, section.body))
+                self._under_heading = []
+            if self._heading.startswith("Exercise"):
+                continue
+            if self._under_heading is None:
+                self.slides[-1].notes.append(Part(index, section.body))
+            else:
+                self._under_heading.append(Part(index, section.body))
+
+    def add_notes_to_next(self, index: int, sections: list[Section]) -> None:
+        self._for_next += self._under_heading or []
+        self._under_heading = None
+        for section in sections:
+            if section.level:
+                self._heading = section.heading
+            self._for_next.append(Part(index, section.body))
+
+
+def _divide(index: int, prose: str, slide: Slide) -> None:
+    """Show the prose's tables and formulas, unless the slide has its own. The rest is notes."""
+    has_evidence = any(split_evidence(part.markdown or "")[0] for part in slide.shown)
+    if not has_evidence:
+        evidence, prose = split_evidence(prose)
+        slide.shown.append(Part(index, evidence))
+    slide.notes.append(Part(index, prose))
 
 
 def _is_marked(cell: NotebookNode) -> bool:
@@ -172,7 +192,7 @@ def _has_picture(cell: NotebookNode) -> bool:
 
 
 def _stated(index: int, cell: NotebookNode, key: str) -> list[Part]:
-    """Return the markdown that the cell's metadata has under `key`: a string, or a list of lines."""
+    """Return the markdown under `key` in the cell's metadata: a string, or a list of lines."""
     value = cell.metadata.get(key)
     if not value:
         return []
