@@ -86,7 +86,7 @@ three_ways
 # **On a quiet day the usual threshold catches nothing, and ETU does best.** On a busy day the three rules nearly tie.
 # The first two use a fixed threshold, but ETU has none: on **A very quiet day** it flags a case at 0.15, and on **A very busy day** it passes one at 0.37.
 
-# %% [markdown] heading="The best rule depends on how you are judged" notes="Ask the room which of the two describes their own work." text=["| you are judged | the rule | its name |", "|:--|:--|:--|", "| once, on very many cases | one threshold for all | **Population Utility** (PU) |", "| batch by batch | choose how many to flag in each | **Expected Test Utility** (ETU) |"]
+# %% [markdown] heading="How you are judged decides the best rule" notes="Ask the room which of the two describes their own work." text=["| you are judged | the rule | its name |", "|:--|:--|:--|", "| once, on very many cases | one threshold for all | **Population Utility** (PU) |", "| batch by batch | choose how many to flag in each | **Expected Test Utility** (ETU) |"]
 # ## Two right answers
 #
 # Most software calls a case positive if its score is above 0.5, and that is rarely the best you can do. The best rule depends on how you are judged.
@@ -103,7 +103,7 @@ three_ways
 # ETU Lab is a short course on both answers: how they work, when they differ, and what to do with your own model.
 # You need some Python and a little probability. Parts of lesson 7 also use calculus.
 
-# %% [markdown] heading="F1 rewards catches and punishes false alarms" text=["$$F_1 = \\frac{2 \\times \\text{frauds caught}}{\\text{cases flagged} + \\text{frauds in all}}$$", "", "It runs from 0 to 1. With no fraud and no flags, it scores 0."]
+# %% [markdown] heading="F1 rewards catches, not false alarms" text=["$$F_1 = \\frac{2 \\times \\text{frauds caught}}{\\text{cases flagged} + \\text{frauds in all}}$$", "", "It runs from 0 to 1. With no fraud and no flags, it scores 0."]
 # All through the course you work with a team that must *flag* or *pass* each payment. Its *utility*, the mark that it gets, is **F1**.
 # That runs from 0 to 1, rewards catching fraud and punishes false alarms:
 #

@@ -70,7 +70,7 @@ for metric in metrics.get("f1"), metrics.get("accuracy"):
     pooled = metric.score(labels.ravel(), flags.ravel())
     print(f"{metric.name:>8}:  mean {mean:.3f}  pooled {pooled:.3f}")
 
-# %% [markdown] heading="Pooling weighs each day by its denominator" text=["A day's weight is flagged + frauds: 2 for Monday, 8 for Tuesday.", "", "$$\\text{pooled F1} = \\frac{2 \\times \\text{Monday's F1} + 8 \\times \\text{Tuesday's F1}}{2 + 8}$$", "", "The **gap** is the difference between the pooled F1 and the mean."]
+# %% [markdown] heading="Pooling gives busy days more weight" text=["A day's weight is flagged + frauds: 2 for Monday, 8 for Tuesday.", "", "$$\\text{pooled F1} = \\frac{2 \\times \\text{Monday's F1} + 8 \\times \\text{Tuesday's F1}}{2 + 8}$$", "", "The **gap** is the difference between the pooled F1 and the mean."]
 # ### Why mean and pooled differ
 #
 # The pooled F1 is an average of the days too, but a *weighted* one. Each day's weight is the denominator of its F1, flagged + frauds. That is 2 for Monday and 8 for Tuesday:
@@ -193,7 +193,7 @@ two_days
 # > the mean and the pooled F1 steadier, but they settle on different values. The same can happen when a data set is split into
 # > parts and their F1 values are averaged, as in *cross-validation* ([Forman and Scholz, 2010](reading.ipynb)).
 
-# %% [markdown] heading="Three shares fix the whole confusion matrix" notes="Have the room check the last column against Tuesday's counts."
+# %% [markdown] heading="Three shares fix the confusion matrix" notes="Have the room check the last column against Tuesday's counts."
 # ## Three numbers are enough
 #
 # To compare metrics we need a common language. Divide the four counts by the number of cases, $n$. They
@@ -215,7 +215,7 @@ two_days
 # %% [markdown] tags=["not-in-deck"]
 # The next two tables are for looking up. Most of the course needs only F1.
 
-# %% [markdown] heading="Each metric is a function of the three shares" notes="Most of the course needs only F1. Have the room check its formula against Tuesday."
+# %% [markdown] heading="Each metric is a function of the shares" notes="Most of the course needs only F1. Have the room check its formula against Tuesday."
 # | metric | $\Phi(u, v, p)$ |
 # |:--|:--|
 # | accuracy | $1 + 2u - v - p$ |
@@ -224,7 +224,7 @@ two_days
 # | F1 | $2u / (p + v)$ |
 # | Jaccard | $u / (p + v - u)$ |
 
-# %% [markdown] heading="Other metrics weigh the mistakes differently" notes="These are for reference. F2 and balanced accuracy come back in the next two lessons."
+# %% [markdown] heading="Other metrics strike other balances" notes="These are for reference. F2 and balanced accuracy come back in the next two lessons."
 # | metric | $\Phi(u, v, p)$ |
 # |:--|:--|
 # | $F_\beta$, which favours recall if $\beta > 1$ (F2 has $\beta = 2$) | $(1 + \beta^2) u / (\beta^2 p + v)$ |
@@ -305,7 +305,7 @@ def two_days_on(metric, p):
     return u, v, metrics.get(metric)(u, v, p)
 
 
-# %% heading="Recall has no gap, on days of equal size and p" jupyter={"source_hidden": true}
+# %% heading="On these two days, recall has no gap" jupyter={"source_hidden": true}
 # Figure: two metrics over the feasible region
 mapped = {name: name.lower() for name in ["F1", "F2", "Jaccard", "Precision", "Recall"]}
 mapped |= {"Balanced accuracy": "am", "G-mean": "gmean", "The paper's “AUC” (a loss)": "auc"}
@@ -449,7 +449,7 @@ def is_empty(flags, n):
     return ~(fraud | flags)[:, :n].any(axis=1)
 
 
-# %% heading="If 0/0 scores 1, flagging nothing wins small days" jupyter={"source_hidden": true}
+# %% heading="If 0/0 scores 1, flagging nothing can win" jupyter={"source_hidden": true}
 # Figure: a year of daily F1, for two teams
 row, column = np.divmod(np.arange(364), 28)
 

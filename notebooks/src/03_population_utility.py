@@ -188,7 +188,7 @@ check("3.1", answer)
 #
 # </details>
 
-# %% [markdown] heading="More evidence means a higher chance of fraud" text=["| | evidence: a bell curve at | share of cases |", "|:--|:-:|:-:|", "| honest | 0 | the rest |", "| fraud | 1.5 | 5% |", "", "By Bayes' rule, evidence of 2 gives $\\eta = 0.2555$."]
+# %% [markdown] heading="More evidence makes fraud likelier" text=["| | evidence: a bell curve at | share of cases |", "|:--|:-:|:-:|", "| honest | 0 | the rest |", "| fraud | 1.5 | 5% |", "", "By Bayes' rule, evidence of 2 gives $\\eta = 0.2555$."]
 # ## Where to stop
 #
 # Real scores vary smoothly, so here is a smooth population, called **binormal**. The model measures one

@@ -180,7 +180,7 @@ def draw_neighbours(left, right, a, others):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, **case A at {a:.2f} is "
+        f"At {a:.2f}, beside four cases at {others:.2f}, **case A is "
         f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )
@@ -330,7 +330,7 @@ top_k
 #
 # </details>
 
-# %% [markdown] heading="Sort the cases, and try each top k" notes="The table is the orange curve of the last figure, under F1. Its highest value is at three flags." text=["For independent cases: $n + 1$ tries, not $2^n$.", "", "| flag the top $k$ | 0 | 1 | 2 | 3 | 4 | 5 |", "|:--|:-:|:-:|:-:|:-:|:-:|:-:|", "| expected F1 | 0 | 0.49 | 0.617 | **0.641** | 0.612 | 0.553 |"]
+# %% [markdown] heading="The best decision flags the k likeliest" notes="The table is the orange curve of the last figure, under F1. Its highest value is at three flags." text=["Under F1, with independent cases: $n + 1$ tries, not $2^n$.", "", "| flag the top $k$ | 0 | 1 | 2 | 3 | 4 | 5 |", "|:--|:-:|:-:|:-:|:-:|:-:|:-:|", "| expected F1 | 0 | 0.49 | 0.617 | **0.641** | 0.612 | 0.553 |"]
 # If the cases are independent and the metric rises with true positives, the best decision flags the $k$ likeliest, the **top $k$**, for some $k$.
 # So you need only $n + 1$ tries: **sort the cases, compute the ETU of the top $k$ for $k = 0, \dots, n$, and take
 # the best.** The library's `etu.curve` gives those values, and `etu.optimum` the best decision.
@@ -352,7 +352,7 @@ rule = pu.optimum(population)
 print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 
-# %% [markdown] heading="With true probabilities, no rule beats ETU" notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." text=["| rule | 10% fraud, judged by mean daily F1 |", "|:--|:--|", "| PU | the best threshold for the pooled F1 |", "| the daily cut | the best fixed threshold for the mean daily F1 |", "| ETU | the best decision for each day |", "", "A rule's **regret** is how far it falls below ETU, on average."]
+# %% [markdown] heading="No rule can expect a higher mean than ETU" notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." text=["True probabilities, independent cases and 10% fraud", "", "| rule | what it uses |", "|:--|:--|", "| PU | the best threshold for the pooled F1 |", "| the daily cut | the best fixed threshold for the mean daily F1 |", "| ETU | the best decision for each day |", "", "A rule's **regret** is how far it falls below ETU, on average."]
 # Each day brings $n$ random cases with true probabilities, 10% of them fraud. We compare three rules by their mean daily F1:
 #
 # - **PU:** the best threshold for the pooled F1.
@@ -385,7 +385,7 @@ def daily(z):
     return {"means": [mean_daily_f1(n, metrics.get("f1", zero_division=z)) for n in day_sizes]}
 
 
-# %% heading="PU loses more when an empty day scores 0" jupyter={"source_hidden": true}
+# %% heading="Here PU loses more when an empty day scores 0" jupyter={"source_hidden": true}
 # Figure: mean daily F1 against the size of the batch
 figure, (left, right) = panels(2)
 for ax in left, right:
@@ -458,7 +458,7 @@ batch_size
 # **In the very smallest batches, a better threshold gets most of ETU's gain.** The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
 # It must also be tuned again for each batch size, while ETU needs only the probabilities.
 
-# %% [markdown] heading="A threshold catches up, on two conditions" notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." text=["| large batches must | otherwise |", "|:--|:--|", "| come from one population, case by case | ETU can stay ahead at any size |", "| hold many frauds | PU's regret can top 0.05 at 1,000 cases a day |"]
+# %% [markdown] heading="A threshold catches up, on two conditions" notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." text=["| large batches must | otherwise |", "|:--|:--|", "| come from one population | ETU can lead at any size |", "| hold many frauds | 1,000 cases a day can be too few |"]
 # Both regrets fade as $n$ grows, because each batch comes to look like the population (lesson 6). There are two conditions:
 #
 # - **Every case is drawn independently from one population.** Where days differ, ETU can stay ahead at any size ([lesson 12](12_days_that_differ.ipynb)).
@@ -716,7 +716,7 @@ check("4.4", [first, second])
 #
 # </details>
 
-# %% [markdown] heading="Remember" text=["1. ETU's decision about a case depends on the other cases.", "2. With independent cases, flag the $k$ likeliest. Only $k$ has to be found.", "3. ETU can gain much where a batch holds few frauds."]
+# %% [markdown] heading="Remember" text=["1. ETU's decision about a case depends on the other cases.", "2. With independent cases, the best decision flags the $k$ likeliest.", "3. With true probabilities, ETU can gain much where a batch holds few frauds."]
 # ## Remember
 #
 # 1. PU applies the metric to average counts. ETU averages it over the outcomes of one batch, so its decision about a case

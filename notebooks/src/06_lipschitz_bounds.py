@@ -52,7 +52,7 @@ from etu_lab.teaching import (
 #
 # A day brings two cases, at 0.15 and 0.1.
 
-# %% [markdown] heading="On a tiny day, PU's threshold scores nothing" notes="Both cases fall below the threshold. ETU flags them anyway, since flagging nothing cannot score." text="10% fraud, and PU's threshold is 0.165. Today's two cases are at 0.15 and 0.1."
+# %% [markdown] heading="On this tiny day, PU scores nothing" notes="Both cases fall below the threshold. ETU flags them anyway, since flagging nothing cannot score." text=["With 10% fraud, PU's threshold is 0.165.", "", "| cases at 0.15 and 0.1 | it flags | expected F1 |", "|:--|:-:|:-:|", "| PU | nothing | 0 |", "| ETU | both | **0.16** |", "", "The difference is PU's **regret**."]
 # | rule | it flags | it scores | expected F1 |
 # |:--|:--|:--|:-:|
 # | PU's threshold | nothing | 0, whatever happens | 0 |
@@ -295,7 +295,7 @@ cone
 #
 # </details>
 
-# %% [markdown] heading="F1 is p-Lipschitz, but steep if fraud is rare" text=["F1's denominator, $p + v$, never falls below $p$. So", "", "$$U = \\frac{2}{p}, \\qquad V = P = \\frac{1}{p}$$", "", "Accuracy, balanced accuracy and Jaccard are p-Lipschitz too."]
+# %% [markdown] heading="The rarer the fraud, the steeper F1 can be" text=["F1's denominator, $p + v$, never falls below $p$. So", "", "$$U = \\frac{2}{p}, \\qquad V = P = \\frac{1}{p}$$", "", "F1 is p-Lipschitz, as are accuracy, balanced accuracy and Jaccard."]
 # **Proposition 1** says that accuracy, balanced accuracy, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a *floor*, a lowest value, that depends only on $p$.
 #
 # <details><summary>Proof: a floor under the denominator</summary>
@@ -357,7 +357,7 @@ check("6.1", answer)
 # 2. **The labels.** By luck again, more or fewer of them are fraud than expected. The staircase averages the metric over this luck, which need not cancel.
 # 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times the sum of those moves, where $L$ is the largest of $U$, $V$ and $P$.
 
-# %% [markdown] heading="Lemma 1: the staircase closes in on the curve" notes="The distance is the largest vertical gap between staircase and curve. Point to each of the formula's three parts as you explain it." text=["Draw $n$ cases independently from one population. On all but a share $\\delta$ of days, the **distance** is at most", "", "$$d = \\underbrace{L}_{\\text{the slope}} \\times \\Bigg( \\underbrace{4 \\sqrt{\\frac{2 \\ln(n + 1)}{n}} + 3 \\sqrt{\\frac{\\ln(4/\\delta)}{2n}}}_{\\text{the cases}} + \\underbrace{\\frac{1}{\\sqrt{n}}}_{\\text{the labels}} \\Bigg)$$"]
+# %% [markdown] heading="Lemma 1: the staircase nears the curve" notes="The distance is the largest vertical gap between staircase and curve. Point to each of the formula's three parts as you explain it." text=["Draw $n$ cases independently from one population. On all but a share $\\delta$ of days, the **distance** is at most", "", "$$d = \\underbrace{L}_{\\text{the slope}} \\times \\Bigg( \\underbrace{4 \\sqrt{\\frac{2 \\ln(n + 1)}{n}} + 3 \\sqrt{\\frac{\\ln(4/\\delta)}{2n}}}_{\\text{the cases}} + \\underbrace{\\frac{1}{\\sqrt{n}}}_{\\text{the labels}} \\Bigg)$$"]
 # **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's $n$ cases be drawn independently from one population**. Choose a small share $\delta$, such as 5%. On all but that share of days, the distance is at most
 #
 # $$d = \underbrace{L}_{\text{the slope}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{the labels}} \Bigg).$$
@@ -411,7 +411,7 @@ check("6.1", answer)
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
 
-# %% [markdown] heading="Theorem 1: so both regrets go to 0" notes="Stress that the cases are drawn independently from one population. The last example will break that condition." text=["| regret | what is lost by |", "|:--|:--|", "| daily | PU's threshold, on one day |", "| yearly | that day's best threshold, over the year |", "", "The metric is p-Lipschitz and rises with true positives. Cases come independently from one population, where $\\eta$ has a density."]
+# %% [markdown] heading="Theorem 1: both regrets fade as n grows" notes="Stress that the cases are drawn independently from one population. The last example will break that condition." text=["| regret | what is lost by |", "|:--|:--|", "| daily | PU's threshold, on one day |", "| yearly | that day's best threshold, over the year |", "", "The metric is p-Lipschitz and rises with true positives. Cases come independently from one population, where $\\eta$ has a density."]
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **all cases be drawn independently from one population**, in which $\eta$ has a density
 # (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
@@ -602,7 +602,7 @@ def draw_bounds(left, right, n, crowd):
         marks.label(right, 16_000, height, label, style, va="center")
     return (
         f"At n = {n:,} the real distance is {distance[now]:.2f}. The DKW bound is {dkw[now]:.2f}. "
-        f"Lemma 1's is {lemma[now]:.1f}. **Lemma 1 allows {lemma[now] / distance[now]:.0f} times the real distance**."
+        f"Lemma 1's is {lemma[now]:.1f}, **a bound {lemma[now] / distance[now]:.0f} times the real distance**."
     )
 
 

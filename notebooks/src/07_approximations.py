@@ -345,7 +345,7 @@ def draw_figure_1(left, right, n, version):
     smaller = float(f"{zeroth[0][now] / zeroth[1][now]:.2g}")
     return (
         f"The zeroth order picks the wrong k in {zeroth[2][now]:.0%} of batches. Yet "
-        f"**its regret is {smaller:,.0f} times smaller than its error**."
+        f"its **regret is {smaller:,.0f} times smaller** than its error."
     )
 
 
@@ -534,7 +534,7 @@ rare_fraud
 #
 # With few frauds, do not trust either approximation's *value*. Its decision is safer: the regret here is at most 0.009, though Exercise 7.4 finds a worse batch.
 
-# %% [markdown] heading="An exact answer need not list every outcome" text=["| exact method | it sums over |", "|:--|:--|", "| **enumeration** | all $2^n$ outcomes |", "| **convolution** | two counts: frauds flagged, and frauds missed |"]
+# %% [markdown] heading="Two counts give the exact answer too" text=["| exact method | it sums over |", "|:--|:--|", "| **enumeration** | all $2^n$ outcomes |", "| **convolution** | two counts: frauds flagged, and frauds missed |"]
 # ## The exact answer, almost as cheaply
 #
 # Summing over all $2^n$ outcomes is called **enumeration**. But a metric depends on the labels only through two counts: the frauds flagged and the frauds missed.

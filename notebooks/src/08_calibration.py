@@ -44,7 +44,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] heading="Only a group can show whether 0.8 was right" notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" text="A model is **calibrated** if a share $s$ of the cases that it scores $s$ are fraud."
+# %% [markdown] heading="Only a group can show if 0.8 was right" notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" text="A model is **calibrated** if a share $s$ of the cases that it scores $s$ are fraud."
 # ## Ten cases, by hand
 #
 # One case cannot tell you whether 0.8 was right: it is fraud or it is not. A group can. A model is
@@ -312,7 +312,7 @@ def draw_pooling(ax, step):
         middle = edges[i : i + 2].mean()
         marks.label(ax, middle, shares[i] + 0.06, names[i], colors.OTHER, ha="center")
     if step == len(stages) - 1:
-        return f"No block is higher than the next, so we are done. The {len(places)} scores now share {len(set(shares))} probabilities, and **cases 7 and 8 end at {names[np.searchsorted(edges, 7) - 1]}**."
+        return f"No block is higher than the next, so we are done. The {len(places)} scores now share {len(set(shares))} probabilities, and cases 7 and 8 **end with probability {names[np.searchsorted(edges, 7) - 1]}**."
     i = np.flatnonzero(np.diff(shares) < 0)[0]
     ax.axvspan(edges[i], edges[i + 2], color=colors.OTHER, alpha=0.12, lw=0)
     pair = blocks[i] + blocks[i + 1]

@@ -367,7 +367,7 @@ noise_and_bias
 #
 # </details>
 
-# %% [markdown] heading="Bias costs at most twice the forecast's error" text=["If no threshold's forecast is off by more than $b$, then", "", "$$\\text{the cost of the bias} \\le 2b$$", "", "A poor ranking is a separate loss."]
+# %% [markdown] heading="A good forecast limits the bias" text=["If no threshold's forecast is off by more than $b$, then", "", "$$\\text{the cost of the bias} \\le 2b$$", "", "A poor ranking is a separate loss."]
 # ### How large can the bias be?
 #
 # ETU picks the threshold with the best forecast. If no threshold's forecast is off by more than some amount $b$, **the bias costs at most $2b$**: ETU may overrate its own pick by $b$, and underrate the best threshold by $b$.
@@ -446,7 +446,7 @@ noise_and_bias
 # %% [markdown] tags=["notes-next"]
 # Logistic regression multiplies each feature in $x$ by a *weight* in $w$, and adds up the results into a raw score, $w \cdot x$. To get a probability, it passes that score, plus a constant, through the sigmoid.
 
-# %% [markdown] heading="Only one of three models can learn the truth" notes="Only the first model can learn the true chances. The other two are misspecified." text=["Fraud follows a logistic model with two features.", "", "| logistic regression with | it sees | each fraud counts |", "|:--|:--|:--|", "| **the right form** | both features | once |", "| class weights | both features | 20 times |", "| a wrong ranking | one feature | once |"]
+# %% [markdown] heading="Only one model can learn the truth" notes="Only the first model can learn the true chances. The other two are misspecified." text=["Fraud follows a logistic model with two features.", "", "| logistic regression with | it sees | each fraud counts |", "|:--|:--|:--|", "| **the right form** | both features | once |", "| class weights | both features | 20 times |", "| a wrong ranking | one feature | once |"]
 # Let fraud really follow such a model, with two features. We train three logistic regressions:
 #
 # - one with **the right form**, which sees both features and counts every case once;
@@ -521,7 +521,7 @@ def draw_consistency(left, right, n, count, flaw):
     (pooled_pu, pooled_etu), (daily_pu, daily_etu) = (each[now] for each in found.values())
     return (
         f"In pooled F1, PU's regret is {pooled_pu:.3f} and ETU's {pooled_etu:.3f}. "
-        f"**In daily F1, PU's regret is {daily_pu:.3f} and ETU's {daily_etu:.3f}**."
+        f"**PU's daily regret is {daily_pu:.3f} and ETU's {daily_etu:.3f}**."
     )
 
 
@@ -705,7 +705,7 @@ for name, model in models.items():
     regrets[name] = etu.optimum(eta_new).utility - etu.utility(eta_new, flags)
     print(f"{name:>12}: regret {regrets[name]:.3f}")
 
-# %% [markdown] heading="Here either remedy removes nearly all regret" text=["| model | logistic | recalibrated | Isotron |", "|:--|:-:|:-:|:-:|", "| ETU's regret on new cases | 0.015 | 0.001 | 0.000 |"]
+# %% [markdown] heading="Here both remedies end most regret" text=["| model | logistic | recalibrated | Isotron |", "|:--|:-:|:-:|:-:|", "| ETU's regret on new cases | 0.015 | 0.001 | 0.000 |"]
 # Both remedies remove nearly all of ETU's regret. Logistic regression had found good weights, and only its
 # link was wrong, so recalibrating is enough here. Lesson 10 tries real data.
 #

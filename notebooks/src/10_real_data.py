@@ -93,7 +93,7 @@ flags["pu"] = score(X_test) >= pu.tune(y_tune, score(X_tune)).threshold
 for method, decision in flags.items():
     print(f"{method:>12}: F1 {f1_score(y_test, decision):.3f}")
 
-# %% [markdown] heading="Pair the splits, and their shared luck cancels" notes="Start with the first two rows, and ask whether B is better." text="A made-up table of F1"
+# %% [markdown] heading="Pairing cancels the luck of the split" notes="Start with the first two rows, and ask whether B is better." text="A made-up table of F1"
 # ## One split is an anecdote
 #
 # It is tempting to rank the four methods by one split. But the test set holds only about 70 eights, so catching one more is
@@ -110,7 +110,7 @@ for method, decision in flags.items():
 #
 # But a hard split is hard for both methods. So subtract within each split first, and that luck cancels: B wins every time. This is a **paired** comparison.
 
-# %% [markdown] heading="A heavy penalty flattens the probabilities" text=["$$\\text{training minimises} \\quad \\text{log loss} + \\frac{\\text{size of the weights}}{C}$$", "", "The smaller $C$, the heavier the penalty. So far, $C = 1$."]
+# %% [markdown] heading="A heavy penalty flattens the probabilities" text=["$$\\text{training minimises} \\quad \\text{total log loss} + \\frac{\\lVert \\text{weights} \\rVert^2}{2C}$$", "", "The smaller $C$, the heavier the penalty. So far, $C = 1$."]
 # ## When recalibration pays
 #
 # Logistic regression is usually **regularised**: in training it pays a penalty for large weights, so that it does not fit noise. Small weights give every case a similar score, so a heavy penalty flattens the probabilities.
@@ -217,7 +217,7 @@ def draw_strength(left, right, C, name):
         marks.line(right, C_values, means[method], style, now=C, marker=marker)
     plain, better = means["logistic"][now], means["recalibrated"][now]
     return (
-        f"**Recalibration changes ETU's F1 by {better - plain:+.3f}**, "
+        f"For ETU, **recalibration changes F1 by {better - plain:+.3f}**, "
         f"from {plain:.3f} to {better:.3f}. PU earns {means['pu'][now]:.3f}."
     ).replace("-", "−")
 
@@ -353,7 +353,7 @@ check("10.1", answer)
 #
 # </details>
 
-# %% [markdown] heading="We cannot expect the paper's exact numbers" notes="The bar shows how much one split varies. It is not a standard error, which shows how much a mean varies." text=["Its main text gives neither $C$, nor the scaling, nor the splits.", "", "$$\\text{our error bar} = \\text{mean of ten splits} \\pm 2 \\text{ s.d.}$$", "", "One split usually lands inside that bar."]
+# %% [markdown] heading="We cannot expect an exact match" notes="The bar shows how much one split varies. It is not a standard error, which shows how much a mean varies." text=["The paper's main text omits its $C$, its scaling and its splits.", "", "$$\\text{our error bar} = \\text{mean of ten splits} \\pm 2 \\text{ s.d.}$$", "", "One split usually lands inside that bar."]
 # ## Do we get the paper's numbers?
 #
 # We cannot expect an exact match. The paper's main text does not give its $C$, its scaling of the features or its splits, and we tuned

@@ -49,7 +49,7 @@ from etu_lab.teaching import (
     workbench,
 )
 
-# %% [markdown] heading="You are judged by the mean F1 of the batches" notes="Ask who in the room knows what their own metric gives an empty day." text="A **batch** is, say, one day's payments. An empty day, 0/0, scores 0."
+# %% [markdown] heading="You are judged by the mean daily F1" notes="Ask who in the room knows what their own metric gives an empty day." text="A **batch** is, say, one day's payments. An empty day, 0/0, scores 0."
 # ## How you are judged
 #
 # Cases arrive in **batches**, such as one day's payments to check for fraud. You are judged by the mean of the batches' **F1**:
@@ -323,7 +323,7 @@ pd.DataFrame(
     {"mean F1, random batches": dealt.batches.mean(), "mean F1, real days": by_day.batches.mean()}
 ).round(2)
 
-# %% [markdown] heading="Random batches flatter every rule" notes="Random batches flatter every rule, and hide the differences between the tuned rules and ETU." text=["New York's flights, May to August: which will be disrupted?", "", "| mean F1 | random batches | real days |", "|:--|:-:|:-:|", "| cut at 0.5 | 0.23 | 0.10 |", "| tuned PU | 0.39 | 0.24 |", "| daily cut | 0.39 | 0.29 |", "| calibrated ETU | 0.39 | 0.30 |"]
+# %% [markdown] heading="Here random batches flatter every rule" notes="Random batches flatter every rule, and hide the differences between the tuned rules and ETU." text=["New York's flights, May to August: which will be disrupted?", "", "| mean F1 | random batches | real days |", "|:--|:-:|:-:|", "| cut at 0.5 | 0.23 | 0.10 |", "| tuned PU | 0.39 | 0.24 |", "| daily cut | 0.39 | 0.29 |", "| calibrated ETU | 0.39 | 0.30 |"]
 # On random batches, the advice is tuned PU, with a mean F1 of 0.39. On the real days that rule earns only 0.24, and ETU earns 0.30.
 # Every random batch mixes calm weather with storms, so it is unlike any real day.
 #

@@ -6,7 +6,7 @@
 #     name: python3
 # ---
 
-# %% [markdown]
+# %% [markdown] text="On 9 December 2013, a storm disrupted over a third of New York's afternoon flights."
 # # 12 · Days that differ
 #
 # ### Our days are large. Is a threshold enough?
@@ -382,7 +382,7 @@ rival_flags = {rival: test_measures[rival] >= tuned[rival] for rival in tuned}
 print(f"Top share flags the likeliest {1 - tuned['top share']:.0%} of each day's flights.")
 print(f"Near the top flags those that reach {tuned['near the top']:.0%} of the day's highest.")
 
-# %% [markdown] heading="A lead within two standard errors is a tie" notes="Paired means that both rules are scored on the same days, so a hard day counts against both." text=["$$\\text{ETU's lead} = \\text{mean of } (\\text{ETU's F1} - \\text{the rival's F1})$$", "", "Both rules are scored on the same 122 test days.", "", "After \u00b1 comes the lead's **standard error**: its typical luck."]
+# %% [markdown] heading="A lead within two standard errors is a tie" notes="Paired means that both rules are scored on the same days, so a hard day counts against both." text=["$$\\text{ETU's lead} = \\text{mean of } (\\text{ETU's F1} - \\text{the rival's F1})$$", "", "Both rules are scored on the same 122 test days.", "", "After \u00b1 is the **standard error**: how much other days would change the lead."]
 # ## Can a rival match ETU?
 #
 # One day proves little. So on every test day, we subtract the rival's F1 from ETU's. The mean of these differences is ETU's **lead**.
@@ -443,10 +443,10 @@ def draw_rival(left, right, rival):
     right.stairs(counts[11:], gap_bins[11:], fill=True, color=colors.ETU)
     mean, error = lead(f1_of["ETU"], theirs)
     right.errorbar(mean, 55, xerr=2 * error, fmt="o", color=colors.INK, capsize=5)
-    verdict = "" if mean > 2 * error else ", which is a tie"
+    verdict = "beats" if mean > 2 * error else "ties"
     return (
         f"Mean daily F1 is {theirs.mean():.3f} for “{rival}”, and {f1_of['ETU'].mean():.3f} for ETU. "
-        f"**ETU leads by {mean:.3f} ± {error:.3f}{verdict}**."
+        f"ETU leads by {mean:.3f} ± {error:.3f}, so **ETU {verdict} “{rival}”**."
     )
 
 
@@ -581,7 +581,7 @@ for _ in range(50):
 library = calibration.shift(five_cases, trained_at=0.5).prevalence  # the library's rate correction
 print(f"Today's estimated rate:  ours {rate_now:.4f}  library {library:.4f}")
 
-# %% [markdown] heading="Rate correction assumes label shift" notes="Ask the room for an example of each kind from their own work." text=["| shift | what changes | what stays |", "|:--|:--|:--|", "| **label** | the rate of positives | how each class scores |", "| **covariate** | the features | the chance, given the features |", "", "We try the real days, and a simulated copy with pure label shift."]
+# %% [markdown] heading="Rate correction assumes label shift" notes="Ask the room for an example of each kind from their own work." text=["| shift | what changes | what stays |", "|:--|:--|:--|", "| **label** | the rate of positives | how each class scores |", "| **covariate** | the features | the chance, given the features |", "", "We try the real days, and a simulated copy with pure label shift.", "", "A **prior** pulls each day's estimate towards the old rate."]
 # ## Two ways in which days differ
 #
 # Under **label shift**, only the rate of positives changes. In an outbreak more people are ill, but the ill and the healthy each score as before. Rate correction assumes this.

@@ -159,7 +159,7 @@ def draw_album(left, right, puffin, beach, judge):
     puffins = flags[:, 3].sum()  # in the right panel
     return (
         f"ETU gives the framed tags: {counts[0]} for per-item F1, and {counts[1]} for {judge} F1. "
-        f"**Under {judge} F1, the puffin goes to {puffins} of 5 photos**. "
+        f"Under {judge} F1, **the puffin goes to {puffins} of the photos**. "
         "The sliders set the two bold probabilities."
     )
 
@@ -211,7 +211,7 @@ three_judges
 # Macro F1 gives a rare tag's column the same weight as a common one's. So we simulate one rare tag, true of 2% of 1,000 photos, and let ETU decide that column.
 # The model's **skill** is lesson 3's separation: at 0 it knows nothing.
 
-# %% heading="A model that knows nothing tags every photo" jupyter={"source_hidden": true} notes="Twenty photos have the tag. The more skill the model has, the further their scores lie above the rest." text="One rare tag, true of 2% of 1,000 photos, judged by its own F1"
+# %% heading="With a useless model, ETU tags every photo" jupyter={"source_hidden": true} notes="Twenty photos have the tag. The more skill the model has, the further their scores lie above the rest." text="One rare tag, true of 2% of 1,000 photos, judged by its own F1"
 # Figure: a thousand photos, and which of them get the rare tag
 has_tag = np.arange(1000) % 50 == 24
 luck = np.random.default_rng(1).normal(size=1000)

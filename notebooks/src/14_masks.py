@@ -217,7 +217,7 @@ def untuned(noise):
 
 by_half, by_etu = ({noise: untuned(noise)[rule] for noise in noises} for rule in ("0.5", "ETU"))
 
-# %% heading="In heavy noise, ETU's mask keeps its size" jupyter={"source_hidden": true}
+# %% heading="In heavy noise, ETU's mask does not vanish" jupyter={"source_hidden": true}
 # Figure: a noisy image, and two masks
 figure, axes = panels(3, height=3.6)
 titles = {"The image": colors.INK, "Mask at threshold 0.5": colors.GREY, "ETU's mask": colors.ETU}
@@ -763,14 +763,14 @@ check("14.3", my_flags)
 #
 # </details>
 
-# %% [markdown] heading="Remember" notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" text=["1. Dice is F1. The threshold 0.5 loses faint objects.", "2. Unless the object is very faint, expect ETU to tie a tuned threshold.", "3. If images can be empty, first decide whether anything is there."]
+# %% [markdown] heading="Remember" text=["1. Dice is F1. The threshold 0.5 loses faint objects.", "2. Unless the object is very faint, expect ETU to tie a tuned threshold.", "3. If an empty image can score 1, first decide whether anything is there."]
 # ## Remember
 #
 # 1. Dice is F1 with an image as the batch. The threshold 0.5 loses faint objects.
 # 2. ETU finds a good threshold with no tuning. Unless the object is very faint, expect it to tie a tuned threshold.
 # 3. ETU assumes independent pixels, so it loses when images can be empty and 0/0 scores 1. First decide whether anything is there.
 
-# %% [markdown]
+# %% [markdown] heading="Remember to ask how you are judged" notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" text=["| you are judged | so |", "|:--|:--|", "| once, on many positives | tune a threshold |", "| batch by batch | tune one first, then try ETU and its simple rivals |", "", "Compare the rules on held-out batches."]
 # ## The end of the course
 #
 # Which cases should you call positive? It depends on how you are judged.

@@ -76,7 +76,7 @@ def test_a_deck_is_short_and_two_slides_in_three_show_evidence(name):
     deck = seen(cells_of(name))
     assert 6 <= len(deck) <= 18
     assert 3 * sum(slide.has_evidence for slide in deck) >= 2 * len(deck)
-    assert deck[-1].heading == "Remember"
+    assert deck[-1].heading.startswith("Remember")
 
 
 @every_deck
