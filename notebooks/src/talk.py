@@ -656,7 +656,7 @@ real_tags = explore(
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Is a 99% accurate model any good?
+# ## A 99% accurate model can miss nearly every fraud.
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 accuracy_lies
@@ -687,7 +687,7 @@ accuracy_lies
 # with the highest expected F1. Kagglers know it as F1 maximisation, from the Instacart contest of 2017. From here on PU is blue and ETU is orange.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Can one case get two different decisions?
+# ## One case can get two different decisions.
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 neighbours
@@ -699,7 +699,9 @@ neighbours
 # On a busy day the other four already give a high F1, and flagging A would lower it. No fixed threshold can do both.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Plot F1 against the threshold.
+# ## A year's F1 is a curve, and a day's is a staircase.
+#
+# Plot F1 against the threshold.
 #
 # - For the whole year you get a smooth **curve**. PU takes its peak.
 # - For one day you get a **staircase**, with a step at each case. ETU takes its highest step.
@@ -711,7 +713,7 @@ neighbours
 # If the staircase matches the curve, the two rules pick the same threshold, and the choice between them no longer matters.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Does it matter in a large batch?
+# ## The two rules tie long before the curves meet.
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 meeting
@@ -748,7 +750,7 @@ meeting
 # The data are from nycflights13, which credits the Bureau of Transportation Statistics and the Iowa Environmental Mesonet.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## What does ETU flag on a real day?
+# ## ETU's threshold moves with the day.
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 calendar
@@ -760,13 +762,13 @@ calendar
 # Press **A bad morning that cleared**: ETU expects 0.54 and earns 0.14, because it trusts probabilities that were far too high. Single days prove little.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Tagging icons, with an F1 for each icon
+# ## A doubtful tag pays only if the icon has nothing better.
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 real_tags
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **2 minutes.** These are Font Awesome's icons, and the true tags are its makers' own categories. A model reads each icon's name and search words.
+# **2 minutes.** Now we tag icons, with an F1 for each icon. These are Font Awesome's icons, and the true tags are its makers' own categories. A model reads each icon's name and search words.
 # An icon's possible tags are a batch, as a day's flights were. The tuned threshold is the daily cut again, with icons in place of days. Take the vote.
 #
 # This is case A again, on real data: a doubtful tag is worth giving only when the icon has nothing better.
@@ -793,7 +795,7 @@ real_tags
 # The strongest rival is a different rule on each data set, and we picked it after seeing the results.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Where ETU does not pay
+# ## ETU does not pay on a batch with many positives.
 #
 # | task | ETU's lead |
 # |:--|:-:|

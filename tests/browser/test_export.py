@@ -17,6 +17,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from etu_lab.teaching import Exercise, Slider, _exercises, check
+from etu_lab.teaching._explorer import front
 from etu_lab.teaching._export import answers, run
 from etu_lab.teaching._export.command import export
 from etu_lab.teaching._export.documents import Document, render
@@ -51,6 +52,14 @@ for power in (1, 2):
     figure, ax = panels(height=1)
     display(explore(figure, lambda ax, x: f"**{x**power / (x - 3)}**", x=Slider("x", range(2, 5))))
 """
+LARGER_THAN_THE_SENTENCE = """(node, text) => {
+    const sentence = node.querySelector(".etu-sentence");
+    const size = part => parseFloat(getComputedStyle(part).fontSize);
+    sentence.innerHTML = text.replace(/\\*\\*(.+?)\\*\\*/g, "<b>$1</b>");
+    return [...node.querySelectorAll(".etu-caption :not(.etu-room *)")]
+        .filter(part => size(part) > size(sentence))
+        .map(part => part.textContent);
+}"""
 NOTEBOOK_ONLY = {"slideshow": {"slide_type": "notes"}, "tags": ["notebook-only"]}
 
 
@@ -196,13 +205,22 @@ def turn_every_slide(page):
         assert_fits_the_slide(page)
         size = page.locator(".slide:visible .content").evaluate("n => parseFloat(n.style.fontSize)")
         assert size >= 0.7, f"slide {slide_number(page)} holds too much to be read from the back"
-        for node in page.locator(".etu-explorer:visible:not([data-asking])").all():
-            state(node)
-            assert node.locator(".etu-big").inner_text()
-            assert node.locator(".etu-figure").bounding_box()["height"] >= 320
-        if slide_number(page) == count and not page.locator("[data-asking]:visible").count():
+        asking = page.locator("[data-asking]:visible").count()
+        for node in page.locator(".etu-explorer:visible").all():
+            lab.assert_fills_the_slide(node)
+            expect(page.locator(".slide:visible h2")).to_be_visible(visible=not asking)
+        if slide_number(page) == count and not asking:
             return
-        page.keyboard.press("PageDown")
+        page.keyboard.press("1" if asking else "PageDown")  # a wrong guess takes the most room
+
+
+@contextmanager
+def stretched(explorer, shape):
+    explorer.scene.stretch(front.ASPECTS[shape])
+    try:
+        yield explorer
+    finally:
+        explorer.scene.stretch(None)
 
 
 def run_once(path, folder):
@@ -232,10 +250,14 @@ def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_
         with opened(browser, document.target) as page:
             assert page.locator(".etu-explorer").count() == len(explorers)
             turn_every_slide(page)
+            page.set_viewport_size({"width": 1024, "height": 768})
+            page.keyboard.press("Home")
+            turn_every_slide(page)
     with opened(browser, page_path) as page:
         assert_no_raw_tex(page)
         for node, explorer in zip(page.locator(".explorer").all(), explorers, strict=True):
-            work_every_control(node, explorer)
+            with stretched(explorer, "wide"):  # since the run was for slides
+                work_every_control(node, explorer)
         if not talk:
             assert page.locator("img:not([alt]), img[alt='']").count() == 0
             assert not re.search(r"(?i)run the cell|Run All", page.locator("main").inner_text())
@@ -367,7 +389,7 @@ def test_a_clicker_always_turns_the_slide_and_arrows_move_a_focused_slider(brows
 
         node.locator("input").first.press("ArrowRight")
         x, *_ = state(node)
-        assert (slide_number(page), node.locator(".etu-big").inner_text()) == (2, str(x))
+        assert (slide_number(page), node.locator(".etu-sentence b").inner_text()) == (2, str(x))
         assert x > 18
         page.keyboard.press("Escape")
         page.keyboard.press("ArrowRight")
@@ -416,10 +438,42 @@ def test_slides_show_no_code_keep_notes_behind_a_key_and_fit_any_window(browser,
             page.set_viewport_size({"width": width, "height": height})
             stage = page.locator("main").bounding_box()
             assert stage["width"] == pytest.approx(min(width, height * 16 / 9), abs=1)
-            assert stage["height"] == pytest.approx(stage["width"] * 9 / 16, abs=1)
+            assert stage["height"] == pytest.approx(height, abs=1)
             for key in ("Home", "PageDown", "PageDown"):
                 page.keyboard.press(key)
                 assert_fits_the_slide(page)
+
+
+@own_notebook
+def test_a_deck_changes_its_figure_with_the_shape_of_the_window(browser, own_lecture):
+    explorer = lessons.run_cell(small.CODE, {})
+    with opened(browser, own_lecture[1]) as page:
+        page.keyboard.press("PageDown")
+        page.keyboard.press("PageDown")
+        node = page.locator(".explorer")
+        for shape, width, height in [("tall", 1024, 768), ("wide", 1280, 720)]:
+            page.set_viewport_size({"width": width, "height": height})
+            lab.assert_fills_the_slide(node)
+            assert state(node) == [79, 0]
+            with stretched(explorer, shape):
+                assert_shows_what_python_draws(node, explorer)
+                ax = explorer.scene.canvas.axes[0]
+                above_the_foot = ax.transData.transform((0, 80))[1] / ax.figure.bbox.height
+            grip, whole = (
+                node.locator(f".etu-{part}").bounding_box() for part in ("grip", "whole")
+            )
+            assert grip["y"] + grip["height"] / 2 == pytest.approx(
+                whole["y"] + whole["height"] * (1 - above_the_foot), abs=1
+            )
+
+
+@own_notebook
+def test_only_a_sentences_first_bold_part_is_enlarged(browser, own_slides):
+    with opened(browser, own_slides) as page:
+        page.keyboard.press("PageDown")
+        for sentence, enlarged in [("**a**, **b**", ["a"]), ("It is 0.5.", [])]:
+            found = page.locator(".explorer").evaluate(LARGER_THAN_THE_SENTENCE, sentence)
+            assert found == enlarged
 
 
 @own_notebook

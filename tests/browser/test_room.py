@@ -35,11 +35,11 @@ def vote_and_move_on(page, title):
     """From an open vote. `title` finds the heading of the slide in view."""
     node = page.locator(".etu-explorer")
     press(page, "1")
-    expect(node.get_by_text("Count again.")).to_be_visible()
+    expect(node.locator(".etu-wrong")).to_be_visible()
     press(page, "PageUp")
     expect(node.get_by_role("button", name="Yes")).to_be_visible()
     press(page, "ArrowRight")
-    expect(node.get_by_text("It is.")).to_be_visible()
+    expect(node.locator(".etu-right")).to_be_visible()
     for control in ".etu-preset", "input", ".etu-grip", ".etu-reset":
         for there, back in ("Space", "Shift+Space"), ("ArrowRight", "ArrowLeft"):
             node.locator(control).click()
@@ -126,7 +126,8 @@ def test_the_room_sees_no_answer_early_and_the_presenter_sees_what_the_room_does
 
     page.get_by_role("button", name="No").click()
     expect(presenter.locator("article")).to_contain_text("The vote is over")
-    expect(page.locator("#notes")).to_have_text("Eighty it is.")
+    notes = ["Eighty it is.", "✗ No. Count again.", "✓ Yes. It is."]
+    expect(page.locator("#notes :is(p, li)")).to_have_text(notes)
 
 
 def test_a_printed_deck_has_the_answers_and_printing_spends_no_vote(page):

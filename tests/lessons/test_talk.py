@@ -32,7 +32,7 @@ def test_the_notes_match_the_screen():
     assert talk.explorers == [talk[scene] for scene in SCENES]
     text = prose.of("talk")
     accuracy, f1 = numbers("accuracy_lies")
-    text.says("Is a {} accurate", accuracy / 100)
+    text.says("A {} accurate model", accuracy / 100)
     lower = numbers("accuracy_lies", "A lower threshold")
     text.says("scores {} times the F1", lower[1] / f1)
     assert lower[0] < accuracy

@@ -201,6 +201,21 @@ def state(explorer):
     }""")
 
 
+def assert_fills_the_slide(explorer):
+    """The picture itself has two thirds of the window's height, and the words are legible."""
+    height = explorer.page.viewport_size["height"]
+    explorer.page.wait_for_function(
+        "([node, least]) => node.querySelector('.etu-whole').offsetHeight >= least",
+        arg=[explorer.element_handle(), height * 2 / 3],
+        timeout=10_000,
+    )
+    state(explorer)
+    for words in explorer.locator(".etu-question, .etu-sentence, .etu-outcome").all():
+        if words.is_visible():
+            size = words.evaluate("node => parseFloat(getComputedStyle(node).fontSize)")
+            assert size >= height / 40, words.inner_text()
+
+
 def skip_guess(explorer):
     if explorer.get_attribute("data-asking"):
         explorer.locator(".etu-skip").dispatch_event("click")

@@ -1,5 +1,6 @@
 """Draw a function's artists over a cached background, which is what makes a slider quick."""
 
+import math
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -41,17 +42,40 @@ class Canvas:
         ]
         self._agg = SharedAgg(figure)
         figure.set_dpi(DPI)
-        # Lay out once, around the opening picture, which also settles any limits left unset.
-        with self.drawn(start) as (_, moving):
-            for artist in moving:
-                artist.set_in_layout(artist in figure.texts)
-            figure.draw_without_rendering()
-            figure.set_layout_engine("none")
-            places = [ax.get_position(original=True) for ax in self.all_axes]
-        for ax, place in zip(self.all_axes, places, strict=True):
-            ax.set(position=place, autoscale_on=False)
+        self._start, self._own_size = start, figure.get_size_inches()
+        self._engine = figure.get_layout_engine()
+        self._laid_out = [ax for ax in self.all_axes if ax.get_in_layout()]
+        self._places: dict[float, list[Any]] = {}  # of the axes, at each height so far
         self._frame: list[Any] = []
-        self._standing: list[Artist] = []
+        self._unmoving: list[Artist] = []
+        self.stretch(None)
+
+    def stretch(self, aspect: float | None) -> None:
+        """Grow taller until width / height is at most `aspect`. None restores the own height."""
+        width, own_height = self._own_size
+        needed = math.ceil(10 * width / aspect) / 10 if aspect else 0
+        height = max(own_height, needed)
+        with _LOCK:
+            self.figure.set_size_inches(width, height)
+            if height not in self._places:
+                self._places[height] = self._lay_out(stretched=height > own_height)
+            for ax, place in zip(self.all_axes, self._places[height], strict=True):
+                ax.set(position=place, autoscale_on=False)
+            _background.pop(self, None)
+
+    def _lay_out(self, stretched: bool) -> list[Any]:
+        """Place the axes around the opening picture, which also settles any limits left unset."""
+        self.figure.set_layout_engine(self._engine or "none")
+        for ax in self._laid_out:
+            ax.set_in_layout(True)
+        with self.drawn(self._start) as (_, moving):
+            for artist in moving:
+                # A label beyond the edge of its axes moves further out as they grow.
+                may_be_cut = stretched and isinstance(artist, Text)
+                artist.set_in_layout(may_be_cut or artist in self.figure.texts)
+            self.figure.draw_without_rendering()
+            self.figure.set_layout_engine("none")
+            return [ax.get_position(original=True) for ax in self.all_axes]
 
     def pixels(self, values: Mapping[str, Any]) -> tuple[np.ndarray, str]:
         """Return the sentence for these values, after RGBA pixels that hold until the next call."""
@@ -114,7 +138,7 @@ class Canvas:
                     setattr(figure, name, None)
 
     def _restore_background(self, moving: list[Artist]) -> None:
-        """Use the cache, unless the function changed something that stands."""
+        """Use the cache, unless the function changed something that was set up."""
         # What is set anew on every frame is judged by its value, and the rest by its stale flag.
         frame = [
             [(t.get_text(), t.get_color(), hash(t.get_fontproperties())) for t in self._titles],
@@ -124,7 +148,7 @@ class Canvas:
                 for ax in self.all_axes
             ],
         ]
-        stale = any(artist.stale for artist in self._standing)
+        stale = any(artist.stale for artist in self._unmoving)
         if self in _background and frame == self._frame and not stale:
             self._agg.restore_region(_background[self])
             return
@@ -137,10 +161,10 @@ class Canvas:
         for artist in visible:
             artist.set_visible(True)
         apart = {*moving, *self._titles, *self._faces, *self._figures, *self.all_axes}
-        self._standing = [
+        self._unmoving = [
             part for artist in self._artists() if artist not in apart for part in artist.findobj()
         ]
-        for artist in self._standing:
+        for artist in self._unmoving:
             artist.stale = False  # an artist with nothing to draw does not clear its own flag
 
     def _artists(self) -> list[Artist]:

@@ -38,6 +38,7 @@ class Scene:
         self.names = Names(draw, self.controls, figure)  # a menu or an axis may hold functions too
         self.canvas = Canvas(figure, draw, self.start, self.names)
         self.handles = self._place_handles()
+        self._aspect: float | None = None
 
     def control(self, name: str) -> Control:
         if name not in self.controls:
@@ -53,6 +54,13 @@ class Scene:
 
     def render(self, state: State) -> tuple[Image.Image, str]:
         return self.canvas.render(self.values(state))
+
+    def stretch(self, aspect: float | None) -> None:
+        """Make the figure tall enough for a slide, as `Canvas.stretch` does."""
+        if aspect != self._aspect:
+            self.canvas.stretch(aspect)
+            self.handles = self._place_handles()
+            self._aspect = aspect
 
     def _admit(self, values: Values) -> dict[str, Any]:
         return self.start | {name: self.control(name).admit(v) for name, v in values.items()}

@@ -30,7 +30,8 @@ def size(value: Any) -> int:
 
 def shrink(films: list[Film], excess: int) -> None:
     """Save `excess` bytes, if that can be done, by dropping the last reels of the largest films."""
-    sizes = [size(film) for film in films]
+    films = [*films, *(film["tall"] for film in films if "tall" in film)]
+    sizes = [size(film["reels"]) for film in films]
     while excess > 0:
         spare = [i for i, film in enumerate(films) if sum(r["whole"] for r in film["reels"]) > 1]
         if not spare:

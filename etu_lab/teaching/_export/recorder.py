@@ -17,19 +17,29 @@ from etu_lab.teaching._export.tiles import TILE, Packer
 _sizes: list[int] = []  # of this notebook's films so far
 
 
-def install(frames: int, budget: int) -> None:
+def install(frames: int, budget: int, as_slides: bool) -> None:
     """From now on, record up to `frames` of each explorer shown; none at all if that is 0."""
 
     def show(explorer: Explorer) -> None:
         if frames:
             # The most that it could be left with, once the page's bytes are shared out.
             share = max(budget - sum(_sizes), budget // (len(_sizes) + 1))
-            film = record(explorer.scene, frames, share)
+            film = (record_for_slides if as_slides else record)(explorer.scene, frames, share)
             _sizes.append(films.size(film))
             display({films.MIME: film}, raw=True)
 
     shell: Any = get_ipython()
     shell.display_formatter.ipython_display_formatter.for_type(Explorer, show)
+
+
+def record_for_slides(scene: Scene, frames: int, budget: int) -> films.Film:
+    """Record for a wide screen, and spend a quarter on a taller film for a 4:3 one."""
+    scene.stretch(front.ASPECTS["tall"])
+    tall = record(scene, frames // 4, budget // 4)
+    scene.stretch(front.ASPECTS["wide"])
+    wide = record(scene, frames - len(films.frames(tall)), budget - films.size(tall))
+    scene.stretch(None)
+    return wide | {"tall": tall}
 
 
 def record(scene: Scene, frames: int, budget: int) -> films.Film:

@@ -86,7 +86,7 @@ class Run:
             for index, cell in enumerate(self.notebook.cells):
                 if cell.cell_type == "code" and not self._stopped.is_set():
                     unseen = as_slides and slides.kind(cell) == "skip"
-                    self._execute_cell(client, index, 0 if unseen else frames, budget)
+                    self._execute_cell(client, index, 0 if unseen else frames, budget, as_slides)
                     tick()
 
     def stop(self) -> None:
@@ -95,12 +95,13 @@ class Run:
         if process := getattr(self._manager.provisioner, "process", None):
             process.kill()
 
-    def _execute_cell(self, client: Any, index: int, frames: int, budget: int) -> None:
+    def _execute_cell(
+        self, client: Any, index: int, frames: int, budget: int, as_slides: bool
+    ) -> None:
         cell, where = self.notebook.cells[index], name_cell(self.path, self.notebook, index)
         try:
-            request = client.kc.execute(
-                _call("recorder", f"install({frames}, {budget})"), silent=True
-            )
+            install = _call("recorder", f"install({frames}, {budget}, {as_slides})")
+            request = client.kc.execute(install, silent=True)
             reply = client.wait_for_reply(request)["content"]
             if reply["status"] != "ok":
                 raise ValueError(f"{where} cannot be recorded: {reply.get('evalue')}")

@@ -1,15 +1,16 @@
 // An explorer's controls, sentence and picture. A state holds a stop for each control.
-// Its frames come from a source, which has three methods:
+// Its frames come from a source, which has these methods:
 //   reach(i, wish, from)   the state to go to when control i is moved, from the stop `from` if by a step
+//   nearest(wish)          the state that it can show in place of any other
 //   show(state)            paint the canvas, now or later, and then call `painted`
 //   expect(i)              the hand is near control i
+//   close()                it will not be used again
 class Explorer {
   constructor(node, spec, makeSource) {
-    Object.assign(this, { node, spec, state: spec.start, playing: null, active: 0 });
+    Object.assign(this, { node, spec, makeSource, firstSpec: spec, state: spec.start, playing: null, active: 0 });
     node.classList.add("etu-explorer");
     this.caption = element("div", "caption", node);
     this.sentence = element("div", "sentence", this.caption, { role: "status" });
-    this.big = element("div", "big", this.caption, { ariaHidden: true });
     this.picture = new Picture(node, spec, (moves) => this.move(moves));
     this.controls = element("div", "controls", node);
     this.inputs = spec.controls.map((control, i) => this.control(control, i));
@@ -20,8 +21,13 @@ class Explorer {
     this.printed = element("div", "printed", node);
     if (spec.predict) this.guess = new Guess(this);
     this.source = makeSource(this);
+    this.keepInView();
+    this.leaveKeysToDeck();
+  }
 
-    // The picture takes no more height than leaves its question, sentence and controls in view.
+  // The picture takes no more height than leaves its question, sentence and controls in view.
+  keepInView() {
+    const { node } = this;
     const parts = [this.caption, this.controls, this.guess?.node].filter(Boolean);
     const fit = () => node.style.setProperty("--rest", `${parts.reduce((sum, part) => sum + part.offsetHeight, 0)}px`);
     const sizes = new ResizeObserver(() => requestAnimationFrame(fit));
@@ -33,24 +39,48 @@ class Explorer {
     });
     node.addEventListener("pointerdown", () => (this.pointing = true));
     for (const type of ["keydown", "pointerleave"]) node.addEventListener(type, () => (this.pointing = false));
-    // Many clickers send arrows or Space, so on a slide a control that the mouse has used must not keep them.
-    node.addEventListener("pointerdown", () => (this.pointed = true));
-    node.addEventListener("keydown", () => (this.pointed = false));
-    for (const type of ["click", "change"]) {
-      node.addEventListener(type, ({ target }) => {
-        if (this.onStage && this.pointed && (type === "change" || !target.closest("select"))) document.activeElement.blur();
-      });
-    }
+  }
+
+  // Many clickers send arrows or Space, so on a slide a control that the mouse has used must not keep them.
+  // A menu needs the focus while it is open, and may close with no event. So it is marked, for keys.js.
+  leaveKeysToDeck() {
+    const { node } = this;
+    node.addEventListener("pointerdown", ({ target }) => {
+      if (this.onStage) target.closest("select")?.toggleAttribute("data-pointed", true);
+    });
+    node.addEventListener("focusout", ({ target }) => target.removeAttribute("data-pointed"));
+    node.addEventListener("change", ({ target }) => {
+      if (target.matches("[data-pointed]")) target.blur();
+    });
+    node.addEventListener("click", ({ target, detail }) => {
+      const byMouse = detail > 0;
+      if (this.onStage && byMouse && !target.closest("select")) document.activeElement.blur();
+    });
   }
 
   get onStage() {
     return Boolean(this.node.closest(".slide, .jp-Deck"));
   }
 
+  // Change to the same figure, drawn in another shape.
+  reshape(spec) {
+    const old = this.picture;
+    this.source.close();
+    this.spec = spec;
+    this.picture = new Picture(this.node, spec, old.drag);
+    old.node.replaceWith(this.picture.node);
+    delete this.node.dataset.state;
+    this.source = this.makeSource(this);
+    this.go(this.source.nearest(this.state));
+  }
+
   control({ label, texts, slider, play }, i) {
     const node = element("div", "control", this.controls);
     element("span", "name", node, { textContent: label, ariaHidden: true });
-    if (slider) element("span", "value", node, { ariaHidden: true });
+    if (slider) {
+      const longest = texts.reduce((most, text) => Math.max(most, text.length), 0);
+      element("span", "value", node, { ariaHidden: true }).style.setProperty("--letters", longest);
+    }
     if (play) element("button", "play", node, { ariaLabel: `Play: ${label}`, ariaPressed: false, onclick: ({ target }) => this.play(i, target) });
     const track = element("div", "track", node);
     const input = slider ? element("input", "", track, { type: "range", max: texts.length - 1 }) : element("select", "", track);
@@ -58,7 +88,10 @@ class Explorer {
     input.setAttribute("aria-label", label);
     input.setAttribute("autocomplete", "off"); // or after Back, the browser would restore a value without its picture
     input.disabled = texts.length === 1; // there is nothing to choose, so it is drawn as text
-    input.oninput = () => this.move([[i, Number(input.value)]], slider && !this.pointing ? this.state[i] : undefined);
+    input.oninput = () => {
+      const byKey = slider && !this.pointing;
+      this.move([[i, Number(input.value)]], byKey ? this.state[i] : undefined);
+    };
     node.onpointerenter = input.onfocus = () => this.source.expect(i);
     // On a touch screen the track takes the pointer, since a range input jumps to any finger.
     if (slider) onDrag(track, ({ x }) => {
@@ -102,7 +135,6 @@ class Explorer {
   painted({ state, sentence, failed, printed }) {
     for (const copy of this.picture.copies) copy();
     this.sentence.innerHTML = marked(sentence);
-    this.big.innerHTML = failed ? "" : bigNumber(sentence);
     this.printed.textContent = printed ?? "";
     this.node.classList.toggle("etu-failed", Boolean(failed));
     this.node.ariaBusy = String(state) !== String(this.state);
@@ -112,9 +144,6 @@ class Explorer {
   // Unseen copies of the longest sentences keep the sliders from shifting under the hand.
   reserve(sentences) {
     const longest = [...new Set([...(this.longest ?? []), ...sentences])].sort((a, b) => b.length - a.length).slice(0, 6);
-    const letters = (s) => bigNumber(s).replace(/<small>(.*?)<\/small>/g, (_, words) => words.slice(words.length / 2)).length;
-    this.letters = Math.max(this.letters ?? 0, ...sentences.map(letters));
-    this.caption.style.setProperty("--letters", this.letters);
     if (String(longest) === String(this.longest)) return;
     this.longest = longest;
     for (const old of this.caption.querySelectorAll(".etu-room")) old.remove();
@@ -133,7 +162,8 @@ class Explorer {
     };
     this.pause();
     this.playing = { button, timer: setInterval(step, Math.min(600, (6000 * stride) / last)) };
-    [button.ariaPressed, this.active] = [true, i];
+    button.ariaPressed = true;
+    this.active = i;
     if (this.pausedAt !== this.state || this.state[i] === last) go(0);
   }
 
@@ -141,25 +171,32 @@ class Explorer {
     if (!this.playing) return;
     clearInterval(this.playing.timer);
     this.playing.button.ariaPressed = false;
-    [this.playing, this.pausedAt] = [null, this.state];
+    this.playing = null;
+    this.pausedAt = this.state;
   }
 }
 
-// A sentence's first bold part, for a slide. Words that stand beside a number are set smaller.
-function bigNumber(sentence) {
-  const bold = /<b>(.*?)<\/b>/.exec(marked(sentence))?.[1] ?? "";
-  if (!/(^|[ +−-])\d/.test(bold)) return bold;
-  return bold.replace(/(^| )([A-Za-z]\S*( |$))+/g, "<small>$&</small>");
+// The name, in front.py's ASPECTS, of the shape that fills a slide best. A phone held upright stacks the panels of a wide one.
+function slideShape({ pieces }) {
+  const aspect = innerWidth / innerHeight;
+  const stacks = aspect <= 4 / 5 && pieces.length > 0;
+  return aspect < 1.55 && !stacks ? "tall" : "wide";
 }
 
 // Read by hand: a Response would wait its turn behind the page's other work, several times over.
 async function inflate(bytes) {
   const { readable, writable } = new DecompressionStream("deflate");
-  const [reader, writer, chunks] = [readable.getReader(), writable.getWriter(), []];
+  const writer = writable.getWriter();
   writer.write(bytes);
   writer.close();
-  for (let read; !(read = await reader.read()).done; ) chunks.push(read.value);
-  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
+  const reader = readable.getReader();
+  const parts = [];
+  for (let read = await reader.read(); !read.done; read = await reader.read()) parts.push(read.value);
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let filled = 0;
+  for (const part of parts) {
+    whole.set(part, filled);
+    filled += part.length;
+  }
   return whole.buffer;
 }

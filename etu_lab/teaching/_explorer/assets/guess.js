@@ -17,9 +17,9 @@ class Guess {
     element("button", "skip", this.options, { textContent: "Skip", onclick: () => this.close(SKIPPED) });
     this.outcome = element("div", "outcome", this.node, { tabIndex: -1 });
     this.reasons = element("div", "reasons", this.outcome, { role: "status" });
-    element("div", "away", this.outcome, { textContent: "The answer belongs to another setting of the controls." }).append(
-      element("button", "", null, { textContent: "Show the answer", onclick: () => this.reveal(this.choice) }),
-    );
+    const away = element("div", "away", this.outcome);
+    element("span", "why", away, { textContent: "The answer belongs to another setting of the controls." });
+    element("button", "", away, { textContent: "Show the answer", onclick: () => this.reveal(this.choice) });
 
     // A reader is asked once. A room is asked whenever its deck is opened.
     this.name = JSON.stringify([question, options.map(([text]) => text)]);
@@ -39,14 +39,17 @@ class Guess {
   // The option that a key names. Options have letters, and on a slide numbers, where B is a clicker's key.
   optionFor({ key, ctrlKey, metaKey, altKey }) {
     const names = [...(this.explorer.onStage ? "1234" : "abcd")].slice(0, this.predict.options.length);
-    return this.open && !(ctrlKey || metaKey || altKey) ? names.indexOf(key?.toLowerCase()) : -1;
+    if (!this.open || ctrlKey || metaKey || altKey) return -1;
+    return names.indexOf(key?.toLowerCase());
   }
 
   // In a deck, a vote is a step of its own: going on shows the answer, and going back asks again.
+  // Returns whether the vote took the step.
   step(way) {
-    const turns = way > 0 === this.open;
-    if (turns) this.open ? this.reveal() : this.ask();
-    return turns;
+    if (way > 0 && this.open) this.reveal();
+    else if (way < 0 && !this.open) this.ask();
+    else return false;
+    return true;
   }
 
   cover() {
@@ -68,10 +71,13 @@ class Guess {
 
   close(choice) {
     const { options, answer } = this.predict;
-    const lines = [...new Set(choice === SKIPPED ? [] : [choice, answer])].map((i) => {
+    const explained = choice === SKIPPED ? [] : [...new Set([choice, answer])];
+    const lines = explained.map((i) => {
+      const [text, why] = options[i];
       const line = element("div", i === answer ? "right" : "wrong");
-      element("span", "mark", line, { textContent: i === answer ? "✓" : "✗", role: "img", ariaLabel: i === answer ? "Right:" : "Wrong:" });
-      element("span", "", line, { innerHTML: `<b>${marked(options[i][0].replace(/[^.?!]$/, "$&."))}</b> ${marked(options[i][1])}` });
+      const mark = i === answer ? { textContent: "✓", ariaLabel: "Right:" } : { textContent: "✗", ariaLabel: "Wrong:" };
+      element("span", "mark", line, { ...mark, role: "img" });
+      element("span", "", line, { innerHTML: `<b>${marked(asSentence(text))}</b> <span class="etu-why">${marked(why)}</span>` });
       return line;
     });
     this.change(choice, this.outcome, () => {
@@ -85,7 +91,8 @@ class Guess {
   // The button that was pressed is about to be hidden, so the focus moves to what replaces it.
   change(choice, focus, redraw) {
     const focused = this.node.contains(document.activeElement);
-    memory.set(this.name, (this.choice = choice));
+    this.choice = choice;
+    memory.set(this.name, choice);
     redraw();
     this.follow();
     if (focused) focus.focus({ preventScroll: true });
@@ -103,6 +110,10 @@ class Guess {
       .find((other) => other.matches(".etu-explorer") || other.textContent.trim() === "What to notice");
     if (next?.matches("summary")) next.parentNode.open = open;
   }
+}
+
+function asSentence(text) {
+  return text.replace(/[^.?!]$/, "$&.");
 }
 
 // Give a letter to the question whose options are in view, unless the reader is typing.

@@ -1,41 +1,68 @@
 // Frames from a film: the tiles that tiles.py packed, painted on an explorer's canvas.
 class Film {
   constructor(explorer) {
-    const { reels, controls, width, height, tile } = (this.spec = explorer.spec);
     this.explorer = explorer;
+    this.spec = explorer.spec;
+    this.canvas = explorer.picture.canvas;
+    const { reels, controls, width, height, tile, predict } = this.spec;
     this.across = Math.ceil(width / tile);
     this.tiles = new Uint32Array(this.across * Math.ceil(height / tile)); // those on the canvas
     const frames = reels.flatMap((reel, number) => reel.frames.map((frame, place) => ({ ...frame, reel: number, place })));
     this.frames = new Map(frames.map((frame) => [String(frame.state), frame]));
+    this.states = frames.map((frame) => frame.state);
     this.reels = []; // those that are decoded: always the first so many
-    this.fewest = 1 + (this.frames.get(String(this.spec.predict?.state))?.reel ?? 0); // printing cannot wait for the answer's
+    this.fewest = 1 + (this.frames.get(String(predict?.state))?.reel ?? 0); // printing cannot wait for the answer's
     this.queue = Promise.resolve();
-    // A track is the states that differ in one control alone, if they reach both of its ends.
-    this.tracks = controls.map(({ texts }, i) => {
-      const groups = {};
-      for (const { state } of frames) (groups[state.with(i, 0)] ??= []).push(state);
-      return Object.values(groups).filter((track) => [0, texts.length - 1].every((end) => track.some((state) => state[i] === end)));
-    });
+    this.tracks = controls.map((_, i) => this.tracksOf(i));
     explorer.reserve(frames.map((frame) => frame.sentence));
+  }
+
+  // A track is the states that differ in control i alone, if they reach both of its ends.
+  tracksOf(i) {
+    const groups = {};
+    for (const state of this.states) {
+      const others = state.with(i, 0);
+      groups[others] ??= [];
+      groups[others].push(state);
+    }
+    const ends = [0, this.spec.controls[i].texts.length - 1];
+    return Object.values(groups).filter((track) => ends.every((end) => track.some((state) => state[i] === end)));
+  }
+
+  // How far apart two states are, leaving out one control. Another option in a menu outweighs all the sliders.
+  distance(state, wish, except) {
+    const { controls } = this.spec;
+    let sum = 0;
+    controls.forEach(({ slider, texts }, i) => {
+      const gap = Math.abs(state[i] - wish[i]);
+      if (i === except || !gap) return;
+      sum += slider ? gap / texts.length : controls.length;
+    });
+    return sum;
+  }
+
+  nearest(wish) {
+    return least(this.states, (state) => this.distance(state, wish));
   }
 
   // In a grid, a track runs through every state. Only if the budget allowed none must another control move.
   reach(i, wish, from) {
     if (this.frames.has(String(wish))) return wish;
-    const { controls } = this.spec;
-    const gap = (state, j) => Math.abs(state[j] - wish[j]);
-    const cost = (state) => controls.reduce((sum, { slider, texts }, j) =>
-      sum + (j === i ? 0 : slider ? gap(state, j) / texts.length : gap(state, j) && controls.length), 0);
-    if (!controls[i].slider) return least([...this.frames.values()].filter(({ state }) => !gap(state, i)), ({ state }) => cost(state)).state;
-    const way = from === undefined ? 0 : Math.sign(wish[i] - from); // a step must not snap back
+    const cost = (state) => this.distance(state, wish, i);
+    if (!this.spec.controls[i].slider) return least(this.states.filter((state) => state[i] === wish[i]), cost);
     const track = least(this.tracks[i], ([state]) => cost(state));
-    return least(track.filter((state) => !way || (state[i] - from) * way > 0), (state) => gap(state, i));
+    const way = from === undefined ? 0 : Math.sign(wish[i] - from);
+    const onward = track.filter((state) => !way || (state[i] - from) * way > 0); // a step must not snap back
+    return least(onward, (state) => Math.abs(state[i] - wish[i]));
   }
 
-  show(state) {
+  async show(state) {
     const frame = this.frames.get(String(state));
     if (frame.reel < this.reels.length) return this.paint(frame);
-    this.keep(this.awake || frame.reel >= this.fewest ? Infinity : this.fewest).then(() => state === this.explorer.state && this.show(state));
+    const needsAll = this.awake || frame.reel >= this.fewest;
+    await this.keep(needsAll ? Infinity : this.fewest);
+    const stillWanted = this.explorer.source === this && this.explorer.state === state;
+    if (stillWanted) this.show(state);
   }
 
   expect() {}
@@ -46,35 +73,49 @@ class Film {
     this.keep(awake ? Infinity : this.fewest);
   }
 
+  close() {
+    this.keep(0);
+  }
+
   keep(count) {
-    return (this.queue = this.queue.then(async () => {
+    this.queue = this.queue.then(async () => {
       for (const reel of this.reels.splice(count)) reel.sheet.close();
       const wanted = this.spec.reels.slice(this.reels.length, count);
       this.reels.push(...(await Promise.all(wanted.map(decodeReel))));
-    }));
+    });
+    return this.queue;
   }
 
   paint(frame) {
     const { tile } = this.spec;
-    const context = this.explorer.picture.canvas.getContext("2d");
+    const square = (n, across) => [(n % across) * tile, Math.floor(n / across) * tile, tile, tile];
+    const context = this.canvas.getContext("2d");
     context.imageSmoothingEnabled = false;
-    const [opening, own] = [this.reels[0].maps, this.reels[frame.reel].maps];
+    const opening = this.reels[0].maps;
+    const own = this.reels[frame.reel].maps;
     this.tiles.forEach((old, i) => {
       const number = own[frame.place * this.tiles.length + i] || opening[i];
       if (number === old) return;
       this.tiles[i] = number;
-      let [reel, place] = [0, number - 1];
-      while (place >= this.reels[reel].tiles) place -= this.reels[reel++].tiles;
-      const { sheet } = this.reels[reel];
-      const square = (n, across) => [(n % across) * tile, Math.floor(n / across) * tile, tile, tile];
+      const { sheet, place } = this.findTile(number);
       context.drawImage(sheet, ...square(place, sheet.width / tile), ...square(i, this.across));
     });
     this.explorer.painted(frame);
   }
+
+  // Tiles are numbered from 1, through the reels in turn.
+  findTile(number) {
+    let place = number - 1;
+    for (const { sheet, tiles } of this.reels) {
+      if (place < tiles) return { sheet, place };
+      place -= tiles;
+    }
+  }
 }
 
 async function decodeReel({ tiles, sheet, maps }) {
-  const [bitmap, buffer] = await Promise.all([createImageBitmap(new Blob([bytesOf(sheet)], { type: "image/webp" })), inflate(bytesOf(maps))]);
+  const picture = new Blob([bytesOf(sheet)], { type: "image/webp" });
+  const [bitmap, buffer] = await Promise.all([createImageBitmap(picture), inflate(bytesOf(maps))]);
   return { tiles, sheet: bitmap, maps: new Uint32Array(buffer) };
 }
 
