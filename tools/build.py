@@ -17,6 +17,9 @@ from nbformat import NotebookNode
 
 from etu_lab.teaching._copies import built_from, digest
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tools.gather import gather  # noqa: E402
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 STILLS = "__import__('importlib').import_module('etu_lab.teaching._explorer.unrun').install()"
 
@@ -48,25 +51,6 @@ def build(source: Path) -> None:
         if cell.cell_type == "code":
             _keep_stills(cell)
     nbformat.write(notebook, target)
-
-
-def gather(source: Path) -> str:
-    """Return a source's text, with each cell marked ``gather="04"`` filled from that lesson.
-
-    This is how the talk shows the lessons' own explorers and still runs alone.
-    """
-    notebook = jupytext.read(source)
-    wanted = [cell for cell in notebook.cells if "gather" in cell.metadata]
-    if not wanted:
-        return source.read_text(encoding="utf-8")
-    for cell in wanted:
-        [lesson] = source.parent.glob(f"{cell.metadata.gather}_*.py")
-        tagged = [c for c in jupytext.read(lesson).cells if "talk" in c.metadata.get("tags", [])]
-        code = "\n\n\n".join(c.source for c in tagged)
-        code, _, _ = code.rpartition("\n")  # the last line would show the explorer too early
-        cell.source = f"# Gathered from {lesson.stem} by the build: edit it there.\n{code}"
-    config = jupytext.config.load_jupytext_config(str(source))
-    return jupytext.writes(notebook, "py:percent", config=config)
 
 
 def _protect_edits(target: Path, notebook: NotebookNode) -> None:

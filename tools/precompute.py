@@ -48,6 +48,7 @@ CALLS = {
         "rivals": lambda it: [it["noises"]],
         "with_empty_images": lambda it: [],
     },
+    "one_class": {"repairs": lambda it: [it["validation_sizes"]]},
 }
 
 

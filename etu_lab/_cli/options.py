@@ -64,7 +64,9 @@ def _add_export(commands: Any) -> None:
     command.add_argument("--to", dest="folder", **_NEW_FOLDER)
     command.add_argument("--slides", action="store_true", help="make slides instead of pages")
     command.add_argument(
-        "--lectures", action="store_true", help="make slides of every lesson, and of the talk"
+        "--lectures",
+        action="store_true",
+        help="make every deck: the talk, the class, and each lesson's",
     )
     command.add_argument(
         "--frames",

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 START = "00_start_here.ipynb"
+TALK = "talk.ipynb"
+DECKS = TALK, "one_class.ipynb"  # which are slides, and not pages
 _PACKAGED = Path(__file__).parent / "notebooks"
 IN_CHECKOUT = not _PACKAGED.is_dir()
 FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
 
 
 def notebooks() -> list[Path]:
-    """Return the lessons in order, then the pages to look things up in, then the talk."""
-    pages = [FOLDER / f"{name}.ipynb" for name in ("which_rule", "glossary", "reading", "talk")]
+    """Return the lessons in order, then the pages to look things up in, then the short forms."""
+    names = "which_rule", "glossary", "reading", "talk", "one_class"
+    pages = [FOLDER / f"{name}.ipynb" for name in names]
     return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *pages]
 
 

@@ -25,16 +25,14 @@
 # the team must flag or pass each one. Ask the room: who flags the scores above 0.5? Who tunes that threshold? By the end,
 # both groups will have something to check.
 
-# %% gather="01" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# %% gather="01.accuracy_lies" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 01_scores_and_thresholds by the build: edit it there.
 import numpy as np
-
-from etu_lab import metrics, populations, pu
+from etu_lab import populations
 from etu_lab.teaching import (
     Handle,
     Predict,
     Slider,
-    check,
     colors,
     explore,
     log_steps,
@@ -43,9 +41,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-
 fraud_percents = log_steps(0.5, 50)
-# The simulated model and its cases, at each prevalence.
 fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percents]
 
 
@@ -120,28 +116,10 @@ accuracy_lies = explore(
     "against the share of fraud. As fraud grows rare, accuracy rises towards 1 and F1 falls towards 0.",
 )
 
-# %% gather="04" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# %% gather="04.neighbours" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 04_expected_test_utility by the build: edit it there.
-from functools import cache
-from itertools import product
-
-import numpy as np
-
-from etu_lab import etu, metrics, populations, pu
-from etu_lab.teaching import (
-    Choice,
-    Handle,
-    Predict,
-    Slider,
-    check,
-    colors,
-    explore,
-    marks,
-    panels,
-    precomputed,
-    steps,
-)
-
+from etu_lab import etu
+from etu_lab.teaching import Handle, Predict, Slider, colors, explore, marks, panels, steps
 
 grid = np.linspace(0.001, 0.999, 40)
 
@@ -156,7 +134,6 @@ def lowest_flagged():
 
 
 lowest_for_a = lowest_flagged()
-
 
 # Figure: case A beside four other cases
 figure, (left, right) = panels(2)
@@ -219,27 +196,10 @@ neighbours = explore(
     "rises as the other four grow more suspicious.",
 )
 
-# %% gather="06" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# %% gather="06.meeting" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 06_lipschitz_bounds by the build: edit it there.
-from functools import cache
-
-import numpy as np
-
-from etu_lab import bounds, etu, metrics, populations, pu
-from etu_lab.teaching import (
-    Choice,
-    Handle,
-    Predict,
-    Slider,
-    check,
-    colors,
-    explore,
-    log_steps,
-    marks,
-    panels,
-    show,
-)
-
+from etu_lab import etu, populations, pu
+from etu_lab.teaching import Handle, Predict, Slider, colors, explore, marks, panels
 
 meeting_population = populations.Beta(1, 9)
 meeting_rule = pu.optimum(meeting_population)
@@ -255,8 +215,6 @@ def pu_and_etu(n):
 
 
 meeting_means = np.array([pu_and_etu(n) for n in meeting_sizes])
-
-
 meeting_thresholds = np.linspace(0, 0.6, 601)
 meeting_year = pu.utility(meeting_population, meeting_thresholds)
 meeting_day = meeting_population.sample(2000, rng=2344)  # a day whose regret is near the mean
@@ -330,39 +288,18 @@ meeting = explore(
     "curve as the batch grows. Beside it, the mean daily F1 of PU and ETU meet at about 20 cases.",
 )
 
-# %% gather="12" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# %% gather="12.calendar" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 12_days_that_differ by the build: edit it there.
-import warnings
-
-import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
-from scipy.special import expit, logit
-
+from scipy.special import logit
 from etu_lab import calibration, datasets, etu, metrics, pu
-from etu_lab.teaching import (
-    Choice,
-    Handle,
-    Predict,
-    Slider,
-    check,
-    colors,
-    explore,
-    marks,
-    panels,
-    precomputed,
-    show,
-    steps,
-)
 
 f1_metric = metrics.get("f1")
-
-
 stored = datasets.predictions("flights")
 is_tuning = stored.by < np.datetime64("2013-09-01")
 log_odds = logit(stored.scores)
 calibrator = calibration.Platt().fit(log_odds[is_tuning], stored.y[is_tuning])
-
 flights = pd.DataFrame({"day": stored.by, "y": stored.y, "chance": calibrator.predict(log_odds)})
 tuning_days, test_days = flights[is_tuning], flights[~is_tuning]
 
@@ -381,7 +318,6 @@ flags_of = {
     "ETU": etu_choice.labels == 1,
 }
 f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
-
 
 # Figure: a calendar of the test days, and each rule's flags on one of them
 day_rows = test_days.groupby("day").indices
@@ -476,40 +412,15 @@ calendar = explore(
     "and the flights that three rules flag. On a stormy day the probabilities rise, and ETU's threshold rises with them.",
 )
 
-# %% gather="13" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
+# %% gather="13.real_tags" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 13_tags by the build: edit it there.
-import numpy as np
-import pandas as pd
-from matplotlib.collections import PolyCollection
-from scipy.special import logit
-
-from etu_lab import calibration, datasets, etu, metrics, pu
-from etu_lab.populations import Binormal
-from etu_lab.teaching import (
-    Choice,
-    Handle,
-    Predict,
-    Slider,
-    check,
-    colors,
-    explore,
-    marks,
-    panels,
-    precomputed,
-    show,
-    steps,
-)
+from etu_lab import datasets, etu, metrics, pu
+from etu_lab.teaching import Predict, Slider, colors, explore, marks, panels, steps
 
 tag_f1 = metrics.get("f1")
-# For each kind of F1, the axis of the matrix along which one batch lies.
-batch_axis = {"per-item": 1, "macro": 0, "micro": None}
-
-
 icons = datasets.predictions("icons")
 _, family = np.unique([name.split("-")[0] for name in icons.names], return_inverse=True)
 icon_row = {name: row for row, name in enumerate(icons.names)}
-
-
 first_half = np.random.default_rng(0).permutation(family.max() + 1)[family] % 2 == 0
 
 
@@ -529,7 +440,6 @@ def held_out_tags(scores, axis, y=icons.y):
 
 top_score = icons.scores.max(axis=1, keepdims=True)
 is_top = icons.scores == top_score
-# A top tag raised to 1 passes any threshold, which makes the rule "threshold or top one".
 top_made_certain = np.where(is_top, 1, icons.scores)
 tag_by_tag = np.hstack([held_out_tags(icons.scores[:, [j]], 0, icons.y[:, [j]]) for j in range(59)])
 
@@ -547,11 +457,8 @@ def tag_rules(axis):
 
 
 by_icon = tag_rules(axis=1)
-
-
 families = family.max() + 1
 times_drawn = np.random.default_rng(0).multinomial(families, [1 / families] * families, size=500)
-# How many copies of each icon each draw holds. Row 0 is the real data, with one copy of each.
 copies = np.vstack([np.ones(len(family)), times_drawn[:, family]])
 
 
@@ -574,7 +481,6 @@ def tag_board(decisions, axis):
 
 
 icon_board = tag_board(by_icon, axis=1)
-
 
 # Figure: one icon, its true tags, and the tags that three rules give it
 gallery = """ghost chess-knight fish frog ice-cream bicycle anchor mug-hot tree rocket otter motorcycle

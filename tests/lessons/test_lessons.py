@@ -236,7 +236,7 @@ def test_no_answer_is_in_sight_under_a_prediction(name):
     lesson = lessons.run(name)
     asked = [i for i, r in lesson.results.items() if isinstance(r, Explorer) and r.scene.predict]
     assert len(asked) >= (name in LESSONS)
-    for i in asked if name != "talk" else []:
+    for i in asked if name not in ("talk", "one_class") else []:
         assert lesson.cells[i + 1].source.startswith("<details><summary>What to notice</summary>")
 
 

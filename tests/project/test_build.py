@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import re
 
 import nbformat
@@ -10,7 +11,7 @@ import pytest
 from PIL import Image
 
 from support import lessons, small
-from tools import build
+from tools import build, gather
 
 HEADER = (lessons.NOTEBOOKS / "src/04_expected_test_utility.py").read_text("utf-8").split("# %%")[0]
 
@@ -78,16 +79,40 @@ def test_a_reader_meets_the_question_then_a_pause_then_the_answer_with_its_pictu
     assert "etu-answer" not in unmoved[2].data["text/html"]  # so no later output is folded away
 
 
-def test_gather_takes_the_tagged_cells_only(source):
-    cells = '# %% tags=["talk"]\na = 1\n\n# %%\nb = 2\n\n# %% tags=["talk"]\nc = 3\nc\n'
-    source.write_text(HEADER + cells, encoding="utf-8")
+LESSON = """# %%
+from math import e, pi
+
+a = 1
+unused = 2
+
+
+def area():
+    return a * pi
+
+
+# %%
+# Figure: a circle
+size = area()
+circle = explore(size, "the lesson's question")
+circle
+"""
+
+
+@pytest.mark.parametrize(
+    ("own", "question"),
+    [("stale = 0", "the lesson's question"), (f"{gather.OWN}\ncircle = explore(size, e)", math.e)],
+)
+def test_a_deck_gathers_what_its_figure_needs_and_no_more(source, own, question):
+    source.write_text(HEADER + LESSON, encoding="utf-8")
     talk = source.with_name("talk.py")
-    talk.write_text(f'{HEADER}# %% gather="01"\nstale = 0\n', encoding="utf-8")
-    names = {}
-    exec(build.gather(talk), {}, names)
-    assert names == {"a": 1, "c": 3}
+    talk.write_text(f'{HEADER}# %% gather="01.circle"\n{own}\n', encoding="utf-8")
+    names = {"explore": lambda *arguments: arguments}
+    exec(gather.gather(talk), names)
+    assert names["circle"] == (math.pi, question)
+    assert not {"unused", "stale"} & set(names)
 
 
-def test_the_talk_has_the_lessons_present_explorers():
-    talk = lessons.NOTEBOOKS / "src" / "talk.py"
-    assert build.gather(talk) == talk.read_text(encoding="utf-8"), "run `make notebooks ONLY=talk`"
+@pytest.mark.parametrize("name", ["talk", "one_class"])
+def test_a_deck_has_the_lessons_present_figures(name):
+    source = lessons.NOTEBOOKS / "src" / f"{name}.py"
+    assert gather.gather(source) == source.read_text("utf-8"), f"run `make notebooks ONLY={name}`"

@@ -12,7 +12,6 @@ from etu_lab.teaching._export import binder, films, targets
 from etu_lab.teaching._export.documents import Document, render
 from etu_lab.teaching._export.run import Run, read
 
-_TALK = "talk.ipynb"
 _MOST_KERNELS = 4
 _KERNEL_BYTES = 500_000_000  # and as much again is left for the export itself
 _CGROUP = Path("/sys/fs/cgroup")
@@ -30,8 +29,8 @@ def export(
 ) -> list[Path]:
     """Export `notebooks`, or else the course, its talk or its lectures. Return the files."""
     if lectures:
-        lessons = [path for path in _course.notebooks() if path.name[0].isdigit()]
-        notebooks, slides = notebooks or [*lessons, _course.FOLDER / _TALK], True
+        notebooks = notebooks or list(filter(_has_a_deck, _course.notebooks()))
+        slides = True
     if frames is None:
         frames = 800 if slides else 600
     if frames < 1:
@@ -53,13 +52,17 @@ def export(
     return list(pages)
 
 
+def _has_a_deck(path: Path) -> bool:
+    return path.name[0].isdigit() or path.name in _course.DECKS
+
+
 def _documents(
     notebooks: list[Path], folder: Path, slides: bool, megabytes: float | None
 ) -> list[Document]:
-    paths = notebooks or ([_course.FOLDER / _TALK] if slides else _course.notebooks())
+    paths = notebooks or ([_course.FOLDER / _course.TALK] if slides else _course.notebooks())
     documents: dict[Path, Document] = {}
     for path in (path.expanduser() for path in paths):
-        as_slides = slides or (not notebooks and path.name == _TALK)
+        as_slides = slides or (not notebooks and path.name in _course.DECKS)
         name = path.stem if slides else _course.page_name(path.stem)
         target = folder / f"{name}{'.slides' if as_slides else ''}.html"
         if target in documents and documents[target].path.resolve() != path.resolve():
