@@ -86,7 +86,7 @@ three_ways
 # **On a quiet day the usual threshold catches nothing, and ETU does best.** On a busy day the three rules nearly tie.
 # The first two use a fixed threshold, but ETU has none: on **A very quiet day** it flags a case at 0.15, and on **A very busy day** it passes one at 0.37.
 
-# %% [markdown] heading="How you are judged decides the best rule" notes="Ask the room which of the two describes their own work." text=["| you are judged | the rule | its name |", "|:--|:--|:--|", "| once, on very many cases | one threshold for all | **Population Utility** (PU) |", "| batch by batch | choose how many to flag in each | **Expected Test Utility** (ETU) |"]
+# %% [markdown] heading="How you are judged sets the rule" notes="Ask the room which of the two describes their own work." text=["| you are judged | the rule |", "|:--|:--|", "| once, on many cases | **Population Utility** (PU): one threshold |", "| batch by batch | **Expected Test Utility** (ETU): decide each batch |"]
 # ## Two right answers
 #
 # Most software calls a case positive if its score is above 0.5, and that is rarely the best you can do. The best rule depends on how you are judged.

@@ -40,7 +40,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] heading="A threshold turns scores into decisions" notes="Before the next slide, have the room count the frauds caught, the frauds missed and the false alarms." text="Ten payments. At the threshold 0.5, you **flag** A and B, and **pass** the rest."
+# %% [markdown] heading="A threshold turns scores into decisions" notes="Before the next slide, have the room count the frauds caught, the frauds missed and the false alarms." text="At the threshold 0.5, you **flag** A and B, and **pass** the rest."
 # ## Ten cases, by hand
 #
 # Here are ten cases, each with the model's score and its **label**: the truth, as it later came out. A fraud is a *positive*, and an honest case a *negative*.
@@ -52,7 +52,7 @@ from etu_lab.teaching import (
 #
 # Pick a **threshold**, and flag every case that scores at least that much. At 0.5 you flag A and B.
 
-# %% [markdown] heading="Each decision lands in one of four cells" notes="A is caught, B is a false alarm, and C and D are missed. The other six are cleared." text="The **confusion matrix** of the ten cases, at the threshold 0.5"
+# %% [markdown] heading="Each decision lands in one of four cells" notes="A is caught, B is a false alarm, and C and D are missed. The other six are cleared." text=["The **confusion matrix** of the ten cases, at the threshold 0.5", "", "| | fraud | honest |", "|:--|:--|:--|", "| **flagged** | TP = 1 caught | FP = 1 false alarm |", "| **passed** | FN = 2 missed | TN = 6 cleared |"]
 # Each case now falls into one of four cells, which make up the **confusion matrix**:
 #
 # | | fraud | honest |
@@ -60,7 +60,7 @@ from etu_lab.teaching import (
 # | **flagged** | TP = 1: caught, or *true positive* | FP = 1: false alarm, or *false positive* |
 # | **passed** | FN = 2: missed, or *false negative* | TN = 6: cleared, or *true negative* |
 
-# %% [markdown] heading="A metric turns four counts into one number" notes="Have the room work out the last column from the confusion matrix."
+# %% [markdown] heading="A metric sums up the four counts" notes="Have the room work out the last column from the confusion matrix." text=["| metric | formula | here |", "|:--|:--|:-:|", "| accuracy | (TP + TN) / cases | 7/10 |", "| precision | TP / flagged | 1/2 |", "| recall | TP / frauds | 1/3 |", "| F1 | 2 TP / (flagged + frauds) | 2/5 |"]
 # A **metric** boils the four counts down to one number.
 #
 # | metric | it asks | formula | here |
@@ -277,7 +277,7 @@ accuracy_lies
 # > **The misconception: "99% accurate means good."** First ask how accurate it would be to flag nothing. If
 # > 1% of cases are fraud, flagging nothing is 99% accurate too.
 
-# %% [markdown] heading="Each kind of model scores in its own way" text=["All four learn from 80 payments, by amount and distance from home.", "", "| model | a case's score comes from |", "|:--|:--|", "| logistic regression | its distance from a straight boundary |", "| decision tree | the share of fraud in its box |", "| nearest neighbours | the share of fraud in the five closest cases |", "| naive Bayes | bell curves for frauds and for honest cases |"]
+# %% [markdown] heading="Each model scores in its own way" text=["All learn from 80 payments: amount, and distance from home.", "", "| model | a case's score comes from |", "|:--|:--|", "| logistic regression | its distance from a straight boundary |", "| decision tree | the share of fraud in its box |", "| nearest neighbours | the share of fraud in the five closest cases |", "| naive Bayes | bell curves for frauds and for honest cases |"]
 # ## Where scores come from
 #
 # A model learns from past cases' labels and **features**, such as the amount paid. Picture each case as a point, one axis per feature.
@@ -637,7 +637,7 @@ four_views
 #
 # </details>
 
-# %% [markdown] heading="AUC judges the ranking, not the threshold" text=["$$\\text{AUC} = P(\\text{a fraud outscores an honest case})$$", "", "It is the area under the ROC curve.", "", "The model that flagged nothing has an AUC of **0.969**."]
+# %% [markdown] heading="AUC judges only the ranking" text=["$$\\text{AUC} = P(\\text{a fraud outscores an honest case})$$", "", "It is the area under the ROC curve.", "", "The model that flagged nothing has an AUC of **0.969**."]
 # The area under the ROC curve, **AUC**, is the chance that a random fraud outscores a random honest case.
 # A random ranking gets 0.5 and a perfect one gets 1. AUC ignores the threshold, so it is high even for our model that flagged nothing.
 

@@ -43,7 +43,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] heading="The same decisions earn two different F1s" notes="Ask which of the two numbers they would put in the report." text="Ten cases a day. F1 = 2 TP / (flagged + frauds)"
+# %% [markdown] heading="The same decisions earn two F1s" notes="Ask which of the two numbers they would put in the report." text="Ten cases a day. F1 = 2 TP / (flagged + frauds)"
 # ## Two days, by hand
 #
 # Ten cases arrive each day. On Monday there is one fraud, and the team flags just that one. On Tuesday it
@@ -410,7 +410,7 @@ metric_maps
 #
 # </details>
 
-# %% [markdown] heading="On an empty day, F1 is 0/0" notes="Ask the room: should a day with nothing to find, and no false alarm, score 1 or 0?" text=["No fraud, and no flags:", "", "$$F_1 = \\frac{2 \\times 0}{0 + 0}$$", "", "This course scores it **0**, as scikit-learn does. Some contests score it **1**."]
+# %% [markdown] heading="On an empty day, F1 is 0/0" notes="Ask the room: should a day with nothing to find, and no false alarm, score 1 or 0?" text=["No fraud, and no flags:", "", "$$F_1 = \\frac{2 \\times 0}{0 + 0}$$", "", "This course scores it **0**, as scikit-learn does.", "", "Some contests score it **1**."]
 # ## The empty day
 #
 # On a day with no fraud and no flags, F1 is 0/0. Call that an **empty day**. Mathematics gives 0/0 no value, so someone must choose one.
@@ -423,7 +423,7 @@ f1_if_empty = {value: metrics.get("f1", zero_division=value) for value in (0, 1)
 for value in 0, 1:
     print(f"zero_division={value}:  F1 is {f1_if_empty[value].score([0, 0, 0], [0, 0, 0])}")
 
-# %% [markdown] heading="Only one of these two teams catches fraud" notes="The team that flags nothing never catches a fraud, so its pooled F1 is 0. Can it ever have the higher mean?" text=["We simulate 52 weeks, with 5% fraud.", "", "| | frauds flagged | honest cases flagged |", "|:--|:-:|:-:|", "| the working team | 70% | 10% |", "| the team that flags nothing | none | none |"]
+# %% [markdown] heading="Only one of two teams catches fraud" notes="The team that flags nothing never catches a fraud, so its pooled F1 is 0. Can it ever have the higher mean?" text=["We simulate 52 weeks, with 5% fraud.", "", "| | frauds flagged | honest cases flagged |", "|:--|:-:|:-:|", "| the working team | 70% | 10% |", "| the team that flags nothing | none | none |"]
 # Does the choice matter? We simulate 52 weeks in which 5% of cases are fraud, and compare two teams.
 #
 # - **The working team** flags 70% of the frauds and 10% of the honest cases.

@@ -52,7 +52,7 @@ from etu_lab.teaching import (
 # | doubtful | 300 | 0.3 | 90 |
 # | ordinary | 600 | 0.05 | 30 |
 
-# %% [markdown] heading="F1 and accuracy choose different rules" text="F1 = 2 TP / (flagged + frauds), with 180 frauds"
+# %% [markdown] heading="F1 and accuracy choose different rules" text=["F1 = 2 TP / (flagged + frauds), with 180 frauds", "", "| flag | flagged | TP | F1 | accuracy |", "|:--|:-:|:-:|:-:|:-:|", "| nothing | 0 | 0 | 0 | 0.82 |", "| suspicious | 100 | 60 | 0.43 | **0.84** |", "| suspicious and doubtful | 400 | 150 | **0.52** | 0.72 |", "| everything | 1,000 | 180 | 0.31 | 0.18 |"]
 # That makes 180 frauds. A year holds so many cases that luck averages out, so we can score a rule on these
 # average counts, with $F_1 = 2\,\mathrm{TP} / (\text{flagged} + \text{frauds})$.
 #
@@ -111,7 +111,7 @@ three_kinds_of_case = explore(
 )
 three_kinds_of_case
 
-# %% [markdown] heading="PU scores a rule on the whole population" text=["The **Population Utility** of a rule $h$, under a metric $\\Phi$:", "", "$$\\mathrm{PU}(h) = \\Phi(u, v, p)$$", "", "$u$, $v$, $p$: the shares of all cases that are caught, flagged, and fraud."]
+# %% [markdown] heading="PU judges by the whole population" text=["The **Population Utility** of a rule $h$, under a metric $\\Phi$:", "", "$$\\mathrm{PU}(h) = \\Phi(u, v, p)$$", "", "$u$, $v$, $p$: the shares of all cases that are caught, flagged, and fraud."]
 # ### The definition
 #
 # The **population** is all the cases that could arrive, in their long-run shares. Let $h$ be a rule that gives each case a 1 (flag) or a 0 (pass), and let
@@ -141,7 +141,7 @@ for threshold in 0.5, 0.2, 0.0:
     print(f"threshold {threshold}:  ours {ours:.4f}  library {library:.4f}")
 print(f"the best F1 is {pu.optimum(three_kinds).utility:.4f}")
 
-# %% [markdown] heading="The best rule flags the likeliest cases first" text=["Swap some flagged cases for as many likelier ones:", "", "| flagged, $v$ | fraud, $p$ | caught, $u$ | F1 |", "|:-:|:-:|:-:|:-:|", "| the same | the same | **rises** | **rises** |", "", "So the only question is where to stop."]
+# %% [markdown] heading="The best rule flags the likeliest first" text=["Swap some flagged cases for as many likelier ones:", "", "| flagged, $v$ | fraud, $p$ | caught, $u$ | F1 |", "|:-:|:-:|:-:|:-:|", "| the same | the same | **rises** | **rises** |", "", "So the only question is where to stop."]
 # ### Why try only thresholds?
 #
 # Suppose that a rule flags some cases, and passes the same number of likelier ones. Swap the two groups.
@@ -188,7 +188,7 @@ check("3.1", answer)
 #
 # </details>
 
-# %% [markdown] heading="More evidence makes fraud likelier" text=["| | evidence: a bell curve at | share of cases |", "|:--|:-:|:-:|", "| honest | 0 | the rest |", "| fraud | 1.5 | 5% |", "", "By Bayes' rule, evidence of 2 gives $\\eta = 0.2555$."]
+# %% [markdown] heading="More evidence makes fraud likelier" text=["| a simulated model | evidence: a bell curve at | share of cases |", "|:--|:-:|:-:|", "| honest | 0 | the rest |", "| fraud | 1.5 | 5% |", "", "By Bayes' rule, evidence of 2 gives $\\eta = 0.2555$."]
 # ## Where to stop
 #
 # Real scores vary smoothly, so here is a smooth population, called **binormal**. The model measures one
@@ -300,7 +300,7 @@ best_cut
 # > **The misconception: "if the probabilities are right, use the threshold 0.5."** That threshold makes the fewest mistakes,
 # > so it is the best for accuracy. Another metric can need a very different threshold.
 
-# %% [markdown] heading="A flag pays if its chance beats half your F1" notes="With 5% fraud the best threshold was half the best F1. Let the room spot that first." text=["Your F1 is $F$. Flag a further share $m$ of cases, each with chance $\\eta$:", "", "$$F = \\frac{2u}{p + v} \\quad \\longrightarrow \\quad \\frac{2u + 2 \\eta m}{(p + v) + m}$$", "", "F1 rises exactly when $\\eta > F / 2$."]
+# %% [markdown] heading="A flag pays above half your F1" notes="With 5% fraud the best threshold was half the best F1. Let the room spot that first." text=["Your F1 is $F$. Flag a further share $m$ of cases, each with chance $\\eta$:", "", "$$F = \\frac{2u}{p + v} \\quad \\longrightarrow \\quad \\frac{2u + 2 \\eta m}{(p + v) + m}$$", "", "F1 rises exactly when $\\eta > F / 2$."]
 # ## Half the best F1
 #
 # When does it pay to flag more cases? Suppose that your F1 is now $F = 2u / (p + v)$. Flag a further share $m$ of the cases, each with chance $\eta$.

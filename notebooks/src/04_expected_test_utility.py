@@ -53,7 +53,7 @@ from etu_lab.teaching import (
 #
 # An *empty day*, with no fraud and no flags, has an F1 of 0/0. It scores 0, as lesson 2 explained.
 
-# %% [markdown] heading="Flagging A alone has the best expected F1" notes="Flagging nothing never scores. Ask why flagging both loses: B is probably a false alarm."
+# %% [markdown] heading="Flagging A alone is best on average" notes="Flagging nothing never scores. Ask why flagging both loses: B is probably a false alarm." text=["| frauds | chance | flag A | flag B | flag both |", "|:--|:-:|:-:|:-:|:-:|", "| A and B | 0.24 | 2/3 | 2/3 | 1 |", "| A alone | 0.56 | 1 | 0 | 2/3 |", "| B alone | 0.06 | 0 | 1 | 2/3 |", "| neither | 0.14 | 0 | 0 | 0 |", "| **expected F1** | | **0.72** | 0.22 | 0.65 |"]
 # | frauds | chance | flag nothing | flag A | flag B | flag both |
 # |:--|:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.8 × 0.3 = 0.24 | 0 | 2/3 | 2/3 | 1 |
@@ -93,7 +93,7 @@ check("4.1", answer)
 #
 # </details>
 
-# %% [markdown] heading="ETU averages the metric over all outcomes" notes="The sum is one column of the table, so the bottom row held the ETU of each of the four decisions." text=["The **Expected Test Utility** of a decision $h$ about one batch:", "", "$$\\mathrm{ETU}(h) = \\sum_{\\text{outcomes } y} P(y) \\, \\Phi(\\hat u, \\hat v, \\hat p)$$", "", "$\\hat u$, $\\hat v$, $\\hat p$: the shares of this batch that are caught, flagged, and fraud."]
+# %% [markdown] heading="ETU averages over all outcomes" notes="The sum is one column of the table, so the bottom row held the ETU of each of the four decisions." text=["The **Expected Test Utility** of a decision $h$ about one batch:", "", "$$\\mathrm{ETU}(h) = \\sum_{\\text{outcomes } y} P(y) \\, \\Phi(\\hat u, \\hat v, \\hat p)$$", "", "$\\hat u$, $\\hat v$, $\\hat p$: the shares of this batch that are caught, flagged, and fraud."]
 # ### The definition
 #
 # Take $n$ independent cases with probabilities $\eta_1, \dots, \eta_n$. A *decision* $h$ flags or passes each one. Its **Expected Test Utility** (ETU) is the
@@ -230,7 +230,7 @@ neighbours
 # The orange curve is lesson 3's law, applied to one batch: **flag a case if its probability is above about half the batch's expected F1.**
 # A busy day has a high expected F1, so a case needs a high probability to be worth flagging.
 
-# %% [markdown] heading="No fixed threshold is best for every batch" notes="Case A was flagged and then passed, and its probability never moved. No threshold can do that." text=["ETU flags a case when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{the batch's expected F1}}{2}$$", "", "A busy day has a high expected F1, so its threshold is high."]
+# %% [markdown] heading="No threshold is best for every batch" notes="Case A was flagged and then passed, and its probability never moved. No threshold can do that." text=["ETU flags a case when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{the batch's expected F1}}{2}$$", "", "A busy day has a high expected F1, so its threshold is high."]
 # > **The misconception: "with true probabilities, each case can be decided on its own."** That
 # > is true for accuracy, a sum over cases. But F1 is a ratio, so what a flag adds depends on the rest of the batch.
 # > No fixed threshold is best for every batch.
@@ -352,7 +352,7 @@ rule = pu.optimum(population)
 print(f"threshold {rule.threshold:.3f}, pooled F1 {rule.utility:.3f}")
 
 
-# %% [markdown] heading="No rule can expect a higher mean than ETU" notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." text=["True probabilities, independent cases and 10% fraud", "", "| rule | what it uses |", "|:--|:--|", "| PU | the best threshold for the pooled F1 |", "| the daily cut | the best fixed threshold for the mean daily F1 |", "| ETU | the best decision for each day |", "", "A rule's **regret** is how far it falls below ETU, on average."]
+# %% [markdown] heading="No rule can expect to beat ETU here" notes="The cases come from the binormal population of lesson 3. The daily cut is the fairest threshold to compare with, since it is tuned for the very score that we judge by." text=["True probabilities, independent cases and 10% fraud", "", "| rule | what it uses |", "|:--|:--|", "| PU | the best threshold for the pooled F1 |", "| the daily cut | the best fixed threshold for the mean daily F1 |", "| ETU | the best decision for each day |", "", "A rule's **regret** is how far it falls below ETU, on average."]
 # Each day brings $n$ random cases with true probabilities, 10% of them fraud. We compare three rules by their mean daily F1:
 #
 # - **PU:** the best threshold for the pooled F1.
@@ -458,14 +458,14 @@ batch_size
 # **In the very smallest batches, a better threshold gets most of ETU's gain.** The daily cut removes 78% of PU's regret at two cases a day, but only 28% at 20.
 # It must also be tuned again for each batch size, while ETU needs only the probabilities.
 
-# %% [markdown] heading="A threshold catches up, on two conditions" notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." text=["| large batches must | otherwise |", "|:--|:--|", "| come from one population | ETU can lead at any size |", "| hold many frauds | 1,000 cases a day can be too few |"]
+# %% [markdown] heading="PU catches up, on two conditions" notes="Ask the room how many positives one of their own batches holds. That number matters more than the number of cases." text=["| large batches must | otherwise |", "|:--|:--|", "| come from one population | ETU can lead at any size |", "| hold many frauds | 1,000 cases a day can be too few |"]
 # Both regrets fade as $n$ grows, because each batch comes to look like the population (lesson 6). There are two conditions:
 #
 # - **Every case is drawn independently from one population.** Where days differ, ETU can stay ahead at any size ([lesson 12](12_days_that_differ.ipynb)).
 # - **A batch holds many frauds**, not just many cases. With one fraud in 1,000, a day of 1,000 cases holds about one.
 #   For a good model (separation 3), PU's regret is then still above 0.05.
 
-# %% [markdown] heading="A real model only estimates the chances" text=["Handwritten digits: the eights are the positives.", "", "| logistic regression | it sees |", "|:--|:--|", "| weak | the top three rows of pixels |", "| strong | the whole image |", "", "Each day's F1 comes from the true labels."]
+# %% [markdown] heading="A real model only estimates chances" text=["Handwritten digits: the eights are the positives.", "", "| logistic regression | it sees |", "|:--|:--|", "| weak | the top three rows of pixels |", "| strong | the whole image |", "", "Each day's F1 comes from the true labels."]
 # ## PU against ETU on a real model
 #
 # A real model's probabilities are only estimates, so ETU can lose. As in lesson 1, the cases are handwritten digits and the positives are the eights.

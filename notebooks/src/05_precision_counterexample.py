@@ -33,7 +33,7 @@ from etu_lab import etu, metrics, populations, pu
 from etu_lab.counterexample import Counterexample
 from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, marks, panels, steps
 
-# %% [markdown] heading="Nearly every case is likely, and few are sure" notes="Nearly every referral is of the likely kind. The sure cases are rare, and the whole effect comes from them." text="Referrals from the police. The **doubt** is $\\varepsilon = 0.1$."
+# %% [markdown] heading="Most cases are likely, and few are sure" notes="Nearly every referral is of the likely kind. The sure cases are rare, and the whole effect comes from them." text="Referrals from the police. The **doubt** is $\\varepsilon = 0.1$."
 # ## Three kinds of case, by hand
 #
 # The team now reviews referrals from the police. A small share $a$ are sure to be fraud, and a small share $b$ are sure to be innocent.
@@ -52,7 +52,7 @@ from etu_lab.teaching import Handle, Predict, Slider, check, colors, explore, ma
 #
 # $$\Phi = \frac{u}{v + \alpha}, \qquad \text{or, in a batch of } n \text{ cases,} \qquad \frac{\text{frauds flagged}}{\text{flagged} + n\alpha}.$$
 
-# %% [markdown] heading="Over the year, PU waits for the sure cases" notes="Let the room work out the last column before you read it." text="The fee is $\\alpha = 0.0005$."
+# %% [markdown] heading="PU waits for the sure cases" notes="Let the room work out the last column before you read it." text="The fee is $\\alpha = 0.0005$. Pooled over the year:"
 # Take $\alpha = 0.0005$. Flagging nothing scores 0, and flagging an innocent case never helps. So only two rules are worth comparing over the whole year.
 #
 # | flag | $u$ | $v$ | $u / (v + \alpha)$ |
@@ -211,7 +211,7 @@ counterexample_batch
 #
 # </details>
 
-# %% [markdown] heading="PU wins the year, and fails nine days in ten" notes="The annual report would call this rule excellent, and the daily dashboard would call it useless. Both have their sums right." text=["| at 20 cases a day | adjusted precision |", "|:--|:-:|", "| PU, pooled over the year | 0.909 |", "| PU, mean of the days | **0.09** |", "| ETU, mean of the days | 0.91 |"]
+# %% [markdown] heading="PU wins the year, but fails most days" notes="The annual report would call this rule excellent, and the daily dashboard would call it useless. Both have their sums right." text=["| at 20 cases a day | adjusted precision |", "|:--|:-:|", "| PU, pooled over the year | 0.909 |", "| PU, mean of the days | **0.09** |", "| ETU, mean of the days | 0.91 |"]
 # > **The misconception: "the best rule for the population must do well on a typical batch."** In the pooled
 # > year, a day with no flags hardly counts: it adds only its tiny fee to the denominator. In the mean of
 # > the days, it counts as a full day with a score of 0. PU's pooled 0.909 is true, but it is all earned on one day in ten.
@@ -225,14 +225,14 @@ counterexample_batch
 #
 # $$\alpha \lt \frac{a \varepsilon}{1 - \varepsilon}.$$
 
-# %% [markdown] heading="Theorem 2: while PU waits, ETU can lead" notes="In words: ETU leads on every day that has no sure case and at least one fraud. The formula is the chance of such a day." text="On a batch of $n$, ETU leads by $d = 1 / (n + n\\alpha)$ or more, with probability at least"
+# %% [markdown] heading="Theorem 2: if PU waits, ETU can lead" notes="In words: ETU leads on every day that has no sure case and at least one fraud. The formula is the chance of such a day." text="On a batch of $n$, ETU leads by $d = 1 / (n + n\\alpha)$ or more, with probability at least"
 # ETU's **lead** on a batch is its adjusted precision minus PU's. The theorem is about a lead of at least $d = 1 / (n + n\alpha)$, which is what one fraud earns among $n$ flags.
 #
 # **Theorem 2.** If the fee is small enough for PU to wait, then on a random batch of $n$ cases, ETU's lead is at least $d$ with probability at least
 #
 # $$(1 - a)^n - \left(b + (1 - \varepsilon^2) \varepsilon\right)^n.$$
 
-# %% [markdown] heading="Proof: take the days with no sure case" text=["| if such a day holds a fraud | flags | scores |", "|:--|:--|:--|", "| PU | nothing | 0 |", "| ETU | every likely case | at least $d$ |", "", "The theorem's formula is the chance of such a day: **0.9046** at $n = 20$."]
+# %% [markdown] heading="Proof: take the days with no sure case" text=["| if such a day holds a fraud | flags | scores |", "|:--|:--|:--|", "| PU | nothing | 0 |", "| ETU | every likely case | at least $d$ |", "", "The theorem's formula is the chance of such a day.", "", "At $n = 20$, it is **0.9046**."]
 # *Proof.* Look at the days that have no sure case and at least one fraud.
 #
 # 1. PU flags nothing, and scores 0.
@@ -331,7 +331,7 @@ def draw_chance(left, right, alpha, n, epsilon):
     right.plot(days[~wins], leads[~wins], "o", color=colors.GREY, ms=3.5, mew=0)
     right.plot(days[wins], leads[wins], "o", color=colors.ETU, ms=3.5, mew=0)
     return (
-        f"By d = {d:.3f} or more, **ETU leads with probability {exact[alpha]:.3f}**. "
+        f"With d = {d:.3f}, **ETU leads by d or more with probability {exact[alpha]:.3f}**. "
         f"That happened on {wins.sum()} of 400 simulated days."
     )
 
@@ -475,7 +475,7 @@ effect_map
 #
 # </details>
 
-# %% [markdown] heading="Other constants do meet the paper's claim" notes="Equal shares were our choice, not the paper's. The larger the batch, the rarer the sure cases must be." text=["Take $a = \\varepsilon^2 / (2n)$, and a fee just under $a \\varepsilon$. Here $\\varepsilon = 0.1$.", "", "| chance of the lead, at $n$ = | 1 | 2 | 20 | 1000 |", "|:--|:-:|:-:|:-:|:-:|", "| claimed | 0.890 | 0.980 | 0.990 | 0.990 |", "| exact | 0.891 | 0.984 | 0.995 | 0.995 |"]
+# %% [markdown] heading="Other constants meet the paper's claim" notes="Equal shares were our choice, not the paper's. The larger the batch, the rarer the sure cases must be." text=["Take $a = \\varepsilon^2 / (2n)$, and a fee just under $a \\varepsilon$. Here $\\varepsilon = 0.1$.", "", "| chance of the lead, at $n$ = | 1 | 2 | 20 | 1000 |", "|:--|:-:|:-:|:-:|:-:|", "| claimed | 0.890 | 0.980 | 0.990 | 0.990 |", "| exact | 0.891 | 0.984 | 0.995 | 0.995 |"]
 # ### Constants that meet the claim
 #
 # The probability that the paper claims can still be reached. The paper does not fix the share $a$ of sure cases, so we can choose it to suit the batch size.

@@ -185,7 +185,7 @@ meeting
 # The left panel shows both results that we will prove. As the batch grows, **the staircase closes in on the year's curve** (Lemma 1).
 # So **a threshold that is best on one of them is nearly best on the other** (Theorem 1).
 
-# %% [markdown] heading="One false alarm can halve precision" text="1,000 cases hold 100 frauds. Flag one rightly, and then one wrongly."
+# %% [markdown] heading="One false alarm can halve precision" text="1,000 cases, 100 frauds. Flag one rightly, then one wrongly."
 # ## A limit on the metric's slope
 #
 # A large batch has nearly the population's shares: $u$ flagged and fraud, $v$ flagged, $p$ fraud. Is its metric then nearly the population's too?
@@ -199,7 +199,7 @@ meeting
 # %% [markdown]
 # With a million cases, precision's slope would be 500,000. So nearly equal shares can give very different precisions, and the theorem must rule out such metrics.
 
-# %% [markdown] heading="A p-Lipschitz metric has a limit on its slope" notes="In words: a small change in the shares can make only a small change in the metric." text=["$$|\\Delta \\Phi| \\le U \\, |\\Delta u| + V \\, |\\Delta v| + P \\, |\\Delta p|$$", "", "$U$, $V$ and $P$ may depend on the prevalence $p$, and on nothing else.", "", "So a plot against $v$ stays inside a **cone** of slope $\\pm V$."]
+# %% [markdown] heading="p-Lipschitz means a limited slope" notes="In words: a small change in the shares can make only a small change in the metric." text=["$$|\\Delta \\Phi| \\le U \\, |\\Delta u| + V \\, |\\Delta v| + P \\, |\\Delta p|$$", "", "$U$, $V$ and $P$ may depend on the prevalence $p$, and on nothing else.", "", "So a plot against $v$ stays inside a **cone** of slope $\\pm V$."]
 # **Definition 4.** A metric $\Phi$ is **p-Lipschitz** if its slope in each share has a limit: $U$ for $u$, $V$ for $v$ and $P$ for $p$.
 # That is, for any two sets of shares, $(u, v, p)$ and $(u', v', p')$,
 #
@@ -295,7 +295,7 @@ cone
 #
 # </details>
 
-# %% [markdown] heading="The rarer the fraud, the steeper F1 can be" text=["F1's denominator, $p + v$, never falls below $p$. So", "", "$$U = \\frac{2}{p}, \\qquad V = P = \\frac{1}{p}$$", "", "F1 is p-Lipschitz, as are accuracy, balanced accuracy and Jaccard."]
+# %% [markdown] heading="With rare fraud, F1 can be steep" text=["F1's denominator, $p + v$, never falls below $p$. So", "", "$$U = \\frac{2}{p}, \\qquad V = P = \\frac{1}{p}$$", "", "F1 is p-Lipschitz, as are accuracy, balanced accuracy and Jaccard."]
 # **Proposition 1** says that accuracy, balanced accuracy, Fβ and Jaccard are p-Lipschitz. Each is a ratio whose denominator has a *floor*, a lowest value, that depends only on $p$.
 #
 # <details><summary>Proof: a floor under the denominator</summary>
@@ -357,7 +357,7 @@ check("6.1", answer)
 # 2. **The labels.** By luck again, more or fewer of them are fraud than expected. The staircase averages the metric over this luck, which need not cancel.
 # 3. **The slope.** Both kinds of luck move $u$, $v$ and $p$. The metric moves by at most $L$ times the sum of those moves, where $L$ is the largest of $U$, $V$ and $P$.
 
-# %% [markdown] heading="Lemma 1: the staircase nears the curve" notes="The distance is the largest vertical gap between staircase and curve. Point to each of the formula's three parts as you explain it." text=["Draw $n$ cases independently from one population. On all but a share $\\delta$ of days, the **distance** is at most", "", "$$d = \\underbrace{L}_{\\text{the slope}} \\times \\Bigg( \\underbrace{4 \\sqrt{\\frac{2 \\ln(n + 1)}{n}} + 3 \\sqrt{\\frac{\\ln(4/\\delta)}{2n}}}_{\\text{the cases}} + \\underbrace{\\frac{1}{\\sqrt{n}}}_{\\text{the labels}} \\Bigg)$$"]
+# %% [markdown] heading="Lemma 1: the staircase nears the curve" notes="The distance is the largest vertical gap between staircase and curve. Point to each of the formula's three parts as you explain it." text=["Take slopes of at most $L$, and $n$ independent cases from one population.", "", "On all but a share $\\delta$ of days, the **distance** is at most", "", "$$d = \\underbrace{L}_{\\text{the slope}} \\times \\Bigg( \\underbrace{4 \\sqrt{\\frac{2 \\ln(n + 1)}{n}} + 3 \\sqrt{\\frac{\\ln(4/\\delta)}{2n}}}_{\\text{the cases}} + \\underbrace{\\frac{1}{\\sqrt{n}}}_{\\text{the labels}} \\Bigg)$$"]
 # **Lemma 1.** Let the metric be p-Lipschitz, and let **every day's $n$ cases be drawn independently from one population**. Choose a small share $\delta$, such as 5%. On all but that share of days, the distance is at most
 #
 # $$d = \underbrace{L}_{\text{the slope}} \times \Bigg( \underbrace{4 \sqrt{\frac{2 \ln(n + 1)}{n}} + 3 \sqrt{\frac{\ln(4/\delta)}{2n}}}_{\text{the cases}} + \underbrace{\frac{1}{\sqrt{n}}}_{\text{the labels}} \Bigg).$$
@@ -411,7 +411,7 @@ check("6.1", answer)
 # - The **daily regret** is what PU's threshold loses on a day, against that day's highest step.
 # - The **yearly regret** is what a threshold in the middle of that step would lose over the year, against the curve's peak.
 
-# %% [markdown] heading="Theorem 1: both regrets fade as n grows" notes="Stress that the cases are drawn independently from one population. The last example will break that condition." text=["| regret | what is lost by |", "|:--|:--|", "| daily | PU's threshold, on one day |", "| yearly | that day's best threshold, over the year |", "", "The metric is p-Lipschitz and rises with true positives. Cases come independently from one population, where $\\eta$ has a density."]
+# %% [markdown] heading="Theorem 1: regrets fade as n grows" notes="Stress that the cases are drawn independently from one population. The last example will break that condition." text=["| regret | what is lost by |", "|:--|:--|", "| daily | PU's threshold, on one day |", "| yearly | that day's best threshold, over the year |", "", "The metric is p-Lipschitz and rises with true positives. Cases come independently from one population, where $\\eta$ has a density."]
 # **Theorem 1.** Let the metric be p-Lipschitz and rise with true positives. Let **all cases be drawn independently from one population**, in which $\eta$ has a density
 # (**Assumption 1**: no single value holds a lump of the cases). As $n$ grows, both regrets go to 0, with high probability.
 
@@ -484,7 +484,7 @@ show(
 #
 # </details>
 
-# %% [markdown] heading="The DKW bound is tighter than Lemma 1's" text=["$$\\text{distance} \\le (U + V + P) \\sqrt{\\frac{\\ln(2/\\delta)}{2n}} + \\frac{U + P}{2\\sqrt{n}}$$", "", "We take $\\delta = 0.05$, so both bounds cover 95% of days.", "", "A bound of 1 or more is **vacuous**."]
+# %% [markdown] heading="The DKW bound is tighter" text=["$$\\text{distance} \\le (U + V + P) \\sqrt{\\frac{\\ln(2/\\delta)}{2n}} + \\frac{U + P}{2\\sqrt{n}}$$", "", "We take $\\delta = 0.05$, so both bounds cover 95% of days.", "", "A bound of 1 or more is **vacuous**."]
 # ## The bounds against the facts
 #
 # Lemma 1 allows for more luck in the cases than it needs to. The Dvoretzky–Kiefer–Wolfowitz inequality limits that luck more sharply, and gives a tighter **DKW bound** on the same distance:
@@ -643,7 +643,7 @@ bounds_and_facts
 #
 # </details>
 
-# %% [markdown] heading="A bound is no guide to the batch you need" notes="The two rules nearly agreed at twenty cases a day, in a population where Lemma 1 is still vacuous at a hundred thousand." text=["| with 10% fraud | cases a day |", "|:--|:-:|", "| PU and ETU earn nearly the same | 20 |", "| Lemma 1's bound drops below 1 | about 260,000 |"]
+# %% [markdown] heading="The bound asks for far too many cases" notes="The two rules nearly agreed at twenty cases a day, in a population where Lemma 1 is still vacuous at a hundred thousand." text=["| with 10% fraud | cases a day |", "|:--|:-:|", "| PU and ETU earn nearly the same | 20 |", "| Lemma 1's bound drops below 1 | about 260,000 |"]
 # > **The misconception: "the bound tells me how many cases I need."** The bound shows that some batch size is enough, but it names one that is far too large.
 # > To find the real size, measure the regret: by simulation if you have true probabilities, or with lesson 11's tool if you have labels.
 
@@ -672,7 +672,7 @@ settings = {
 for setting, kinds in settings.items():
     print(f"{setting:23} {regret_at_1000(*kinds):.4f}")
 
-# %% [markdown] heading="A thousand cases are not always enough" notes="Ask why the last two settings have so much more regret. With rare fraud the theorem holds, but the batch is still too small. With days that differ it does not apply." text=["| 1,000 cases a day | PU's regret | why |", "|:--|:-:|:--|", "| 10% fraud | 0.0001 | |", "| 0.1% fraud | **0.0624** | too few frauds |", "| 2% or 40%, by the day | **0.0557** | not one population |"]
+# %% [markdown] heading="A thousand cases may not be enough" notes="Ask why the last two settings have so much more regret. With rare fraud the theorem holds, but the batch is still too small. With days that differ it does not apply." text=["| 1,000 cases a day | PU's regret | why |", "|:--|:-:|:--|", "| 10% fraud | 0.0001 | |", "| 0.1% fraud | **0.0624** | too few frauds |", "| 2% or 40%, by the day | **0.0557** | not one population |"]
 # **For F1, "large" means many frauds.** At 0.1% fraud, a day of a thousand cases holds about one. With this good model, PU's regret is above 0.05. Larger days would cure that.
 #
 # **Days that differ are outside the theorem**, even if a coin picks each day's kind. All of a day's cases share that one toss, so they are not independent.

@@ -56,7 +56,7 @@ from etu_lab.teaching import (
 # | the first | 1.8 / (1 + 1.3) = 0.783 | **0.780** |
 # | both | 2.6 / (2 + 1.3) = **0.788** | 0.747 |
 
-# %% [markdown] heading="Error is in the value, regret in the decision" notes="Keep the two words apart: error is about the value, and regret is about the decision." text=["| the shortcut's | it asks | here |", "|:--|:--|:--|", "| **error** | How wrong is its value? | 0.788 \u2212 0.747 = 0.041 |", "| **regret** | What do you lose by following it? | 0.780 \u2212 0.747 = 0.033 |"]
+# %% [markdown] heading="Error and regret are different things" notes="Keep the two words apart: error is about the value, and regret is about the decision." text=["| the shortcut's | is | here |", "|:--|:--|:--|", "| **error** | how wrong its value is | 0.788 \u2212 0.747 = 0.041 |", "| **regret** | what its decision loses | 0.780 \u2212 0.747 = 0.033 |"]
 # The shortcut flags both cases, but flagging only the first is best. We can measure its mistake in two ways.
 #
 # - Its **error** is how wrong its value is. For flagging both, it says 0.788 where the exact value is 0.747, an error of 0.041.
@@ -182,7 +182,7 @@ algorithm_1
 #
 # </details>
 
-# %% [markdown] heading="The variances of independent labels add" notes="The share flagged is our own choice, so it has no variance and needs no correction." text="The day's shares of true positives and of frauds have the variances"
+# %% [markdown] heading="Independent labels' variances add" notes="The share flagged is our own choice, so it has no variance and needs no correction." text="The day's shares of true positives and of frauds have the variances"
 # A day's metric depends on two random numbers: its actual share of true positives, $\hat u$, and of frauds, $\hat p$. One label has variance $\eta (1 - \eta)$, and the variances of independent labels add. So the two shares have variances
 #
 # $$\sigma_u^2 = \frac{1}{n^2} \sum_{i \le k} \eta_i (1 - \eta_i), \qquad \sigma_p^2 = \frac{1}{n^2} \sum_{i \le n} \eta_i (1 - \eta_i).$$
@@ -386,7 +386,7 @@ convergence
 # > **The misconception: "a wrong value means a wrong decision."** To decide, you need only the place of the
 # > peak. Judge a shortcut by its regret, and not by its error or by how often it picks the same $k$.
 
-# %% [markdown] heading="Both errors have a guarantee" text=["| order | if these derivatives | are at most | the error is at most |", "|:--|:--|:-:|:-:|", "| zeroth (Lemma 2) | second | $A$ | $A / (2n)$ |", "| second (Lemma 3) | third | $B$ | $B / (3 n^{3/2})$ |", "", "The regret is at most twice the bound."]
+# %% [markdown] heading="Both errors have a guarantee" text=["| order | derivatives at most | error at most |", "|:--|:--|:-:|", "| zeroth (Lemma 2) | $A$, for the second | $A / (2n)$ |", "| second (Lemma 3) | $B$, for the third | $B / (3 n^{3/2})$ |", "", "The regret is at most twice the bound."]
 # ## What is guaranteed
 #
 # The paper bounds each error by the size of the metric's derivatives in $u$ and $p$.
@@ -545,12 +545,12 @@ rare_fraud
 # Convolution takes about $n^3$ steps for the whole curve ([Chai, 2005; Jansche, 2007](reading.ipynb)). For Fβ, [Ye and others, 2012](reading.ipynb)
 # brought that down to $n^2$. The library gets near $n^2$ for any metric.
 
-# %% [markdown] heading="An integral turns F1's ratio into a product" notes="The average of a ratio is hard, but the average of a product of independent factors is easy." text=["$$\\frac{1}{D} = \\int_0^1 x^{D - 1} \\, dx, \\qquad D = k + \\text{frauds}$$", "", "Each fraud multiplies $x^{D - 1}$ by $x$. So on average, case $j$ multiplies it by", "", "$$g_j = \\eta_j x + 1 - \\eta_j$$"]
+# %% [markdown] heading="An integral makes the ratio a product" notes="The average of a ratio is hard, but the average of a product of independent factors is easy." text=["$$\\frac{1}{D} = \\int_0^1 x^{D - 1} \\, dx, \\qquad D = k + \\text{frauds}$$", "", "Each fraud multiplies $x^{D - 1}$ by $x$. On average, case $j$ gives", "", "$$g_j = \\eta_j x + 1 - \\eta_j$$"]
 # For F1, one **integral** is faster still. Flagging the top $k$ gives F1 the denominator $D = k + \text{frauds}$. The trick is to write $1/D = \int_0^1 x^{D - 1} dx$.
 #
 # Each fraud multiplies $x^{D - 1}$ by $x$, and each honest case by 1. So on average, case $j$ multiplies it by $g_j = \eta_j x + 1 - \eta_j$.
 
-# %% [markdown] heading="One integral gives the exact expected F1" notes="The sum comes from F1's numerator, with one term for each flagged case." text="For the top $k$ of $n$ independent cases:"
+# %% [markdown] heading="One integral gives the exact answer" notes="The sum comes from F1's numerator, with one term for each flagged case." text="For the top $k$ of $n$ independent cases:"
 # The cases are independent, so the averages $g_j$ multiply, and
 #
 # $$\text{expected } F_1 = 2 \int_0^1 x^{k} \, (g_1 g_2 \cdots g_n) \sum_{i \le k} \frac{\eta_i}{g_i} \, dx.$$

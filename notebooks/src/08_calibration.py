@@ -44,7 +44,7 @@ from etu_lab.teaching import (
     steps,
 )
 
-# %% [markdown] heading="Only a group can show if 0.8 was right" notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" text="A model is **calibrated** if a share $s$ of the cases that it scores $s$ are fraud."
+# %% [markdown] heading="Only a group can show if 0.8 was right" notes="Ask first: the model said 0.8 and the case was honest. Was the model wrong?" text="**Calibrated:** of the cases scored $s$, a share $s$ are fraud."
 # ## Ten cases, by hand
 #
 # One case cannot tell you whether 0.8 was right: it is fraud or it is not. A group can. A model is
@@ -95,7 +95,7 @@ calibration.reliability(fraud, said)
 # Plot the table, with scores across and observed shares up, and you have a **reliability graph**. A
 # calibrated model lies on the diagonal. A point *below* the diagonal is a score that is too high, and a point above it is too low.
 
-# %% [markdown] heading="A bold model exaggerates every logit" notes="Multiplying the logit leaves 0.5 where it is, and moves every other probability away from it or towards it." text=["$$\\text{logit} = \\ln \\frac{\\eta}{1 - \\eta} \\quad \\longrightarrow \\quad a \\times \\text{logit}$$", "", "At a **boldness** of $a = 4$, a true 0.6 becomes 0.84, and 0.4 becomes 0.16."]
+# %% [markdown] heading="A bold model exaggerates every logit" notes="Multiplying the logit leaves 0.5 where it is, and moves every other probability away from it or towards it." text=["$$\\text{logit} = \\ln \\frac{\\eta}{1 - \\eta} \\quad \\longrightarrow \\quad a \\times \\text{logit}$$", "", "At a **boldness** of $a = 4$, a true 0.6 is reported as 0.84."]
 # To spoil a perfect model, we need two functions. The **logit** of a probability is the log of its odds,
 # $z = \ln(\eta / (1 - \eta))$, and can be any number. The **sigmoid**, $1 / (1 + e^{-z})$, is the S-shaped curve that turns a logit back into a probability. SciPy calls it `expit`.
 #
@@ -195,7 +195,7 @@ reliability_graph
 #
 # </details>
 
-# %% [markdown] heading="On few cases, a perfect model looks wrong" notes="Go back one slide to show this." text=["| labelled cases | 100 | 1,000 | 10,000 |", "|:--|:-:|:-:|:-:|", "| a perfect model's mean ECE | **0.10** | 0.03 | 0.01 |", "", "So read the intervals before the ECE."]
+# %% [markdown] heading="Few cases make a true model look bad" notes="Go back one slide to show this." text=["| labelled cases | 100 | 1,000 | 10,000 |", "|:--|:-:|:-:|:-:|", "| a perfect model's mean ECE | **0.10** | 0.03 | 0.01 |", "", "So read the intervals before the ECE."]
 # Now press **Perfect, on 100 cases**. These are the true probabilities, yet the graph is a mess, because
 # each bin holds only about ten cases. The 95% intervals, too short to see until now, have become long vertical lines.
 
@@ -262,7 +262,7 @@ for given, error in off_by.items():
     print(f"{given:>22}: off by {error:.4f} on average")
 
 
-# %% [markdown] heading="Isotonic regression assumes only the order" notes="A violator is a block that breaks the rule, by being higher than the next." text=["Sort the cases by score, each in a block of its own.", "", "Pool any block that has a higher share of frauds than the next:", "", "$$\\frac{\\text{frauds}_1}{\\text{cases}_1} > \\frac{\\text{frauds}_2}{\\text{cases}_2} \\quad \\longrightarrow \\quad \\frac{\\text{frauds}_1 + \\text{frauds}_2}{\\text{cases}_1 + \\text{cases}_2}$$"]
+# %% [markdown] heading="An isotonic map need only rise" notes="A violator is a block that breaks the rule, by being higher than the next." text=["Sort the cases by score, each in a block of its own.", "", "Pool any block that has a higher share of frauds than the next:", "", "$$\\frac{\\text{frauds}_1}{\\text{cases}_1} > \\frac{\\text{frauds}_2}{\\text{cases}_2} \\quad \\longrightarrow \\quad \\frac{\\text{frauds}_1 + \\text{frauds}_2}{\\text{cases}_1 + \\text{cases}_2}$$"]
 # The second repair, **isotonic regression**, assumes only that a higher score never means a lower chance. It finds the
 # best such map by a method called *pool adjacent violators*.
 #
@@ -388,7 +388,7 @@ check("8.1", answer)
 #
 # </details>
 
-# %% [markdown] heading="Only one repair can take this map's shape" notes="The test is unfair to Platt on purpose. Only isotonic regression can take this shape." text=["Our true map rises from one fraud in five to four in five.", "", "| repair | it learns | its shape |", "|:--|:--|:--|", "| Platt | two numbers | a sigmoid from 0 to 1 |", "| isotonic | a whole curve | any rising staircase |"]
+# %% [markdown] heading="Only isotonic can take this shape" notes="The test is unfair to Platt on purpose. Only isotonic regression can take this shape." text=["Our true map rises from one fraud in five to four in five.", "", "| repair | it learns | its shape |", "|:--|:--|:--|", "| Platt | two numbers | a sigmoid from 0 to 1 |", "| isotonic | a whole curve | any rising staircase |"]
 # ## Which repair?
 #
 # Platt has two numbers to learn, and isotonic regression a whole curve. To compare them, we invent a *true map*: the real chance of fraud at each score from −3 to 3.

@@ -53,7 +53,7 @@ from etu_lab.teaching import (
 # know only a model's estimates, $\hat\eta = (0.9, 0.6)$: the right order, but too
 # high. ETU has to weigh the four outcomes by the model's chances.
 
-# %% [markdown] heading="The right order can give the wrong decision" notes="The last two rows weigh the same F1 values, first by the model's chances and then by the true ones. They pick different winners." text="A and B have true chances of 0.8 and 0.3. The model says 0.9 and 0.6."
+# %% [markdown] heading="The right order is not enough for ETU" notes="Both rows weigh the same F1 values, first by the model's chances and then by the true ones. The full table is below, to work on the board." text=["| | chance of A | of B | flag A: F1 | flag both: F1 |", "|:--|:-:|:-:|:-:|:-:|", "| by the model | 0.9 | 0.6 | 0.72 | **0.82** |", "| in truth | 0.8 | 0.3 | **0.72** | 0.65 |", "", "The model and the truth expect most from different decisions."]
 # | the frauds are | model's chance | true chance | F1: flag A | F1: flag both |
 # |:--|:-:|:-:|:-:|:-:|
 # | A and B | 0.54 | 0.24 | 2/3 | 1 |
@@ -75,7 +75,7 @@ actual = etu.utility(truth, decision.labels)  # value that decision by the truth
 regret = etu.optimum(truth).utility - actual
 print(f"forecast {decision.utility:.2f}, actual F1 {actual:.2f}, regret {regret:.2f}")
 
-# %% [markdown] heading="Undersampling inflates every probability" notes="Ask who has used undersampling, class weights or SMOTE. This is the commonest way to spoil a model's probabilities." text=["Keep one honest case in 20, and a true 0.1 becomes 0.69.", "", "$$\\text{learnt logit} = \\text{true logit} + \\underbrace{\\ln 20}_{\\text{the offset}}$$", "", "Class weights do the same. No two cases change places."]
+# %% [markdown] heading="Undersampling inflates every score" notes="Ask who has used undersampling, class weights or SMOTE. This is the commonest way to spoil a model's probabilities." text=["Keep one honest case in 20, and a true 0.1 becomes 0.69.", "", "$$\\text{learnt logit} = \\text{true logit} + \\underbrace{\\ln 20}_{\\text{the offset}}$$", "", "Class weights do the same. No two cases change places."]
 # ## ETU believes your probabilities
 #
 # A model is **misspecified** if $\hat\eta$ would differ from $\eta$ however much data you trained
@@ -138,7 +138,7 @@ def with_offset(eta, offset):
     return expit(logit(eta) + offset)
 
 
-# %% [markdown] heading="PU reads labels, and ETU trusts the scores" notes="The past cases were not undersampled, so their labels show the real rate of fraud." text=["Days of 100 cases, one in ten of them fraud", "", "| rule | what it does with the model's scores |", "|:--|:--|", "| PU | tunes a threshold on labelled past cases |", "| ETU | takes them for true chances |", "| recalibrated ETU | first corrects them on those past cases |"]
+# %% [markdown] heading="PU reads labels, and ETU does not" notes="The past cases were not undersampled, so their labels show the real rate of fraud." text=["Days of 100 cases, one in ten of them fraud", "", "| rule | what it does with the model's scores |", "|:--|:--|", "| PU | tunes a threshold on labelled past cases |", "| ETU | takes them for true chances |", "| recalibrated ETU | first corrects them on those past cases |"]
 # Both rules see only the model's scores.
 #
 # - **PU** tunes its threshold afresh at each offset, on past cases and their labels.
@@ -249,7 +249,7 @@ believer
 #
 # </details>
 
-# %% [markdown] heading="The same AUC does not mean the same F1" text=["| offset in the logits | \u22123 | 0 | 3 |", "|:--|:-:|:-:|:-:|", "| ETU's actual F1 | 0.21 | **0.32** | 0.22 |", "", "The ranking decides *which* cases. The probabilities decide *how many*."]
+# %% [markdown] heading="Equal AUC does not mean equal F1" text=["| offset in the logits | \u22123 | 0 | 3 |", "|:--|:-:|:-:|:-:|", "| ETU's actual F1 | 0.21 | **0.32** | 0.22 |", "", "The ranking decides *which* cases.", "", "The probabilities decide *how many*."]
 # > **The misconception: "the AUC is the same, so the decisions are as good."** Both rules flag the top
 # > $k$ cases. The ranking decides *which* cases those are, and AUC measures only the ranking. ETU works out *how many*
 # > from the probabilities, and never checks them against a label.
@@ -566,7 +566,7 @@ consistency
 # %% [markdown] tags=["not-in-deck"]
 # *The next section is optional. On the practice path, skip to the exercises.*
 
-# %% [markdown] heading="Logistic regression assumes a sigmoid link" notes="Logistic regression cannot follow two jumps, however much data it gets." text=["$$\\eta = \\mathrm{link}(w \\cdot x)$$", "", "Suppose that the true **link** rises in two jumps instead."]
+# %% [markdown] heading="Logistic regression assumes its link" notes="Logistic regression cannot follow two jumps, however much data it gets." text=["$$\\eta = \\mathrm{link}(w \\cdot x)$$", "", "Suppose that the true **link** rises in two jumps instead."]
 # ## Learning the link
 #
 # A model can be misspecified with no blunder at all. The function that turns the score $w \cdot x$ into a probability is called the **link**, and logistic regression *assumes* that it is a sigmoid. Suppose that the
@@ -596,7 +596,7 @@ sigmoid_model = LogisticRegression().fit(X, y)
 sigmoid_error = np.abs(sigmoid_model.predict_proba(X_new)[:, 1] - eta_new).mean()
 print(f"on new cases, its probabilities are off by {sigmoid_error:.3f} on average")
 
-# %% [markdown] heading="The Isotron learns the weights and the link" text=["| model | weights, $w$ | link |", "|:--|:--|:--|", "| logistic regression | fitted | a sigmoid |", "| recalibrated | kept | isotonic |", "| **Isotron** | moved at each step | isotonic, refitted at each step |"]
+# %% [markdown] heading="The Isotron learns weights and link" text=["| model | weights, $w$ | link |", "|:--|:--|:--|", "| logistic regression | fitted | a sigmoid |", "| recalibrated | kept | isotonic |", "| **Isotron** | moved at each step | isotonic, refitted at each step |"]
 # The paper tries two remedies. **Recalibrated logistic regression** keeps the weights $w$, and replaces the
 # sigmoid with an isotonic fit.
 #

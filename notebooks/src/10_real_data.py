@@ -47,7 +47,7 @@ from etu_lab.teaching import (
     precomputed,
 )
 
-# %% [markdown] heading="Real data has labels, but no true chances" notes="Until now we could value a decision by the true chances. From here on we have only labels." text=["So split the cases at random. We start with digits, where an 8 is positive.", "", "| part | size | its use |", "|:--|:--|:--|", "| training set | two thirds | fit and tune everything |", "| test set | one third | decide as one batch, then score |"]
+# %% [markdown] heading="Real data gives us only labels" notes="Until now we could value a decision by the true chances. From here on we have only labels." text=["So split it at random. First, digits: an 8 is positive.", "", "| part | size | its use |", "|:--|:--|:--|", "| training set | two thirds | fit and tune everything |", "| test set | one third | decide as one batch, then score |"]
 # ## The experiment, once
 #
 # Nobody knows the true $\eta$ of real data, so we cannot compute a regret. Instead we **split** the cases at random. Two thirds are the *training set*. The rest are the *test set*, which we decide as one large batch and then score against its labels.
@@ -110,7 +110,7 @@ for method, decision in flags.items():
 #
 # But a hard split is hard for both methods. So subtract within each split first, and that luck cancels: B wins every time. This is a **paired** comparison.
 
-# %% [markdown] heading="A heavy penalty flattens the probabilities" text=["$$\\text{training minimises} \\quad \\text{total log loss} + \\frac{\\lVert \\text{weights} \\rVert^2}{2C}$$", "", "The smaller $C$, the heavier the penalty. So far, $C = 1$."]
+# %% [markdown] heading="A heavy penalty flattens the scores" text=["$$\\text{training minimises} \\quad \\text{total log loss} + \\frac{\\lVert \\text{weights} \\rVert^2}{2C}$$", "", "The smaller $C$, the heavier the penalty. So far, $C = 1$."]
 # ## When recalibration pays
 #
 # Logistic regression is usually **regularised**: in training it pays a penalty for large weights, so that it does not fit noise. Small weights give every case a similar score, so a heavy penalty flattens the probabilities.
@@ -257,12 +257,12 @@ regularisation
 #
 # </details>
 
-# %% [markdown] heading="Recalibration repairs only miscalibration" notes="On digits, recalibration gained a great deal under the heavy penalty, and next to nothing under the light one." text=["| on digits | recalibration gains, in F1 |", "|:--|:--|", "| a heavy penalty, $C = 0.001$ | more than 0.2 |", "| a light penalty, $C = 1$ | 0.004, less than the splits' spread |"]
+# %% [markdown] heading="Recalibration repairs only one fault" notes="On digits, recalibration gained a great deal under the heavy penalty, and next to nothing under the light one." text=["| on digits | recalibration gains, in F1 |", "|:--|:--|", "| a heavy penalty, $C = 0.001$ | more than 0.2 |", "| a light penalty, $C = 1$ | 0.004, less than the splits' spread |"]
 # > **The misconception: "recalibration improves a model."** It repairs one fault, miscalibration. A model without
 # > that fault gains nothing, and may lose a little to the noise of one more fit. Draw the
 # > reliability graph first.
 
-# %% [markdown] heading="The paper's seven sets vary widely" notes="Do not read the table out. Point to the range: from hundreds of cases to tens of thousands, and from rare positives to common ones."
+# %% [markdown] heading="The paper's seven sets vary widely" notes="Do not read the table out. Point to the range: from hundreds of cases to tens of thousands, and from rare positives to common ones." text=["| set | positive means | cases | features |", "|:--|:--|--:|--:|", "| letters | each of 26 letters | 20,000 | 16 |", "| scene | each of 6 landscapes | 2,407 | 294 |", "| yeast | each of 14 gene functions | 2,417 | 103 |", "| webpage | a rare category (3%) | 34,780 | 300 |", "| spambase | spam (39%) | 4,601 | 57 |", "| image | some surfaces (57%) | 2,310 | 18 |", "| breast cancer | malignant (35%) | 683 | 9 |"]
 # ## The paper's seven data sets
 #
 # | set | a case is | positive means | cases | features |
@@ -480,7 +480,7 @@ beside_the_paper
 # 2. The Isotron improves on logistic regression in several cases.
 # 3. PU closely matches recalibrated ETU.
 
-# %% [markdown] heading="Each of the paper's claims is a difference" notes="The bar is again two standard deviations to each side, now of the differences." text=["| the claim | on the same splits, we take |", "|:--|:--|", "| Recalibration is much better | recalibrated \u2212 logistic |", "| The Isotron helps in several cases | Isotron \u2212 logistic |", "| PU closely matches recalibrated ETU | PU \u2212 recalibrated |"]
+# %% [markdown] heading="The paper's claims are differences" notes="The bar is again two standard deviations to each side, now of the differences." text=["| the claim | on the same splits, we take |", "|:--|:--|", "| Recalibration is much better | recalibrated \u2212 logistic |", "| The Isotron helps in several cases | Isotron \u2212 logistic |", "| PU closely matches recalibrated ETU | PU \u2212 recalibrated |"]
 # We test each claim as a paired difference: the claim's first method minus its second, on the same splits.
 
 # %% [markdown] tags=["notes-next"]
@@ -569,7 +569,7 @@ verdicts
 # | The Isotron helps in several cases | **Holds on two sets** | At $C = 1$ it gains 0.045 on scene and 0.037 on webpage, and is within 0.01 elsewhere |
 # | PU closely matches recalibrated ETU | **Mostly holds** | At $C = 1$ it is within 0.01, except on webpage, where it trails by 0.020 |
 
-# %% [markdown] heading="Here the approximations match exact ETU" notes="The test sets are large, and most hold many positives. That is where lesson 7 found the approximations safe." text=["On all seven sets, at both values of $C$:", "", "$$\\lvert \\text{approximate ETU's F1} - \\text{exact ETU's F1} \\rvert \\le 0.002$$"]
+# %% [markdown] heading="Here the approximations lose little" notes="The test sets are large, and most hold many positives. That is where lesson 7 found the approximations safe." text=["On all seven sets, at both values of $C$:", "", "$$\\lvert \\text{approximate ETU's F1} - \\text{exact ETU's F1} \\rvert \\le 0.002$$"]
 # The paper's Table 2 makes a fourth claim: that lesson 7's approximations are as good as exact ETU. This claim **holds**. Their F1 is within 0.002 of exact ETU's on every set, at both values of $C$, and so is their Jaccard.
 
 # %% [markdown] tags=["not-in-deck"]
@@ -581,7 +581,7 @@ verdicts
 #
 # </details>
 
-# %% [markdown] heading="These tests could hardly tell PU from ETU" notes="So the near tie between PU and ETU here says nothing about small batches, or about batches that differ." text=["| PU and ETU agree if a batch | each test set |", "|:--|:--|", "| comes from one population | is a random part of its data set |", "| holds many positives | does, for all but the rarest classes |"]
+# %% [markdown] heading="These tests hardly tell PU from ETU" notes="So the near tie between PU and ETU here says nothing about small batches, or about batches that differ." text=["| PU and ETU agree if a batch | each test set |", "|:--|:--|", "| comes from one population | is a random part of its data set |", "| holds many positives | does, for all but the rarest classes |"]
 # ### What these tables cannot show
 #
 # Each test set is one batch of 220 cases or more, drawn at random from **the same population** as the training set. All but the rarest classes have **many positives** in it.

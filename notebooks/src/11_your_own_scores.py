@@ -59,7 +59,7 @@ from etu_lab.teaching import (
 # On an **empty day**, with no positives and no flags, F1 is 0/0. We score it 0, as scikit-learn does.
 # Check what yours scores, because the best rule depends on it.
 
-# %% [markdown] heading="There are four main rules to choose from" notes="Ask which of these the room uses today. Each needs more than the one above it: labels, then batches, then probabilities." text=["| rule | it flags |", "|:--|:--|", "| **cut at 0.5** | probabilities of 0.5 or more |", "| **tuned PU** | above a threshold tuned for pooled F1 |", "| **daily cut** | above a threshold tuned for mean daily F1 |", "| **calibrated ETU** | as many as give each day its best expected F1 |"]
+# %% [markdown] heading="Four rules compete for the job" notes="Ask which of these the room uses today. Each needs more than the one above it: labels, then batches, then probabilities." text=["| rule | it flags |", "|:--|:--|", "| **cut at 0.5** | probabilities of 0.5 or more |", "| **tuned PU** | above a threshold tuned for pooled F1 |", "| **daily cut** | above a threshold tuned for mean daily F1 |", "| **calibrated ETU** | as many as give each day its best expected F1 |"]
 # ## Four rules, simplest first
 #
 # | rule | what it flags |
@@ -108,7 +108,7 @@ workbench()
 # The left chart groups the rows by probability, and plots the share of each group that is positive. Reliable probabilities lie on the diagonal.
 # A hollow point has fewer than ten rows.
 
-# %% [markdown] heading="Two rules are best compared day by day" notes="Ask whether four wins out of four settles it."
+# %% [markdown] heading="Suppose that ETU wins on four days" notes="Ask whether four wins out of four settles it."
 # ## A real lead, or luck?
 #
 # Suppose that you try two rules on the same four days.
@@ -119,7 +119,7 @@ workbench()
 # | ETU | 1.0 | 0.5 | 0.8 | 0.9 | 0.8 |
 # | **ETU's lead** | 0.5 | 0.1 | 0.1 | 0.1 | **0.2** |
 
-# %% [markdown] heading="Four wins out of four could be luck" notes="Four times the days roughly halve the interval. If an interval includes zero, we say that the two rules tie." text=["The 95% interval, from $m$ independent days:", "", "$$\\text{mean lead} \\pm t \\, \\frac{\\sigma}{\\sqrt{m}} = 0.2 \\pm 0.32$$", "", "It includes zero, so the rules **tie**."]
+# %% [markdown] heading="Four wins out of four could be luck" notes="Four times the days roughly halve the interval. If an interval includes zero, we say that the two rules tie." text=["The 95% interval, from $m$ independent daily leads with standard deviation $\\sigma$:", "", "$$\\text{mean lead} \\pm t \\, \\frac{\\sigma}{\\sqrt{m}} = 0.2 \\pm 0.32$$", "", "It includes zero, so the rules **tie**."]
 # Take the leads on $m$ days, with standard deviation $\sigma$. If the days are independent, and the leads not too few or too skewed, the 95% interval is
 #
 # $$\text{mean lead} \pm t \, \frac{\sigma}{\sqrt{m}}.$$

@@ -48,7 +48,7 @@ from etu_lab.teaching import (
 
 f1_metric = metrics.get("f1")
 
-# %% [markdown] heading="The model learns first, and is tested later" notes="Stress the order in time: train, then tune, then test. No rule sees the labels of a test day." text=["At noon in New York: which flights will be cancelled, or over an hour late?", "", "| 2013 | those days are used to |", "|:--|:--|", "| January to April | train the model |", "| May to August | calibrate it, and tune the rules |", "| September to December | test: each day gets its own F1 |"]
+# %% [markdown] heading="We learn first, and test on later days" notes="Stress the order in time: train, then tune, then test. No rule sees the labels of a test day." text=["At noon: which flights will be cancelled, or over an hour late?", "", "| 2013 | those days are used to |", "|:--|:--|", "| January to April | train the model |", "| May to August | calibrate it, and tune the rules |", "| September to December | test: each day gets its own F1 |"]
 # ## A storm in New York
 #
 # It is noon. Which of today's remaining flights will be **disrupted**: cancelled, or over an hour late in leaving? A model scores each flight
@@ -56,7 +56,7 @@ f1_metric = metrics.get("f1")
 #
 # We **calibrate** its scores (lesson 8) and tune our rules on May to August. These **tuning days** are our validation set. The 122 **test days** are September to December.
 
-# %% [markdown] heading="Three rules compete on each day's flights" text=["| rule | what it flags |", "|:--|:--|", "| **PU** | above one threshold, tuned for the pooled F1 |", "| **the daily cut** | above one threshold, tuned for the mean daily F1 |", "| **ETU** | each day, the flights with the best expected F1 |"]
+# %% [markdown] heading="Three rules compete each day" text=["| rule | what it flags |", "|:--|:--|", "| **PU** | above one threshold, tuned for the pooled F1 |", "| **the daily cut** | above one threshold, tuned for the mean daily F1 |", "| **ETU** | each day, the flights with the best expected F1 |"]
 # Each day gets its own F1. Three rules compete:
 #
 # - **PU:** one fixed threshold, tuned for the F1 of all past flights pooled.
@@ -349,7 +349,7 @@ days_apart
 #
 # A model that assumes the average rate is calibrated only over all days together. With that model ETU loses, 0.417 to 0.432.
 
-# %% [markdown] heading="Two one-line rules also move with the day" text=["| four flights, with chances | 0.4 | 0.3 | 0.1 | 0.05 |", "|:--|:-:|:-:|:-:|:-:|", "| **top share:** the likeliest quarter | flag | | | |", "| **near the top:** half the highest, or more | flag | flag | | |", "", "We tune the share and the fraction on past days."]
+# %% [markdown] heading="Two one-line rules adapt to the day" text=["| four flights, with chances | 0.4 | 0.3 | 0.1 | 0.05 |", "|:--|:-:|:-:|:-:|:-:|", "| **top share:** the likeliest quarter | flag | | | |", "| **near the top:** half the highest, or more | flag | flag | | |", "", "We tune the share and the fraction on past days."]
 # ## Simpler ways to move the threshold
 #
 # Back to the flights. Two one-line rules also adapt to the day. Suppose that four flights have the probabilities 0.4, 0.3, 0.1 and 0.05.

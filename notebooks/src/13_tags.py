@@ -49,7 +49,7 @@ tag_f1 = metrics.get("f1")
 # For each kind of F1, the axis of the matrix along which one batch lies.
 batch_axis = {"per-item": 1, "macro": 0, "micro": None}
 
-# %% [markdown] heading="One matrix of tags has three F1s" notes="Ask a third of the room to score the rows, a third the columns, and a third the whole." text=["| \u2713 right, \u2717 wrong, \u25cb missed | beach | sunset | dog | row's F1 |", "|:--|:-:|:-:|:-:|:-:|", "| photo A | \u2713 | \u2713 | \u25cb | 0.80 |", "| photo B | \u2713 | \u2717 | | 0.67 |", "| column's F1 | 1 | 0.67 | 0 | |", "", "**Per-item** (rows): 0.73. **Macro** (columns): 0.56. **Micro** (pooled): 0.75."]
+# %% [markdown] heading="One matrix of tags has three F1s" notes="Ask a third of the room to score the rows, a third the columns, and a third the whole." text=["| \u2713 right, \u2717 wrong, \u25cb missed | beach | sunset | dog | row's F1 |", "|:--|:-:|:-:|:-:|:-:|", "| photo A | \u2713 | \u2713 | \u25cb | 0.80 |", "| photo B | \u2713 | \u2717 | | 0.67 |", "| column's F1 | 1 | 0.67 | 0 | |", "", "**Per-item** F1 averages the rows, and **macro** F1 the columns.", "", "**Micro** F1 pools all cells. They come to 0.73, 0.56 and 0.75."]
 # ## Three F1s, by hand
 #
 # Here ✓ is a tag rightly given, ✗ one wrongly given, and ○ one missed. Photo A was given two of its three true tags, so its F1 is 2 × 2 / (2 + 3).
@@ -107,7 +107,7 @@ check("13.1", answer)
 #
 # Take five photos and four tags. Photo E is blurred, so all its probabilities are low. The puffin is a rare bird, with a chance of 3% in every photo.
 
-# %% heading="Each F1 gives ETU a different batch" notes="Make sure that the room sees why giving nothing scores 0. The next vote turns on it." text="A row for per-item F1, a column for macro, everything for micro. 0/0 scores 0."
+# %% heading="Each F1 gives ETU a different batch" notes="Make sure that the room sees why giving nothing scores 0. The next vote turns on it." text="Per-item: a row. Macro: a column. Micro: all. 0/0 scores 0."
 album = pd.DataFrame(
     {
         "beach": [0.95, 0.90, 0.10, 0.85, 0.20],
@@ -667,7 +667,7 @@ scoreboard
 #
 # </details>
 
-# %% [markdown] heading="Calibrated, ETU ties on macro and micro F1"
+# %% [markdown] heading="Calibration turns losses into ties" text=["ETU's lead over the tuned threshold", "", "| F1 | uncalibrated | one map | a map each |", "|:--|:-:|:-:|:-:|", "| per-item | +0.022 \u00b1 0.006 | +0.032 \u00b1 0.005 | +0.040 \u00b1 0.007 |", "| macro | \u22120.053 \u00b1 0.008 | \u22120.010 \u00b1 0.006 | \u22120.008 \u00b1 0.006 |", "| micro | \u22120.047 \u00b1 0.009 | \u22120.006 \u00b1 0.004 | 0.000 \u00b1 0.008 |"]
 # | ETU's lead over the tuned threshold | uncalibrated | one map | a map for each tag |
 # |:--|:-:|:-:|:-:|
 # | per-item F1 | +0.022 ± 0.006 | +0.032 ± 0.005 | +0.040 ± 0.007 |
@@ -721,7 +721,7 @@ duels = {
     for kind in batch_axis
 }
 
-# %% [markdown] heading="The boost wins, until ETU gets it too" text="We chose the boost on these same icons, which flatters it a little."
+# %% [markdown] heading="The boost wins, until ETU gets it too" text=["| ETU's lead | calibrated | boosted and calibrated |", "|:--|:-:|:-:|", "| per-item F1 | \u22120.026 \u00b1 0.006 | +0.002 \u00b1 0.002 |", "| macro F1 | \u22120.022 \u00b1 0.007 | \u22120.003 \u00b1 0.004 |", "| micro F1 | \u22120.019 \u00b1 0.006 | \u22120.007 \u00b1 0.004 |", "", "We chose the boost on these icons, which flatters it a little."]
 # | ETU's lead over the boosted rule | uncalibrated | one map | boosted, then one map |
 # |:--|:-:|:-:|:-:|
 # | per-item F1 | −0.035 ± 0.006 | −0.026 ± 0.006 | +0.002 ± 0.002 |

@@ -51,7 +51,7 @@ from etu_lab.teaching import (
 
 dice = metrics.get("dice")
 
-# %% [markdown] heading="Dice is F1, with pixels as the cases" notes="Ask which pixels of the patch the threshold 0.5 flags." text=["$$\\text{Dice} = \\frac{2 \\times \\text{overlap of mask and object}}{\\text{area of mask} + \\text{area of object}}$$", "", "A faint patch has 100 pixels, each with a chance of 0.3.", "", "The threshold 0.5 scores 0. Flagging the whole patch scores about **0.46**."]
+# %% [markdown] heading="Dice is F1, with pixels as the cases" notes="Ask which pixels of the patch the threshold 0.5 flags." text=["$$\\text{Dice} = \\frac{2 \\times \\text{overlap of mask and object}}{\\text{area of mask} + \\text{area of object}}$$", "", "A faint patch has 100 pixels, each with a chance of 0.3.", "", "The threshold 0.5 scores 0. Flagging them all scores about **0.46**."]
 # ## Dice is F1
 #
 # A mask, the set of flagged pixels, is judged by its **Dice** score, which is F1 with pixels as the cases.
@@ -279,7 +279,7 @@ faint
 #
 # </details>
 
-# %% [markdown] heading="A pixel below 0.5 can belong in the mask" notes="This is lesson 3's law, that the best threshold is half the best F1, applied to one image." text=["Flag a pixel when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{its image's expected Dice}}{2}$$", "", "The threshold 0.5 is best for accuracy."]
+# %% [markdown] heading="A pixel below 0.5 can be worth a flag" notes="This is lesson 3's law, that the best threshold is half the best F1, applied to one image." text=["Flag a pixel when, roughly,", "", "$$\\text{its chance} > \\frac{\\text{its image's expected Dice}}{2}$$", "", "The threshold 0.5 is best for accuracy."]
 # > **The misconception: "a pixel belongs in the mask if it is more likely in than out."** That rule is best for accuracy. For Dice, flag a pixel if its probability
 # > exceeds about half of its image's expected Dice.
 
@@ -408,7 +408,7 @@ leads = {
 }
 pd.DataFrame({"ETU's lead over the tuned threshold": leads})
 
-# %% [markdown] heading="When some images are empty, ETU loses" notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." text=["One image in five is empty, and now **0/0 scores 1**.", "", "| rule | mean Dice |", "|:--|:-:|", "| tuned threshold | **0.72** |", "| ETU | 0.59 |", "", "ETU leaves none of the 60 empty test images blank."]
+# %% [markdown] heading="With empty images, ETU loses" notes="Before this slide, ask the room on how many of the empty images ETU will leave the mask blank." text=["One image in five is empty, and now **0/0 scores 1**.", "", "| rule | mean Dice |", "|:--|:-:|", "| tuned threshold | **0.72** |", "| ETU | 0.59 |", "", "ETU leaves none of the 60 empty test images blank."]
 # ## When some images are empty
 #
 # Many scans hold no tumour. There a blank mask is the right answer, so **in this section 0/0 scores 1**. Flag one pixel of an empty image, and you score 0.
@@ -441,7 +441,7 @@ def with_empty_images():
 
 top_score, no_ink, etu_dice, threshold_dice, at_each_threshold = with_empty_images().values()
 
-# %% [markdown] heading="ETU wrongly takes pixels as independent" notes="Each pixel has the same probability in both rows. Only the dependence differs, and it reverses the decision." text="Ten pixels at 0.3 form one spot: all are ink, or none is."
+# %% [markdown] heading="ETU assumes independent pixels" notes="Each pixel has the same probability in both rows. Only the dependence differs, and it reverses the decision." text="Ten pixels at 0.3 form one spot: all are ink, or none is."
 # ### Why ETU loses
 #
 # ETU assumes that pixels are independent, but ink comes in strokes. Take ten pixels at 0.3 that form one spot: either all are ink, or none is.
@@ -458,7 +458,7 @@ print(
     f"For a typical empty image, ETU puts the chance of no ink at {np.median(no_ink[empty]):.4f}%"
 )
 
-# %% [markdown] heading="A gate first asks whether anything is there" notes="Ask why the top score should tell an empty image from a digit. Noise seldom makes the model sure of any pixel." text=["An image's **top score** is its highest probability.", "", "$$\\text{top score} \\lt \\text{the gate} \\quad \\Longrightarrow \\quad \\text{a blank mask}$$", "", "Otherwise, choose the pixels as before."]
+# %% [markdown] heading="A gate asks if anything is there" notes="Ask why the top score should tell an empty image from a digit. Noise seldom makes the model sure of any pixel." text=["An image's **top score** is its highest probability.", "", "$$\\text{top score} \\lt \\text{the gate} \\quad \\Longrightarrow \\quad \\text{a blank mask}$$", "", "Otherwise, choose the pixels as before."]
 # ### The repair: a gate
 #
 # First decide whether anything is there, and only then choose the pixels. An image's **top score** is its highest probability.
@@ -564,7 +564,7 @@ print("With a gate for both, ETU's lead is", lead(gated_etu, gated_threshold))
 # %% [markdown]
 # Another common repair blanks a threshold's smallest masks. It also ties the gated ETU.
 
-# %% [markdown] heading="Twelve pixels can show only four shapes" notes="The next slide draws the four shapes. Go through them before the vote." text=["| shape | its ink |", "|:--|:--|", "| the **dot** | one lone pixel |", "| a stroke **up** | six pixels, with the **hub** |", "| a stroke **down** | six pixels, with the same hub |", "| **nothing** | none: 0/0 scores 0 again |"]
+# %% [markdown] heading="Our twelve pixels show four shapes" notes="The next slide draws the four shapes. Go through them before the vote." text=["| shape | its ink |", "|:--|:--|", "| the **dot** | one lone pixel |", "| a stroke **up** | six pixels, with the **hub** |", "| a stroke **down** | six pixels, with the same hub |", "| **nothing** | none: 0/0 scores 0 again |"]
 # ## Twelve pixels, four shapes
 #
 # Dependence can also change *which* pixels are best. From here on, 0/0 scores 0 again.
@@ -673,7 +673,7 @@ hub
 #
 # </details>
 
-# %% [markdown] heading="A pixel is worth more in a small object" notes="The hub is likelier than the dot, but it is always one pixel of six, so it is worth less." text=["A sampled object has $S$ pixels of ink. In a mask of $k$, pixel $i$ is **worth**", "", "$$\\Delta_{ik} = \\text{the mean over the samples of } \\frac{2 y_i}{S + k}$$", "", "For each $k$, take the $k$ pixels of highest worth. Keep the best such mask."]
+# %% [markdown] heading="A pixel is worth more in a small object" notes="The hub is likelier than the dot, but it is always one pixel of six, so it is worth less." text=["A sampled object has $S$ pixels of ink. In a mask of $k$, pixel $i$ is **worth**", "", "$$\\Delta_{ik} = \\text{the mean over the samples of } \\frac{2 y_i}{S + k}$$", "", "$y_i$ is 1 for ink. Try the $k$ pixels of highest worth, for each $k$."]
 # ## The best mask from samples
 #
 # Suppose that you have samples of the whole object, such as several people's outlines. If a sample has $S$ pixels of ink and your mask has $k$ pixels, each pixel that they share
@@ -770,7 +770,7 @@ check("14.3", my_flags)
 # 2. ETU finds a good threshold with no tuning. Unless the object is very faint, expect it to tie a tuned threshold.
 # 3. ETU assumes independent pixels, so it loses when images can be empty and 0/0 scores 1. First decide whether anything is there.
 
-# %% [markdown] heading="Remember to ask how you are judged" notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" text=["| you are judged | so |", "|:--|:--|", "| once, on many positives | tune a threshold |", "| batch by batch | tune one first, then try ETU and its simple rivals |", "", "Compare the rules on held-out batches."]
+# %% [markdown] heading="Remember to ask how you are judged" notes="Close the course with its question: which metric, over which batches, and what does an empty batch score?" text=["| you are judged | so |", "|:--|:--|", "| once, on many positives | tune a threshold |", "| batch by batch | tune one, then try ETU and its rivals |", "", "Compare the rules on held-out batches."]
 # ## The end of the course
 #
 # Which cases should you call positive? It depends on how you are judged.
