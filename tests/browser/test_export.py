@@ -486,12 +486,8 @@ def test_guess_drag_and_play(browser, own_lecture):
 def test_a_finger_drags_sideways_and_scrolls_up_and_down(browser, own_page, own_lecture):
     def swipe(page, target, dx, dy):
         target.evaluate("node => node.scrollIntoView({block: 'center'})")
-        box, touch = target.bounding_box(), page.context.new_cdp_session(page)
-        x, y = box["x"] + 0.7 * box["width"], box["y"] + box["height"] / 2
         before = page.evaluate("scrollY")
-        for i, kind in enumerate(["touchStart", *["touchMove"] * 10, "touchEnd"]):
-            points = [{"x": x + dx * i / 10, "y": y + dy * i / 10}] if i < 11 else []
-            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        lab.swipe(target, dx, dy)
         return page.evaluate("scrollY") - before
 
     phone = {"has_touch": True, "is_mobile": True}

@@ -74,3 +74,5 @@ def test_a_page_links_to_its_notebook_on_binder_and_to_its_deck(browser, site, w
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         page.get_by_role("link", name="Slides").click()
         expect(page.locator(".slide h1").first).to_have_text("Start here")
+        page.get_by_role("link", name="Course").click()
+        expect(page).to_have_url(f"{site}index.html")

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy import stats
 
+from etu_lab.teaching._export.slides import kind
 from support import lab, lessons, prose
 from tools import make_animation
 
@@ -111,33 +113,45 @@ def test_the_readme_counts_and_animates_the_real_data():
 
 @pytest.mark.browser
 @pytest.mark.xdist_group("browser")
-def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path):
-    shutil.copy(lab.NOTEBOOKS / "talk.ipynb", tmp_path)
+@pytest.mark.parametrize(
+    ("name", "width", "height"),
+    [
+        ("talk", 1280, 720),
+        pytest.param("talk", 1024, 768, marks=pytest.mark.sweep),
+        pytest.param("one_class", 1280, 720, marks=pytest.mark.sweep),
+        pytest.param("one_class", 1024, 768, marks=pytest.mark.sweep),
+    ],
+)
+def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path, name, width, height):
+    path = shutil.copy(lab.NOTEBOOKS / f"{name}.ipynb", tmp_path)
+    slides = sum(kind(cell) == "slide" for cell in nbformat.read(path, 4).cells)
     # A server of its own, since JupyterLab remembers that a deck is showing.
-    with lab.jupyterlab(tmp_path) as server, server.open(browser, "talk.ipynb") as page:
+    with lab.jupyterlab(tmp_path) as server, server.open(browser, f"{name}.ipynb") as page:
+        page.set_viewport_size({"width": width, "height": height})
         assert not lab.run_all(page)
         page.evaluate(f"{lab.PANEL}.content.scrollToItem(0)")
         page.locator("h1").first.click()
         lab.command(page, "deck:start")
-        explorer, seen = page.locator(".jp-deck-mod-visible .etu-explorer"), []
-        for _ in range(2 * len(SCENES) + 6):  # a sentence, then its figure; six slides of text
+        shown, seen = page.locator(".jp-deck-mod-visible"), []
+        explorer, heading = shown.locator(".etu-explorer"), shown.locator("h2")
+        for _ in range(slides - 1):
             page.keyboard.press("PageDown")
-            page.wait_for_timeout(400)
-            expect(page.locator(".jp-deck-mod-visible .jp-InputPlaceholder:visible")).to_have_count(
-                0
-            )
+            page.wait_for_timeout(200)
+            expect(shown.locator(".jp-InputPlaceholder:visible")).to_have_count(0)
             if explorer.count():
+                lab.assert_fills_the_slide(explorer)
+                assert not lab.cut_off(explorer)
+                expect(heading).to_be_hidden()
+                page.keyboard.press("1")
+                expect(explorer.locator(".etu-right")).to_be_visible()
+                lab.assert_fills_the_slide(explorer)
+                assert not lab.cut_off(explorer)
                 expect(explorer).to_be_in_viewport(ratio=0.999)
-                expect(page.locator(".jp-deck-mod-visible h2")).to_be_in_viewport(ratio=0.999)
-                if explorer.get_attribute("data-asking"):  # the room votes, and the key answers
-                    page.keyboard.press("PageDown")
-                    expect(explorer.locator(".etu-right")).to_be_visible()
-                expect(explorer.locator(".etu-reset")).to_be_in_viewport(ratio=0.999)
                 explorer.locator(".etu-preset").first.click()
                 explorer.locator("input").first.click()  # the next Page Down must leave it alone
                 lab.state(explorer)
                 seen.append((explorer.element_handle(), explorer.get_attribute("data-state")))
-                assert re.search(r"\d", explorer.locator(".etu-big").inner_text())
-        assert len(seen) == len(SCENES)
+            expect(heading).to_be_in_viewport(ratio=0.999)
+        assert len(seen) == page.locator(".etu-explorer").count() >= len(SCENES)
         assert all(node.get_attribute("data-state") == state for node, state in seen)
-        expect(page.locator(".jp-deck-mod-visible h2")).to_contain_text("how you will be judged")
+        expect(heading).to_contain_text("how you will be judged")

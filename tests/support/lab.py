@@ -216,6 +216,41 @@ def assert_fills_the_slide(explorer):
             assert size >= height / 40, words.inner_text()
 
 
+def cut_off(explorer):
+    """Return its words that the window's edge cuts, or that of a box around them."""
+    return explorer.evaluate("""node => {
+        const clips = box => {
+            const { overflowX, contain } = getComputedStyle(box);
+            return overflowX !== "visible" || /strict|paint|content/.test(contain);
+        };
+        const cut = [], walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+        while (walker.nextNode()) {
+            const text = walker.currentNode, range = new Range();
+            if (!text.parentNode.checkVisibility({ visibilityProperty: true })) continue;
+            const limits = [new DOMRect(0, 0, innerWidth, innerHeight)];
+            for (let box = text.parentNode; box; box = box.parentElement) {
+                if (clips(box)) limits.push(box.getBoundingClientRect());
+                if (box.matches(".jp-Deck") && !box.offsetParent) break;
+            }
+            range.selectNode(text);
+            const { right, bottom } = range.getBoundingClientRect();
+            if (limits.some(box => right > box.right + 0.5 || bottom > box.bottom + 2)) {
+                cut.push(text.data);
+            }
+        }
+        return cut;
+    }""")
+
+
+def swipe(target, dx, dy):
+    """Draw a finger from a little right of the middle of `target`."""
+    box, touch = target.bounding_box(), target.page.context.new_cdp_session(target.page)
+    x, y = box["x"] + 0.7 * box["width"], box["y"] + box["height"] / 2
+    for i, kind in enumerate(["touchStart", *["touchMove"] * 10, "touchEnd"]):
+        points = [{"x": x + dx * i / 10, "y": y + dy * i / 10}] if i < 11 else []
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
 def skip_guess(explorer):
     if explorer.get_attribute("data-asking"):
         explorer.locator(".etu-skip").dispatch_event("click")

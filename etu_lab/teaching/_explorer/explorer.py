@@ -20,8 +20,8 @@ def explore(
     *,
     alt: str = "A figure with sliders",
     presets: Mapping[str, Mapping[str, Any]] | None = None,
-    predict: Predict | Control | None = None,
-    ahead: bool | Control = True,
+    predict: Predict | None = None,
+    ahead: bool = True,
     **controls: Control,
 ) -> "Explorer":
     """Put sliders on a figure. The result shows itself when it ends a cell.
@@ -58,10 +58,6 @@ def explore(
     """
     if not isinstance(figure, Figure) or not callable(draw):
         raise ValueError("Call explore(figure, draw, ...) with a figure first, then a function.")
-    if isinstance(predict, Control):  # a control may have any name
-        controls, predict = controls | {"predict": predict}, None
-    if isinstance(ahead, Control):
-        controls, ahead = controls | {"ahead": ahead}, True
     if not isinstance(ahead, bool):
         raise ValueError(f"ahead is {ahead!r}, but must be True or False.")
     if not isinstance(predict, Predict | None):
@@ -98,6 +94,7 @@ class Explorer:
     def save(self, path: str | Path) -> Path:
         """Save the present state as a new .png, .svg or .pdf file."""
         path = _new_file(path, [".png", ".svg", ".pdf"])
+        self.scene.stretch(None)  # a live deck may be showing it taller
         save(path, stills.still(self.scene, self.scene.now, path.suffix[1:].lower()))
         return path
 
@@ -106,6 +103,7 @@ class Explorer:
         path = _new_file(path, [".gif"])
         if not 0 < seconds <= 60:
             raise ValueError(f"seconds must be above 0 and at most 60, but is {seconds}.")
+        self.scene.stretch(None)
         save(path, stills.sweep(self.scene, name, seconds))
         return path
 

@@ -19,7 +19,7 @@ from etu_lab.teaching._notebook import error_text
 SCRIPTS = "picture.js", "guess.js", "explorer.js"
 WHITE = 0xFFFFFFFF
 # The width / height at which a figure fills two thirds of a slide: of 16:9, and of 4:3.
-ASPECTS = {"wide": 2.6, "tall": 1.92}
+ASPECTS: dict[str | None, float] = {"wide": 2.6, "tall": 1.92}
 
 
 def assets(*names: str) -> str:

@@ -38,16 +38,11 @@ class Widget(anywidget.AnyWidget):
     state: Any = traitlets.List().tag(sync=True)
 
     def __init__(self, scene: Scene) -> None:
-        self.scene, self._last_cell = scene, 0.0
-        first, about = front.frame(scene, scene.now)
-        spec = front.describe(scene, (first != front.WHITE).any(axis=0))
-        key = uuid.uuid4().hex
-        super().__init__(
-            model_id=key,
-            spec=spec | {"first": about, "ahead": scene.ahead, "key": key},
-            opening=_difference(first, front.WHITE),
-            state=list(scene.now),
-        )
+        self.scene = scene
+        self._key = uuid.uuid4().hex
+        self._last_cell = 0.0
+        spec, opening = self._describe(shape=None)
+        super().__init__(model_id=self._key, spec=spec, opening=opening, state=list(scene.now))
         self.on_msg(lambda _, request, __: self._asked(request))
         self._loop: asyncio.AbstractEventLoop | None = None
         with suppress(RuntimeError):
@@ -55,12 +50,27 @@ class Widget(anywidget.AnyWidget):
         self._thread = threading.current_thread()
         _open_widgets().add(self)
 
+    def _describe(self, shape: str | None) -> tuple[dict[str, Any], bytes]:
+        """Return the spec and the first frame, in one of a slide's shapes or the figure's own."""
+        self.scene.stretch(front.ASPECTS.get(shape))
+        first, about = front.frame(self.scene, self.scene.now)
+        spec = front.describe(self.scene, (first != front.WHITE).any(axis=0))
+        spec |= {"first": about, "ahead": self.scene.ahead, "key": self._key, "shape": shape}
+        return spec, _difference(first, front.WHITE)
+
+    def reshape(self, shape: str | None) -> None:
+        with self.hold_sync():
+            self.spec, self.opening = self._describe(shape)
+
     @traitlets.observe("state")
     def _moved(self, change: Any) -> None:
         self.scene.now = tuple(change.new)
 
     def _asked(self, request: dict[str, Any]) -> None:
-        answer = functools.partial(self.answer, tuple(request["state"]), request["ahead"])
+        if "shape" in request:
+            answer = functools.partial(self.reshape, request["shape"])
+        else:
+            answer = functools.partial(self.answer, tuple(request["state"]), request["ahead"])
         # Some front ends send on a second thread, where drawing would race with a running cell.
         if self._loop and threading.current_thread() is not self._thread:
             self._loop.call_soon_threadsafe(answer)
@@ -71,9 +81,11 @@ class Widget(anywidget.AnyWidget):
         began = time.monotonic()
         if ahead and began - self._last_cell < _BETWEEN_CELLS:
             return self.send({"state": state, "declined": True})
+        shape = self.spec["shape"]
+        self.scene.stretch(front.ASPECTS.get(shape))  # another showing may have changed it
         pixels, about = front.frame(self.scene, state, BaseException)
-        slow = time.monotonic() - began > SLOW
-        self.send(about | {"slow": slow}, [_difference(pixels, _whole(self.opening, pixels.shape))])
+        about |= {"slow": time.monotonic() - began > SLOW, "shape": shape}
+        self.send(about, [_difference(pixels, _whole(self.opening, pixels.shape))])
 
     def forget_frames(self) -> None:
         """A cell has run, and may have changed in place what the function reads."""
@@ -84,6 +96,7 @@ class Widget(anywidget.AnyWidget):
 
 def show(scene: Scene) -> None:
     """Display a scene as one output: live where it can be, and a still anywhere else."""
+    scene.stretch(None)
     still = stills.picture(scene, scene.now)
     data, metadata = picture_output(still, scene.alt)
     metadata["etu_lab"] = {"explorer": True}

@@ -53,44 +53,28 @@
     if (message) app.restored.then(() => app.commands.execute("apputils:notify", { message, type: "info", options: { autoClose: false } }));
   }
 
-  // jupyterlab-deck's own keys do nothing in a recent JupyterLab, and the notebook's would edit the talk.
-  function turnSlide(app, notebook, event) {
-    const { key, target, shiftKey } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.closest("[contenteditable=true], textarea, input:not([type=range]), dialog, [role=menu]") && !/^Page/.test(key)) return;
-    const kept = target.matches("select, input") ? /^(Arrow|Home|End)|^\w$/ : target.matches("etu-explorer button, summary") ? /^ $/ : null;
-    if (kept?.test(key)) return;
-    const step = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1, " ": shiftKey ? -1 : 1 }[key];
-    if (!step && key.length > 1 && !/^(Home|End)$/.test(key)) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    const guess = notebook.node.querySelector(".jp-deck-mod-visible etu-explorer")?.explorer?.guess;
-    if (guess?.optionFor(event) >= 0) guess.reveal(guess.optionFor(event));
-    if (!step || guess?.step(step)) return;
-    app.commands.execute("deck:go", step > 0 ? { direction: "down", alternate: "forward" } : { direction: "up", alternate: "back" });
-  }
-
   // A built notebook puts the answer's picture after the answer's fold, where GitHub can show it. Here it is part of the fold.
   const STILLS = `
     .jp-OutputArea .etu-pause,
     .jp-OutputArea-child:has(.etu-answer > details:not([open])) + .jp-OutputArea-child { display: none; }`;
 
-  function activate(app) {
+  function activate(app, deck) {
     document.head.append(Object.assign(document.createElement("style"), { textContent: STILLS }));
     wakeBeforeRunning(app);
     showNotice(app);
-    const presenting = () => document.body.dataset.jpDeckMode === "presenting";
-    app.commands.commandExecuted.connect((_, { id }) => id === "notebook:run-all-cells" && lesson(app) && keepPlace(lesson(app)));
-    addEventListener("keydown", (event) => presenting() && lesson(app) && turnSlide(app, lesson(app), event), true);
-    // However the rehearsal went, a deck starts with its votes to come.
-    let was = presenting();
-    new MutationObserver(() => {
-      if (presenting() && !was) for (const host of lesson(app)?.node.querySelectorAll("etu-explorer") ?? []) host.explorer?.guess?.ask();
-      was = presenting();
-    }).observe(document.body, { attributeFilter: ["data-jp-deck-mode"] });
+    app.commands.commandExecuted.connect((_, { id }) => {
+      if (id === "notebook:run-all-cells" && lesson(app)) keepPlace(lesson(app));
+    });
+    deck.activate(() => lesson(app));
   }
 
   // The form in which JupyterLab loads a prebuilt extension: a module federation container.
-  const plugin = { id: "etu-lab:plugin", autoStart: true, activate };
-  (window._JUPYTERLAB ??= {})["etu-lab"] = { init() {}, get: async () => () => ({ __esModule: true, default: plugin }) };
+  const deckAddress = new URL("deck.js", document.currentScript.src);
+  async function get() {
+    const deck = await import(deckAddress);
+    const plugin = { id: "etu-lab:plugin", autoStart: true, activate: (app) => activate(app, deck) };
+    return () => ({ __esModule: true, default: plugin });
+  }
+  window._JUPYTERLAB ??= {};
+  window._JUPYTERLAB["etu-lab"] = { init() {}, get };
 })();

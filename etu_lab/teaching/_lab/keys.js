@@ -9,11 +9,11 @@ const SLIDE_KEYS = {
   arrowup: "back",
   home: "first",
   end: "last",
+  f5: "fullScreen", // a clicker sends it. Left alone, it would reload the deck
   // Only an exported deck has the rest.
   p: "presenter",
   n: "notes",
   f: "toggleFullScreen",
-  f5: "fullScreen", // a clicker sends it. Left alone, it would reload the deck and close the presenter's window
   b: "blank",
   ".": "blank",
   escape: "leaveControl",

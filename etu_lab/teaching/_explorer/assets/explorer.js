@@ -59,7 +59,7 @@ class Explorer {
   }
 
   get onStage() {
-    return Boolean(this.node.closest(".slide, .jp-Deck"));
+    return Boolean(this.node.closest(".slide, [data-jp-deck-mode=presenting]"));
   }
 
   // Change to the same figure, drawn in another shape.

@@ -30,15 +30,16 @@ function inflateOnce(bytes) {
 
 class Kernel {
   constructor(explorer, model) {
-    const { spec, node } = explorer;
-    Object.assign(this, { explorer, model, spec, asked: {}, until: 0, way: 1 });
+    const { spec, node, picture } = explorer;
+    Object.assign(this, { explorer, model, spec, canvas: picture.canvas, asked: {}, until: 0, way: 1 });
     this.image = new ImageData(spec.width, spec.height);
     this.pixels = new Uint32Array(this.image.data.buffer).fill(0xffffffff);
     this.first = this.unpack(model.get("opening")).then(() => this.pixels.slice());
     this.paint(spec.first);
     const { sentence } = spec.first; // those to come may be somewhat longer
     explorer.reserve([sentence + sentence.replaceAll("*", "").slice(0, sentence.length / 5)]);
-    model.on("msg:custom", (message, buffers) => this.receive(message, buffers?.[0]));
+    this.onMessage = (message, buffers) => this.receive(message, buffers?.[0]);
+    model.on("msg:custom", this.onMessage);
     this.sight = new IntersectionObserver((entries) => {
       this.inSight = entries.at(-1).isIntersecting;
       this.expect();
@@ -60,11 +61,17 @@ class Kernel {
     return wish;
   }
 
+  nearest(wish) {
+    return wish;
+  }
+
   show(state) {
     const frame = cache.get(this.key(state));
     this.waiting = !frame;
-    if (frame) remember(this.key(state), frame);
-    if (frame) this.paint(frame);
+    if (frame) {
+      remember(this.key(state), frame);
+      this.paint(frame);
+    }
     this.expect(this.explorer.active);
     clearTimeout(this.rest);
     this.rest = setTimeout(() => {
@@ -89,9 +96,14 @@ class Kernel {
     };
     const pending = (kind) => performance.now() - asked[kind]?.time < 5000; // or it may be lost
     if (this.closed || pending("now")) return;
-    if (this.waiting) return (pending("ahead") && asked.ahead.state === String(state)) || send("now", state);
-    if (pending("ahead") || !this.spec.ahead || this.slow || this.calm || performance.now() > this.until) return;
-    if (!this.inSight && !this.explorer.node.matches(":hover")) return;
+    if (this.waiting) {
+      const onItsWay = pending("ahead") && asked.ahead.state === String(state);
+      if (!onItsWay) send("now", state);
+      return;
+    }
+    const kernelIsFree = !pending("ahead") && !this.slow && !this.calm;
+    const readerIsNear = performance.now() <= this.until && (this.inSight || this.explorer.node.matches(":hover"));
+    if (!this.spec.ahead || !kernelIsFree || !readerIsNear) return;
     for (const next of this.likely()) if (!this.has(next)) return send("ahead", next);
   }
 
@@ -124,6 +136,7 @@ class Kernel {
 
   receive(message, bytes) {
     if (message.forget) return this.forgetAll();
+    if (!message.declined && message.shape !== this.spec.shape) return; // it crossed with a change of shape
     const { asked, explorer } = this;
     const kind = ["ahead", "now"].find((kind) => asked[kind]?.state === String(message.state));
     delete asked[kind];
@@ -156,6 +169,7 @@ class Kernel {
 
   close() {
     this.closed = true;
+    this.model.off("msg:custom", this.onMessage);
     this.forgetAll();
     this.sight.disconnect();
     this.explorer.pause();
@@ -171,20 +185,45 @@ class Kernel {
       this.next = null;
       this.pixels.set(first);
       if (frame.bytes) await this.unpack(frame.bytes);
-      this.explorer.picture.canvas.getContext("2d").putImageData(this.image, 0, 0);
-      this.explorer.painted(frame);
+      this.canvas.getContext("2d").putImageData(this.image, 0, 0);
+      if (this.explorer.source === this) this.explorer.painted(frame);
     }
     this.painting = false;
   }
 
   async unpack(bytes) {
-    const [buffer, { pixels }] = [await inflateOnce(bytes), this];
+    const { pixels } = this;
+    const buffer = await inflateOnce(bytes);
     const count = (buffer.byteLength - Math.ceil(pixels.length / 8)) / 4;
-    const [changed, marks] = [new Uint32Array(buffer, 0, count), new Uint8Array(buffer, 4 * count)];
+    const changed = new Uint32Array(buffer, 0, count);
+    const marks = new Uint8Array(buffer, 4 * count);
     for (let i = 0, used = 0; used < count; i++) {
-      if (marks[i]) for (let bit = 0; bit < 8; bit++) if (marks[i] & (128 >> bit)) pixels[8 * i + bit] = changed[used++];
+      if (!marks[i]) continue;
+      for (let bit = 0; bit < 8; bit++) {
+        if (marks[i] & (128 >> bit)) pixels[8 * i + bit] = changed[used++];
+      }
     }
   }
+}
+
+function liveExplorer(host, model) {
+  const spec = model.get("spec");
+  const explorer = new Explorer(element("div", "", host), spec, (one) => new Kernel(one, model));
+  // After a reload, the kernel may still be at the answer to a question that is now open again.
+  const state = explorer.guess?.open ? spec.start : model.get("state");
+  explorer.state = spec.first.state;
+  if (String(state) === String(explorer.state)) explorer.setControls();
+  else explorer.go(state);
+
+  // In a deck, the kernel draws the figure tall enough to fill its slide.
+  let shape = spec.shape;
+  new ResizeObserver(() => {
+    const wanted = explorer.onStage ? slideShape(spec) : null;
+    if (wanted === shape || !explorer.node.offsetWidth || explorer.source.closed) return;
+    shape = wanted;
+    model.send({ shape });
+  }).observe(explorer.node);
+  return explorer;
 }
 
 // The element that an output holds. It shows its still until its widget is there to move in.
@@ -193,19 +232,19 @@ class Host extends HTMLElement {
   static widgets = new Map();
 
   static adopt(model) {
-    const { key, first } = model.get("spec");
+    const { key } = model.get("spec");
     const explorers = [];
     Host.widgets.set(key, (host) => {
-      const explorer = new Explorer(element("div", "", host), model.get("spec"), (one) => new Kernel(one, model));
-      explorer.state = first.state;
-      if (String(model.get("state")) === String(first.state)) explorer.setControls();
-      else explorer.go(model.get("state"));
-      explorers.push((host.explorer = explorer));
+      host.explorer = liveExplorer(host, model);
+      explorers.push(host.explorer);
     });
+    model.on("change:spec", () => explorers.forEach((explorer) => explorer.reshape(model.get("spec"))));
     for (const host of document.querySelectorAll(`etu-explorer[key="${key}"]`)) host.connectedCallback();
     // A widget is told of a restart that was asked for, but not of a kernel that crashed or was stopped as idle.
     const { kernel } = model.widget_manager ?? {};
-    const watch = () => (kernel.isDisposed || ["autorestarting", "dead"].includes(kernel.status)) && sleep();
+    const watch = () => {
+      if (kernel.isDisposed || ["autorestarting", "dead"].includes(kernel.status)) sleep();
+    };
     const signals = [kernel?.statusChanged, kernel?.disposed];
     for (const signal of signals) signal?.connect(watch);
     const sleep = () => {
@@ -217,7 +256,10 @@ class Host extends HTMLElement {
         else node.inert = true;
       }
     };
-    model.on("comm_live_update", async () => (await model.widget_manager.get_model(key))?.comm_live || sleep());
+    model.on("comm_live_update", async () => {
+      const widget = await model.widget_manager.get_model(key);
+      if (!widget?.comm_live) sleep();
+    });
     return sleep;
   }
 

@@ -26,7 +26,8 @@ function onDrag(node, move) {
     if (down.pointerType !== "touch") move(down);
     node.onpointermove = (event) => {
       const [across, along] = [event.x - down.x, event.y - down.y].map(Math.abs);
-      if ((sure ||= across > Math.max(along, 4))) move(event);
+      if (across > Math.max(along, 4)) sure = true;
+      if (sure) move(event);
     };
     node.onpointerup = move;
     node.onlostpointercapture = () => (node.onpointermove = node.onpointerup = null);
@@ -44,7 +45,8 @@ class Picture {
     const canvases = pieces.map((piece) => this.view("piece", piece));
     const widest = Math.max(...canvases.map((canvas) => canvas.width));
     const stacked = canvases.reduce((sum, canvas) => sum + canvas.height, 0);
-    const readable = (pieces.filter((piece) => "ruler" in piece).length > 2 ? 0.8 : 0.62) * (widest / 2); // three never fit, so give them room
+    const panels = pieces.filter((piece) => "ruler" in piece).length;
+    const readable = (panels > 2 ? 0.8 : 0.62) * (widest / 2); // three never fit, so give them room
     this.node.style.cssText = `--natural: ${width / 2}px; --aspect: ${width / height}; --stacked: ${widest / stacked}; --readable: ${readable}px`;
     this.copies = canvases.map((canvas, i) => {
       const { left, top, ruler = 0 } = pieces[i];
@@ -66,13 +68,20 @@ class Picture {
     const node = element("div", name, this.node);
     const canvas = element("canvas", "", node, { width: right - left + ruler, height: bottom - top });
     node.style.setProperty("--wide", canvas.width / 2); // so that a grip grows and shrinks with the picture
-    canvas.setAttribute(...(left ? ["aria-hidden", true] : ["role", "img"]));
+    if (left) canvas.setAttribute("aria-hidden", true);
+    else canvas.setAttribute("role", "img");
     canvas.setAttribute("aria-label", alt);
     const here = { x: (share) => (share * width - left + ruler) / canvas.width, y: (share) => (share * height - top) / canvas.height };
     if (predict?.cover) {
-      const [x, y] = [here.x, here.y].map((place) => [100 * place(0), 100 * (place(1) - place(0))]);
-      element("img", "", element("div", "cover", node), { src: predict.cover, alt: "The axes, empty until you guess" }).style.cssText =
-        `left: ${x[0]}%; width: ${x[1]}%; top: ${y[0]}%; height: ${y[1]}%; clip-path: inset(0 0 0 ${(100 * left) / width}%)`;
+      const axes = element("img", "", element("div", "cover", node), { src: predict.cover, alt: "The axes, empty until you guess" });
+      const percent = (share) => `${100 * share}%`;
+      Object.assign(axes.style, {
+        left: percent(here.x(0)),
+        top: percent(here.y(0)),
+        width: percent(here.x(1) - here.x(0)),
+        height: percent(here.y(1) - here.y(0)),
+        clipPath: `inset(0 0 0 ${percent(left / width)})`,
+      });
     }
     const inView = handles.filter(({ axis, stops, span }) => {
       const [x, y] = (axis === "x" ? [stops, span] : [span, stops]).map((all) => (all[0] + all.at(-1)) / 2);
