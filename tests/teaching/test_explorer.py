@@ -228,10 +228,29 @@ def test_a_learners_run_does_not_draw_the_answer(monkeypatch):
     assert set(slopes) == {1}
 
 
-def test_a_control_may_have_the_name_of_a_new_option():
-    controls = {"predict": Slider("p", [1, 2]), "ahead": Choice("a", "xy")}
-    explorer = explore(panels()[0], lambda ax, predict, ahead: None, **controls)
-    assert explorer.values == {"predict": 1, "ahead": "x"}
+@pytest.mark.parametrize("name", ["predict", "ahead"])
+def test_a_control_may_not_have_the_name_of_an_option(name):
+    with pytest.raises(ValueError, match=f"{name} is .* but must be"):
+        explore(panels()[0], lambda ax, **values: None, **{name: Slider("p", [1, 2])})
+
+
+def test_a_figure_stretched_for_a_slide_keeps_its_labels_and_is_saved_as_it_was(tmp_path):
+    def draw(ax, slope, style):
+        ax.text(0.5, 3.1, "above the axes", color="red", va="bottom")
+
+    def red_pixels():
+        return (np.array(scene.render(scene.now)[0]) == (255, 0, 0)).all(axis=2).sum()
+
+    figure, ax = panels(height=2)
+    ax.set(xlim=(0, 1), ylim=(0, 3))
+    ax.set_title("Room for the label", pad=12)
+    explorer = explore(figure, draw, slope=Slider("s", [1, 2]), style=Choice("s", "-"))
+    scene = explorer.scene
+    before, label = explorer.save(tmp_path / "before.png").read_bytes(), red_pixels()
+    scene.stretch(1.2)
+    assert scene.render(scene.now)[0].size == (1920, 1600)
+    assert red_pixels() == pytest.approx(label, rel=0.1)
+    assert explorer.save(tmp_path / "after.png").read_bytes() == before
 
 
 @pytest.mark.parametrize(

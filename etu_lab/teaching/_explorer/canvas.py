@@ -29,7 +29,9 @@ class Canvas:
     ) -> None:
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close(figure)  # or the notebook would also show the empty axes
-        self.figure, self._draw, self._names = figure, draw, names
+        self.figure = figure
+        self._draw = draw
+        self._names = names
         self.axes = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
         self.all_axes = _with_insets(figure.axes)  # a function may draw on any of them
         self._figures = _with_subfigures(figure)
@@ -42,7 +44,8 @@ class Canvas:
         ]
         self._agg = SharedAgg(figure)
         figure.set_dpi(DPI)
-        self._start, self._own_size = start, figure.get_size_inches()
+        self._start = start
+        self._own_size = figure.get_size_inches()
         self._engine = figure.get_layout_engine()
         self._laid_out = [ax for ax in self.all_axes if ax.get_in_layout()]
         self._places: dict[float, list[Any]] = {}  # of the axes, at each height so far
@@ -107,8 +110,7 @@ class Canvas:
             for face in self._faces:
                 undo.callback(face.set_facecolor, face.get_facecolor())
             for ax in self.all_axes:
-                room = ax.get_subplotspec(), ax.get_position(original=True), ax.get_anchor()
-                undo.callback(_put_back, ax, ax.get_legend(), list(ax.containers), *room)
+                undo.enter_context(_as_it_was(ax))
             undo.callback(self._remove_all_but, before)
             sentence = self._call(values)
             moving = [artist for artist in self._artists() if artist not in before]
@@ -157,7 +159,8 @@ class Canvas:
             artist.set_visible(False)
         _background.clear()
         self._agg.draw()
-        self._frame, _background[self] = frame, self._agg.copy_from_bbox(self.figure.bbox)
+        self._frame = frame
+        _background[self] = self._agg.copy_from_bbox(self.figure.bbox)
         for artist in visible:
             artist.set_visible(True)
         apart = {*moving, *self._titles, *self._faces, *self._figures, *self.all_axes}
@@ -180,12 +183,23 @@ def _with_subfigures(figure: Any) -> list[Any]:
     return [figure, *(each for part in figure.subfigs for each in _with_subfigures(part))]
 
 
-def _put_back(ax: Any, legend: Any, containers: Any, slot: Any, place: Any, anchor: Any) -> None:
-    ax.legend_, ax.containers[:] = legend, containers
-    if ax.get_position(original=True).bounds != place.bounds:  # a colour bar took some room
-        if slot:
-            ax.set_subplotspec(slot)
-        ax.set(position=place, anchor=anchor)
+@contextmanager
+def _as_it_was(ax: Any) -> Iterator[None]:
+    """Afterwards, put back the axes' legend, its lists of bars, and its place."""
+    legend = ax.get_legend()
+    containers = list(ax.containers)
+    slot = ax.get_subplotspec()
+    place = ax.get_position(original=True)
+    anchor = ax.get_anchor()
+    try:
+        yield
+    finally:
+        ax.legend_ = legend
+        ax.containers[:] = containers
+        if ax.get_position(original=True).bounds != place.bounds:  # a colour bar took some room
+            if slot:
+                ax.set_subplotspec(slot)
+            ax.set(position=place, anchor=anchor)
 
 
 def _image(pixels: np.ndarray) -> Image.Image:

@@ -38,7 +38,9 @@ class Handle:
             raise ValueError(f"A Handle's at is None, a number or (low, high), not {at!r}.")
         if place is not None and not callable(place):
             raise ValueError("A Handle's place is a function from the slider's value to a number.")
-        self.ax, self.axis, self.place = ax, axis, place
+        self.ax = ax
+        self.axis = axis
+        self.place = place
         self.at: list[Any] | None = None if at is None else ends
 
     def locate(self, values: Sequence[float]) -> dict[str, Any]:
@@ -84,7 +86,8 @@ class Slider:
         drag: Handle | Sequence[Handle] | None = None,
         play: bool = False,
     ) -> None:
-        self.label, self.play = label, bool(play)
+        self.label = label
+        self.play = bool(play)
         self.drag: list[Any] = list(drag) if isinstance(drag, list | tuple) else [drag]
         if drag is None:
             self.drag = []
@@ -193,8 +196,11 @@ class Predict:
             raise ValueError(f"The answer {answer!r} is not among the options: {list(options)}.")
         if not isinstance(at, Mapping | None):
             raise ValueError(f'at holds values of controls, such as {{"n": 500}}, not {at!r}.')
-        self.question, self.options, self.answer = question, dict(options), answer
-        self.at, self.show = dict(at or {}), bool(show)
+        self.question = question
+        self.options = dict(options)
+        self.answer = answer
+        self.at = dict(at or {})
+        self.show = bool(show)
 
 
 def steps(low: float, high: float, step: float = 1) -> list[float]:

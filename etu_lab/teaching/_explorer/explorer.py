@@ -88,7 +88,7 @@ class Explorer:
 
     @property
     def values(self) -> dict[str, Any]:
-        """Where the controls stand now."""
+        """The controls' present values."""
         return self.scene.values(self.scene.now)
 
     def save(self, path: str | Path) -> Path:

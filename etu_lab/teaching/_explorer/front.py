@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from etu_lab.teaching._explorer import pieces
-from etu_lab.teaching._explorer.controls import Slider
+from etu_lab.teaching._explorer.controls import Control, Slider
 from etu_lab.teaching._explorer.scene import Scene, State
 from etu_lab.teaching._figures import compact_png
 from etu_lab.teaching._notebook import error_text
@@ -36,11 +36,7 @@ def describe(scene: Scene, inked: np.ndarray) -> dict[str, Any]:
         "height": height,
         "pieces": pieces.cut(scene.canvas, inked[:width]),
         "handles": scene.handles,
-        "controls": [
-            {"label": control.label, "texts": control.texts()}
-            | ({"slider": True, "play": control.play} if isinstance(control, Slider) else {})
-            for control in scene.controls.values()
-        ],
+        "controls": [_describe_control(control) for control in scene.controls.values()],
         "start": scene.state(scene.start),
         "presets": [{"text": t, "state": scene.state(v)} for t, v in scene.presets.items()],
     }
@@ -55,6 +51,13 @@ def describe(scene: Scene, inked: np.ndarray) -> dict[str, Any]:
     return spec
 
 
+def _describe_control(control: Control) -> dict[str, Any]:
+    about: dict[str, Any] = {"label": control.label, "texts": control.texts()}
+    if isinstance(control, Slider):
+        about |= {"slider": True, "play": control.play}
+    return about
+
+
 def data_url(png: bytes) -> str:
     return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
@@ -62,7 +65,7 @@ def data_url(png: bytes) -> str:
 def frame(
     scene: Scene, state: State, caught: type[BaseException] = Exception
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    """Draw a state. Return a number for each pixel, and what the function said and printed."""
+    """Draw a state. Return a number for each pixel, and the sentence and printed text."""
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):

@@ -80,7 +80,8 @@ class Names:
                 cache.cache_clear()
 
     def _collect(self, *roots: Any) -> None:
-        waiting, seen = list(roots), set()
+        waiting = list(roots)
+        seen = set()
         while waiting:
             thing = waiting.pop()
             if id(thing) not in seen:

@@ -13,25 +13,29 @@ def cut(canvas: Canvas, inked: np.ndarray) -> list[dict[str, Any]]:
 
     A panel that relies on the first one's y axis gets a `ruler`: so many columns from the left.
     """
-    figure, axes = canvas.figure, {int(ax.bbox.x0): ax for ax in reversed(canvas.axes)}
+    figure = canvas.figure
     width, height = figure.canvas.get_width_height()
-    panels = [axes[left] for left in sorted(axes)]
-    pairs, cuts = list(itertools.pairwise(panels)), [(0, 0)]
-    for before, ax in pairs[1::2] if len(panels) > 3 else pairs:  # narrow panels stay in twos
+    by_left_edge = {int(ax.bbox.x0): ax for ax in reversed(canvas.axes)}
+    panels = [by_left_edge[left] for left in sorted(by_left_edge)]
+    pairs = list(itertools.pairwise(panels))
+    if len(panels) > 3:
+        pairs = pairs[1::2]  # narrow panels stay in twos
+    cuts = [(0, 0)]  # each piece's left edge and ruler
+    for before, ax in pairs:
         # A colour bar stays with the panel on its left.
         end = max([before.bbox.x1, *(a.bbox.x1 for a in figure.axes if a.bbox.x1 <= ax.bbox.x0)])
         gap = range(max(int(end), 0), min(int(ax.bbox.x0), width))
         runs = [list(run) for ink, run in itertools.groupby(gap, inked.__getitem__) if not ink]
-        labelled = any(label.get_text() for label in ax.get_yticklabels())
-        shares = ax.axison and not labelled and ax.get_ylim() == panels[0].get_ylim()
-        ruler = max(int(panels[0].bbox.x0) - 12, 0) if shares else 0
+        unlabelled = ax.axison and not any(label.get_text() for label in ax.get_yticklabels())
+        shares_y = unlabelled and ax.get_ylim() == panels[0].get_ylim()
+        ruler = max(int(panels[0].bbox.x0) - 12, 0) if shares_y else 0
         # A narrower run may be the one between a tick label and its axis.
         if wide := [run for run in runs if len(run) >= 12]:
             cuts.append((wide[0][-8], ruler))
-        elif gap and ax.axison and not labelled:
+        elif gap and unlabelled:
             run = max(runs, key=len, default=list(gap))
             cuts.append((run[len(run) // 2], ruler))
-    if not cuts[1:]:
+    if len(cuts) == 1:
         return []
 
     # A title or a legend of the whole figure stays whole, above or below the panels.

@@ -30,7 +30,9 @@ class Scene:
     ) -> None:
         # Copies, since a preset may add a stop to a slider that another explorer shares.
         self.controls = {name: copy.copy(control) for name, control in controls.items()}
-        self.alt, self.predict, self.ahead = alt, predict, ahead
+        self.alt = alt
+        self.predict = predict
+        self.ahead = ahead
         self.start = {name: control.start for name, control in self.controls.items()}
         self.presets = {text: self._admit(preset) for text, preset in presets.items()}
         self.settled = self._admit(predict.at if predict else {})  # where a guess leads

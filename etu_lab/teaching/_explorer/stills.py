@@ -24,7 +24,8 @@ _HEAD, _ROW, _MARGIN = 0.62, 0.3, 0.12  # inches
 
 def still(scene: Scene, state: State, format: str) -> bytes:
     """Return the contents of a file in `format`: png, svg or pdf."""
-    figure, buffer = scene.canvas.figure, io.BytesIO()
+    figure = scene.canvas.figure
+    buffer = io.BytesIO()
     with scene.canvas.drawn(scene.values(state)) as (sentence, _):  # takes off what is added here
         box = _surround(figure, scene, state, sentence)
         figure.savefig(buffer, format=format, dpi=DPI, bbox_inches=box, facecolor="white")
@@ -48,9 +49,11 @@ def foot(scene: Scene) -> float:
 
 def sweep(scene: Scene, name: str, seconds: float) -> bytes:
     """Return a GIF in which one control runs through its values while the others rest."""
-    last, which = len(scene.control(name).values) - 1, list(scene.controls).index(name)
+    last = len(scene.control(name).values) - 1
+    which = list(scene.controls).index(name)
     count = min(last + 1, max(2, int(10 * seconds)))
-    frames, state = [], list(scene.now)
+    frames = []
+    state = list(scene.now)
     for i in range(count):
         state[which] = round(i * last / max(count - 1, 1))
         frames.append(with_palette(picture(scene, tuple(state)).reduce(2)))

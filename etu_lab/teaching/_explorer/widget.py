@@ -143,7 +143,8 @@ def _difference(pixels: np.ndarray, other: np.ndarray | int) -> bytes:
 @functools.lru_cache(1)  # only for the explorer in use, since each takes 5 MB
 def _whole(opening: bytes, shape: tuple[int, int]) -> np.ndarray:
     """Undo `_difference` from a white picture."""
-    pixels, data = np.full(shape, front.WHITE, "<u4"), zlib.decompress(opening)
+    pixels = np.full(shape, front.WHITE, "<u4")
+    data = zlib.decompress(opening)
     marks = np.frombuffer(data[-pixels.size // 8 :], np.uint8)
     changed = np.unpackbits(marks, count=pixels.size).reshape(shape).astype(bool)
     pixels[changed] = np.frombuffer(data, "<u4", changed.sum())

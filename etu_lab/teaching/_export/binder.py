@@ -26,7 +26,8 @@ def link(repository: str, notebook: Path) -> str:
 
 def _provider(repository: str) -> str:
     if found := _ADDRESS.fullmatch(repository.strip()):
-        host, name = (found["host"] or found["ssh"]).lower(), found["name"]
+        host = (found["host"] or found["ssh"]).lower()
+        name = found["name"]
         if host.removeprefix("www.") != "github.com":
             return "git/" + quote(f"https://{host}/{name}{found['end'] or ''}", safe="")
         if name.count("/") == 1:

@@ -15,7 +15,7 @@ def in_cell(cell: Any) -> list[Film]:
 
 def frames(film: Film) -> list[dict[str, Any]]:
     """Return each frame's state and sentence, the opening first."""
-    return [frame for reel in film["reels"] for frame in reel["frames"]]
+    return [frame for chunk in film["chunks"] for frame in chunk["frames"]]
 
 
 def as_json(value: Any) -> str:
@@ -24,22 +24,27 @@ def as_json(value: Any) -> str:
 
 
 def size(value: Any) -> int:
-    """Return the bytes that a film or a reel takes on a page."""
+    """Return the bytes that a film or a chunk takes on a page."""
     return len(as_json(value))
 
 
 def shrink(films: list[Film], excess: int) -> None:
-    """Save `excess` bytes, if that can be done, by dropping the last reels of the largest films."""
+    """Save `excess` bytes, if that can be done, by dropping the largest films' last chunks."""
     films = [*films, *(film["tall"] for film in films if "tall" in film)]
-    sizes = [size(film["reels"]) for film in films]
+    sizes = [size(film["chunks"]) for film in films]
     while excess > 0:
-        spare = [i for i, film in enumerate(films) if sum(r["whole"] for r in film["reels"]) > 1]
+        spare = [i for i, film in enumerate(films) if _can_be_cut(film)]
         if not spare:
             return
         largest = max(spare, key=sizes.__getitem__)
-        reels = films[largest]["reels"]
-        saved = size(reels.pop())
-        while not reels[-1]["whole"]:
-            saved += size(reels.pop())
+        chunks = films[largest]["chunks"]
+        saved = size(chunks.pop())
+        while not chunks[-1]["whole"]:
+            saved += size(chunks.pop())
         sizes[largest] -= saved
         excess -= saved
+
+
+def _can_be_cut(film: Film) -> bool:
+    """Whether it has more than its essential frames, which end at its first whole chunk."""
+    return sum(chunk["whole"] for chunk in film["chunks"]) > 1

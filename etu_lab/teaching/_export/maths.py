@@ -114,17 +114,16 @@ def _space(parent: Element) -> None:
     for before, node, after in zip([None, *row], row, [*row[1:], None], strict=False):
         text = node.text or ""
         follows_operator = before is None or (before.tag == "mo" and before.text not in _CLOSING)
-        if node.tag in ("mi", "mo") and re.fullmatch("[A-Za-z\u2009]{2,}", text):  # log, max
-            if "mathvariant" not in node.attrib:
-                bracket = after is None or (after.text in _OPENING and node in parent)
-                node.tag = "mo"
-                node.set("lspace", "0" if follows_operator else "0.17em")
-                node.set("rspace", "0" if bracket else "0.17em")
-        elif node.tag == "mo" and (
-            text in ("|", "‖", "/", ".", "…")
-            or (text in ("−", "+", "±") and follows_operator)
-            or (text == "," and len(row) == 1)
-        ):
+        is_word = node.tag in ("mi", "mo") and re.fullmatch("[A-Za-z\u2009]{2,}", text)  # log, max
+        is_sign = text in ("−", "+", "±") and follows_operator
+        is_lone_comma = text == "," and len(row) == 1
+        is_tight = text in ("|", "‖", "/", ".", "…") or is_sign or is_lone_comma
+        if is_word and "mathvariant" not in node.attrib:
+            bracket = after is None or (after.text in _OPENING and node in parent)
+            node.tag = "mo"
+            node.set("lspace", "0" if follows_operator else "0.17em")
+            node.set("rspace", "0" if bracket else "0.17em")
+        elif node.tag == "mo" and is_tight:
             node.attrib |= {"lspace": "0", "rspace": "0"}
 
 

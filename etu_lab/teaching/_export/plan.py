@@ -30,7 +30,8 @@ def batches(controls: Sequence[Control], anchors: Sequence[State]) -> Iterator[l
         for i, control in enumerate(controls)
     ]
     axes = [[stop] for stop in start]
-    for i, stop in itertools.chain(named, (item[1:] for item in heapq.merge(*finer))):
+    unnamed = ((i, stop) for _, i, stop in heapq.merge(*finer))
+    for i, stop in itertools.chain(named, unnamed):
         if stop != start[i]:
             axes[i].append(stop)
             added = itertools.product(*axes[:i], [stop], *axes[i + 1 :])
@@ -56,7 +57,7 @@ def _coarse_to_fine(i: int, control: Control, stops: list[int]) -> Iterator[tupl
 def _digits(value: Any) -> float:
     """Count significant digits, a final 5 as half of one."""
     digits = f"{abs(value):.11e}".partition("e")[0].replace(".", "").rstrip("0")
-    return len(digits) - 0.5 * digits.endswith("5")
+    return len(digits) - 0.5 if digits.endswith("5") else len(digits)
 
 
 def _ends(control: Control) -> Sequence[int]:

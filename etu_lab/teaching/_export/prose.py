@@ -32,7 +32,9 @@ class Prose:
     def __init__(
         self, folder: Path, page_of: Callable[[str], str | None], warn: Callable[[str], None]
     ) -> None:
-        self._folder, self._page_of, self._warn = folder, page_of, warn
+        self._folder = folder
+        self._page_of = page_of
+        self._warn = warn
         options = {"typographer": True, "highlight": lambda code, name, _: colour(code, name)}
         self._parser = MarkdownIt("commonmark", options)
         self._parser.enable(["table", "strikethrough", "smartquotes"])
@@ -59,9 +61,13 @@ class Prose:
         return self._formula(tex, display=token.type != "math_inline")
 
     def _maths_in_html(self, text: str) -> str:
-        return _DOLLARS.sub(
-            lambda m: m[0] if m[1] else self._formula(html.unescape(m[3]), m[2] == "$$"), text
-        )
+        def convert(found: re.Match[str]) -> str:
+            code_tag, dollars, tex = found.groups()
+            if code_tag:
+                return found[0]
+            return self._formula(html.unescape(tex), display=dollars == "$$")
+
+        return _DOLLARS.sub(convert, text)
 
     def _formula(self, tex: str, display: bool) -> str:
         try:
@@ -84,7 +90,8 @@ class Prose:
         if not source or source[2].startswith("data:"):
             return tag
         address = unquote(html.unescape(source[2]))
-        alt = found[2] if (found := re.search(r"\balt=([\"'])(.+?)\1", tag)) else "Image"
+        described = re.search(r"\balt=([\"'])(.+?)\1", tag)
+        alt = described[2] if described else "Image"
         if urlsplit(address).netloc:
             return f'<span class="absent">{alt} (an image at {source[2]})</span>'
         kind = mimetypes.guess_type(address)[0] or ""

@@ -46,28 +46,30 @@ def record(scene: Scene, frames: int, budget: int) -> films.Film:
     """Draw the essential frames, then more until there are `frames` or they fill `budget` bytes."""
     anchors = [scene.state(v) for v in (scene.start, *scene.presets.values(), scene.settled)]
     packer = Packer(*scene.canvas.figure.canvas.get_width_height())
-    reels: list[dict[str, Any]] = []
+    chunks: list[dict[str, Any]] = []
     drawn: list[dict[str, Any]] = []
 
-    def end_reel(whole: bool) -> int:
-        """A film may end after a reel that completes a batch."""
-        reels.append(packer.reel() | {"frames": drawn.copy(), "whole": whole})
+    def end_chunk(whole: bool) -> int:
+        """Return the chunk's bytes. A film may end after a `whole` one, which completes a batch."""
+        chunks.append(packer.chunk() | {"frames": drawn.copy(), "whole": whole})
         drawn.clear()
-        return films.size(reels[-1])
+        return films.size(chunks[-1])
 
     for batch in plan.batches(list(scene.controls.values()), anchors):
-        if reels and (len(batch) > frames or budget <= 0):
+        is_essential = not chunks
+        if not is_essential and (len(batch) > frames or budget <= 0):
             break
         for state in batch:
             if packer.full:
-                budget -= end_reel(False)
+                budget -= end_chunk(whole=False)
             pixels, about = front.frame(scene, state)
             packer.add(pixels)
             drawn.append(about)
         frames -= len(batch)
-        if drawn and (not reels or not reels[-1]["whole"] or packer.full or len(drawn) >= 16):
-            budget -= end_reel(True)
+        must_end = is_essential or not chunks[-1]["whole"] or packer.full
+        if drawn and (must_end or len(drawn) >= 16):
+            budget -= end_chunk(whole=True)
     if drawn:
-        end_reel(True)
+        end_chunk(whole=True)
     front.frame(scene, anchors[0])  # a function may leave marks on the figure, such as its limits
-    return front.describe(scene, packer.inked) | {"tile": TILE, "reels": reels}
+    return front.describe(scene, packer.inked) | {"tile": TILE, "chunks": chunks}

@@ -51,7 +51,8 @@ class Run:
     """One execution of a notebook, which another thread may stop."""
 
     def __init__(self, path: Path, notebook: NotebookNode) -> None:
-        self.path, self.notebook = path, notebook
+        self.path = path
+        self.notebook = notebook
         self._stopped = threading.Event()
         # With no folders to search, the only kernel is this Python, which surely has etu_lab.
         specs = KernelSpecManager(kernel_dirs=[])
@@ -98,7 +99,8 @@ class Run:
     def _execute_cell(
         self, client: Any, index: int, frames: int, budget: int, as_slides: bool
     ) -> None:
-        cell, where = self.notebook.cells[index], name_cell(self.path, self.notebook, index)
+        cell = self.notebook.cells[index]
+        where = name_cell(self.path, self.notebook, index)
         try:
             install = _call("recorder", f"install({frames}, {budget}, {as_slides})")
             request = client.kc.execute(install, silent=True)

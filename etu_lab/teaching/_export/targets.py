@@ -34,6 +34,7 @@ def check(targets: Iterable[Path]) -> None:
 def write(pages: Mapping[Path, str]) -> None:
     """Write each page whole or not at all."""
     check(pages)
-    for target, content in {target: text.encode() for target, text in pages.items()}.items():
+    encoded = {target: text.encode() for target, text in pages.items()}  # before any is written
+    for target, content in encoded.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         save(target, content, replace=True)

@@ -1,13 +1,14 @@
 """Pack pictures as square tiles, each stored once, so that a frame costs only what is new in it.
 
-A *reel* holds some frames: a WebP sheet of the tiles that first appear in them, and for each frame
-a map of tile numbers. It needs only the reels before it, so a budget can drop reels from the end.
+A *chunk* holds some frames: a WebP sheet of the tiles that first appear in them, and for each frame
+a map of tile numbers. It needs only the chunks before it, so a budget can drop some from the end.
 `assets/film.js` is the other half of the format.
 """
 
 import base64
 import hashlib
 import io
+import math
 import zlib
 from typing import Any
 
@@ -22,22 +23,23 @@ _BLANK = np.full((TILE, TILE), _WHITE, np.uint32)
 
 
 class Packer:
-    """Takes pictures of one size, and gives them back as reels."""
+    """Takes pictures of one size, and gives them back as chunks."""
 
     def __init__(self, width: int, height: int) -> None:
-        self._shape = -(-height // TILE), TILE, -(-width // TILE), TILE
-        self._last = np.full((self._shape[0] * TILE, self._shape[2] * TILE), _WHITE, np.uint32)
+        rows, columns = math.ceil(height / TILE), math.ceil(width / TILE)
+        self._shape = rows, TILE, columns, TILE
+        self._last = np.full((rows * TILE, columns * TILE), _WHITE, np.uint32)
         self._changed = np.zeros(self._last.shape, bool)
         self.inked = np.zeros(self._last.shape[1], bool)  # columns that some frame draws on
         self._numbers: dict[bytes, int] = {}
         self._tiles: list[np.ndarray] = []
         self._maps: list[np.ndarray] = []
-        self._map = np.full(self._shape[::2], self._number(_BLANK), "<u4")
+        self._map = np.full((rows, columns), self._number(_BLANK), "<u4")
         self._opening: np.ndarray | None = None
 
     @property
     def full(self) -> bool:
-        """Whether it is time for `reel`."""
+        """Whether it is time for `chunk`."""
         return len(self._tiles) >= 1500 or len(self._maps) >= 64
 
     def add(self, picture: np.ndarray) -> None:
@@ -56,16 +58,16 @@ class Packer:
         else:  # zero for "as in the opening frame", which compresses to nearly nothing
             self._maps.append(np.where(self._map == self._opening, 0, self._map))
 
-    def reel(self) -> dict[str, Any]:
+    def chunk(self) -> dict[str, Any]:
         """Return the pictures added since the last call."""
         maps = zlib.compress(np.array(self._maps, "<u4").tobytes())
-        reel = {
+        chunk = {
             "tiles": len(self._tiles),
             "sheet": base64.b64encode(_sheet(self._tiles)).decode(),
             "maps": base64.b64encode(maps).decode(),
         }
         self._tiles, self._maps = [], []
-        return reel
+        return chunk
 
     def _number(self, tile: np.ndarray) -> int:
         digest = hashlib.sha256(tile.data).digest()
@@ -99,7 +101,8 @@ def _fewer_colours(pixels: np.ndarray) -> np.ndarray:
     a, b, c, d = (pixels[i::2, j::2] for i in (0, 1) for j in (0, 1))
     solid = np.isin(colours, _runs(a[(a == b) & (a == c) & (a == d)])[0])
     channels = colours.view(np.uint8).reshape(-1, 4).T[:3].astype(np.int16, order="C")
-    merged, error = np.full_like(colours, _WHITE), (255 - channels).max(axis=0)
+    merged = np.full_like(colours, _WHITE)
+    error = (255 - channels).max(axis=0)
     for i in np.lexsort((-counts, ~solid)):
         if solid[i] or error[i] > TOLERANCE:
             distance = np.abs(channels - channels[:, i, None]).max(axis=0)

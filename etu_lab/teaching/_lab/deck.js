@@ -6,7 +6,7 @@ const WITHHELD = `
   .jp-Deck:has(.jp-deck-mod-onscreen :is(
     [data-asking], .etu-answer > details:not([open]), .etu-still:only-child > ol ~ details:last-of-type:not([open])
   )) .jp-MarkdownCell :is(h1, h2, h3) { display: none; }`;
-const ARROWS = { ".jp-deck-mod-direction-forward, .jp-deck-mod-direction-down": 1, ".jp-deck-mod-direction-back, .jp-deck-mod-direction-up": -1 };
+const ARROWS = { forward: 1, down: 1, back: -1, up: -1 };
 
 const isPresenting = () => document.body.dataset.jpDeckMode === "presenting";
 const slideType = (cell) => cell.model.getMetadata("slideshow")?.slide_type;
@@ -23,7 +23,7 @@ function stops(notebook) {
   return shown.filter((_, i) => !shown[i + 1] || !followsAtOnce(shown[i + 1])).map((cell) => notebook.widgets.indexOf(cell));
 }
 
-function present(notebook) {
+function currentStop(notebook) {
   return stops(notebook).find((place) => place >= notebook.activeCellIndex) ?? notebook.activeCellIndex;
 }
 
@@ -39,7 +39,7 @@ function advance(notebook, way) {
   const inTurn = way > 0 ? votes(notebook) : votes(notebook).reverse();
   const voteTookTheStep = inTurn.some((guess) => guess.step(way));
   if (voteTookTheStep) return;
-  const here = present(notebook);
+  const here = currentStop(notebook);
   const next = way > 0 ? stops(notebook).find((place) => place > here) : stops(notebook).findLast((place) => place < here);
   if (next !== undefined) notebook.activeCellIndex = next;
 }
@@ -56,7 +56,7 @@ const ACTIONS = {
   fullScreen: () => document.documentElement.requestFullscreen?.(),
 };
 
-function stop(event) {
+function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -66,7 +66,7 @@ function onKey(notebook, event) {
   if (isTaken(event)) return;
   const action = ACTIONS[slideAction(event)];
   const opensProse = event.key === "Enter" && event.target.matches(".jp-MarkdownCell");
-  if (action || event.key.length === 1 || opensProse) stop(event);
+  if (action || event.key.length === 1 || opensProse) swallow(event);
   const vote = votes(notebook).find((guess) => guess.optionFor(event) >= 0);
   if (vote) vote.reveal(vote.optionFor(event));
   else action?.(notebook);
@@ -77,14 +77,14 @@ function onPress(notebook, event) {
   const { target } = event;
   const onCorner = target.closest(".jp-Deck-Remote");
   const onProse = notebook.node.contains(target) && !target.closest(".jp-InputArea-editor, .jp-OutputArea");
-  if (onCorner || onProse) stop(event);
+  if (onCorner || onProse) swallow(event);
 }
 
 // The corner's arrows know nothing of votes.
 function onClick(notebook, event) {
   for (const [arrow, way] of Object.entries(ARROWS)) {
-    if (!event.target.closest(arrow)) continue;
-    stop(event);
+    if (!event.target.closest(`.jp-deck-mod-direction-${arrow}`)) continue;
+    swallow(event);
     advance(notebook, way);
   }
 }
@@ -94,7 +94,10 @@ export function activate(lesson) {
   document.head.append(Object.assign(document.createElement("style"), { textContent: WITHHELD }));
   const onStage = () => (isPresenting() ? lesson() : null);
   for (const [type, listener] of Object.entries({ keydown: onKey, mousedown: onPress, dblclick: onPress, click: onClick })) {
-    addEventListener(type, (event) => onStage() && listener(onStage(), event), true);
+    addEventListener(type, (event) => {
+      const notebook = onStage();
+      if (notebook) listener(notebook, event);
+    }, true);
   }
 
   // However the rehearsal went, a deck starts with its votes to come, and with the whole of its slide.
@@ -103,7 +106,7 @@ export function activate(lesson) {
     const notebook = onStage();
     if (notebook && !wasPresenting) {
       askAgain(notebook);
-      notebook.activeCellIndex = present(notebook);
+      notebook.activeCellIndex = currentStop(notebook);
     }
     wasPresenting = isPresenting();
   }).observe(document.body, { attributeFilter: ["data-jp-deck-mode"] });

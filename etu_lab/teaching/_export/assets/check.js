@@ -6,9 +6,11 @@ function judge({ answer, tolerance, hint, mistakes }, texts) {
   const words = typeof answer[0] === "string";
   // 1,200 may be meant either way, so it is read in the way that is right, if one is.
   const given = texts.map((text, i) => {
-    const whole = /^\d{1,3}([,. ]\d{3})+$/.test(text) && !text.startsWith("0") ? Number(text.replace(/\D/g, "")) : NaN;
+    const inThousands = /^[1-9]\d{0,2}([,. ]\d{3})+$/.test(text);
+    const whole = inThousands ? Number(text.replace(/\D/g, "")) : NaN;
     const value = words ? text.toLowerCase() : number(text);
-    return near(whole, answer[i]) || Number.isNaN(value) || mistakes.some(([wrong]) => near(whole, wrong[i])) ? whole : value;
+    const wholeIsKnown = near(whole, answer[i]) || mistakes.some(([wrong]) => near(whole, wrong[i]));
+    return wholeIsKnown || Number.isNaN(value) ? whole : value;
   });
   if (same(given, answer)) return ["correct", ""];
   const mistake = mistakes.find(([wrong]) => same(given, wrong));
@@ -22,10 +24,12 @@ function judge({ answer, tolerance, hint, mistakes }, texts) {
   const shown = given.map((value) => (words ? value : Number(value.toPrecision(6)))).join(", ");
   const gave = `You gave <code>${marked(given.length > 1 ? `[${shown}]` : shown)}</code>.`;
   const largest = (values) => Math.max(...values.map(Math.abs));
-  if (largest(answer) <= 1 && largest(given) > 1 && same(given.map((value) => value / 100), answer)) {
+  const mayBePercent = largest(answer) <= 1 && largest(given) > 1;
+  if (mayBePercent && same(given.map((value) => value / 100), answer)) {
     return ["not yet", `${gave} That is right as a percentage. Give it as a share, between 0 and 1.`];
   }
-  if (!words && [2, 3, 4, 5, 6, 7, 8].some((digits) => answer.every((right, i) => rounded(right, digits) === given[i]))) {
+  const isRoundedTo = (digits) => answer.every((right, i) => rounded(right, digits) === given[i]);
+  if (!words && [2, 3, 4, 5, 6, 7, 8].some(isRoundedTo)) {
     return ["not yet", `${gave} That is right, but rounded. Keep more digits.`];
   }
   return ["not yet", `${gave} ${parts}${hint}`];
@@ -51,7 +55,8 @@ function number(text) {
 }
 
 for (const form of document.querySelectorAll(".check")) {
-  const [exercise, output] = [JSON.parse(form.querySelector("script").textContent), form.querySelector("output")];
+  const exercise = JSON.parse(form.querySelector("script").textContent);
+  const output = form.querySelector("output");
   form.oninput = () => output.replaceChildren();
   form.onsubmit = (event) => {
     event.preventDefault();

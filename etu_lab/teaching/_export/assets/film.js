@@ -4,14 +4,14 @@ class Film {
     this.explorer = explorer;
     this.spec = explorer.spec;
     this.canvas = explorer.picture.canvas;
-    const { reels, controls, width, height, tile, predict } = this.spec;
+    const { chunks, controls, width, height, tile, predict } = this.spec;
     this.across = Math.ceil(width / tile);
     this.tiles = new Uint32Array(this.across * Math.ceil(height / tile)); // those on the canvas
-    const frames = reels.flatMap((reel, number) => reel.frames.map((frame, place) => ({ ...frame, reel: number, place })));
+    const frames = chunks.flatMap((chunk, number) => chunk.frames.map((frame, place) => ({ ...frame, chunk: number, place })));
     this.frames = new Map(frames.map((frame) => [String(frame.state), frame]));
     this.states = frames.map((frame) => frame.state);
-    this.reels = []; // those that are decoded: always the first so many
-    this.fewest = 1 + (this.frames.get(String(predict?.state))?.reel ?? 0); // printing cannot wait for the answer's
+    this.chunks = []; // those that are decoded: always the first so many
+    this.fewest = 1 + (this.frames.get(String(predict?.state))?.chunk ?? 0); // printing cannot wait for the answer's
     this.queue = Promise.resolve();
     this.tracks = controls.map((_, i) => this.tracksOf(i));
     explorer.reserve(frames.map((frame) => frame.sentence));
@@ -58,8 +58,8 @@ class Film {
 
   async show(state) {
     const frame = this.frames.get(String(state));
-    if (frame.reel < this.reels.length) return this.paint(frame);
-    const needsAll = this.awake || frame.reel >= this.fewest;
+    if (frame.chunk < this.chunks.length) return this.paint(frame);
+    const needsAll = this.awake || frame.chunk >= this.fewest;
     await this.keep(needsAll ? Infinity : this.fewest);
     const stillWanted = this.explorer.source === this && this.explorer.state === state;
     if (stillWanted) this.show(state);
@@ -79,9 +79,9 @@ class Film {
 
   keep(count) {
     this.queue = this.queue.then(async () => {
-      for (const reel of this.reels.splice(count)) reel.sheet.close();
-      const wanted = this.spec.reels.slice(this.reels.length, count);
-      this.reels.push(...(await Promise.all(wanted.map(decodeReel))));
+      for (const chunk of this.chunks.splice(count)) chunk.sheet.close();
+      const wanted = this.spec.chunks.slice(this.chunks.length, count);
+      this.chunks.push(...(await Promise.all(wanted.map(decodeChunk))));
     });
     return this.queue;
   }
@@ -91,8 +91,8 @@ class Film {
     const square = (n, across) => [(n % across) * tile, Math.floor(n / across) * tile, tile, tile];
     const context = this.canvas.getContext("2d");
     context.imageSmoothingEnabled = false;
-    const opening = this.reels[0].maps;
-    const own = this.reels[frame.reel].maps;
+    const opening = this.chunks[0].maps;
+    const own = this.chunks[frame.chunk].maps;
     this.tiles.forEach((old, i) => {
       const number = own[frame.place * this.tiles.length + i] || opening[i];
       if (number === old) return;
@@ -103,17 +103,17 @@ class Film {
     this.explorer.painted(frame);
   }
 
-  // Tiles are numbered from 1, through the reels in turn.
+  // Tiles are numbered from 1, through the chunks in turn.
   findTile(number) {
     let place = number - 1;
-    for (const { sheet, tiles } of this.reels) {
+    for (const { sheet, tiles } of this.chunks) {
       if (place < tiles) return { sheet, place };
       place -= tiles;
     }
   }
 }
 
-async function decodeReel({ tiles, sheet, maps }) {
+async function decodeChunk({ tiles, sheet, maps }) {
   const picture = new Blob([bytesOf(sheet)], { type: "image/webp" });
   const [bitmap, buffer] = await Promise.all([createImageBitmap(picture), inflate(bytesOf(maps))]);
   return { tiles, sheet: bitmap, maps: new Uint32Array(buffer) };

@@ -27,7 +27,9 @@ try {
 }
 
 for (const picture of document.querySelectorAll(".picture, .etu-figure:not(.etu-cut)")) {
-  picture.addEventListener("click", ({ target }) => target.matches(".etu-grip") || picture.classList.toggle("enlarged"));
+  picture.addEventListener("click", ({ target }) => {
+    if (!target.matches(".etu-grip")) picture.classList.toggle("enlarged");
+  });
 }
 
 // A formula that is too wide shrinks a little before it has to scroll.
@@ -59,5 +61,9 @@ addEventListener("beforeprint", () => {
 });
 
 const contents = document.querySelector(".contents");
-addEventListener("click", (event) => contents?.contains(event.target) || contents?.removeAttribute("open"));
-addEventListener("keydown", (event) => event.key === "Escape" && contents?.removeAttribute("open"));
+addEventListener("click", ({ target }) => {
+  if (!contents?.contains(target)) contents?.removeAttribute("open");
+});
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") contents?.removeAttribute("open");
+});
