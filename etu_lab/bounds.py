@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from etu_lab import metrics
 from etu_lab._shared.inputs import Floats, as_number, as_scores, unmasked
-from etu_lab.metrics import Metric, _Known
+from etu_lab.metrics import BuiltIn, Metric
 
 __all__ = ["dkw", "lemma_1", "lemma_2", "lemma_3"]
 
@@ -27,7 +27,8 @@ def lemma_1(n: ArrayLike, metric: str | Metric = "f1", *, p: float, delta: float
     >>> print(lemma_1(100, p=0.5).round(2))
     7.04
     """
-    n, delta = _counts(n, "n", least=1), as_number(delta, "delta", above=0, below=1)
+    n = _counts(n, "n", least=1)
+    delta = as_number(delta, "delta", above=0, below=1)
     largest = max(metrics.get(metric).lipschitz(p))
     terms = 4 * np.sqrt(2 * np.log(n + 1)) + 3 * np.sqrt(np.log(4 / delta) / 2) + 1
     return largest * terms / np.sqrt(n)
@@ -43,7 +44,8 @@ def dkw(n: ArrayLike, metric: str | Metric = "f1", *, p: float, delta: float = 0
     >>> print(dkw(100, p=0.5).round(2))
     1.39
     """
-    n, delta = _counts(n, "n", least=1), as_number(delta, "delta", above=0, below=1)
+    n = _counts(n, "n", least=1)
+    delta = as_number(delta, "delta", above=0, below=1)
     for_u, for_v, for_p = metrics.get(metric).lipschitz(p)
     from_items = (for_u + for_v + for_p) * np.sqrt(np.log(2 / delta) / (2 * n))
     from_labels = (for_u + for_p) / (2 * np.sqrt(n))
@@ -76,10 +78,11 @@ def lemma_3(n: ArrayLike, metric: str | Metric = "f1", *, k: ArrayLike) -> Any:
 
 
 def _largest_derivative(metric: str | Metric, n: Floats, k: ArrayLike, order: int) -> Floats:
-    metric, k = metrics.get(metric), _counts(k, "k", least=0)
+    metric = metrics.get(metric)
+    k = _counts(k, "k", least=0)
     if np.any(k > n):
         raise ValueError("k is above n, but a batch cannot select more items than it has.")
-    scales = isinstance(metric, _Known) and metric.facts.derivatives(metric.parameter)
+    scales = isinstance(metric, BuiltIn) and metric.facts.derivatives(metric.parameter)
     if not scales:
         raise ValueError(
             f"metric is {metric.name!r}, but the derivatives are bounded here only for Fβ "

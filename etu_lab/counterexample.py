@@ -91,14 +91,16 @@ class Counterexample:
         if n * self.epsilon**2 > 10_000:
             raise ValueError(f"n is {n}, but the exact sum needs n · epsilon² of at most 10,000.")
         sure, likely, chances = _compositions(int(n), *self.population.mass)
-        eta, fee = 1 - self.epsilon, n * self.alpha
+        eta = 1 - self.epsilon
+        fee = n * self.alpha
 
         # In counts, the metric is TP / (selected + nα). An item helps if its η is above the score
         # so far, so both rules take every sure item, and either all the likely ones or none.
         narrow = sure / (sure + fee)
         selected = sure + likely + fee
         wide = (sure + eta * likely) / selected
-        pu_is_wide, etu_is_wide = self.rule.threshold <= eta, wide > narrow + TIE
+        pu_is_wide = self.rule.threshold <= eta
+        etu_is_wide = wide > narrow + TIE
 
         # Where they differ, the lead depends on how many of the likely items are positive.
         # A lead can equal the margin exactly (it does at n = 1), so allow for rounding.

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, expit, logit, ndtr
 
-from etu_lab._maths.confusion import running_total
+from etu_lab._maths.sums import running_total
 from etu_lab._shared.inputs import Floats, as_number, as_probabilities, as_weights, unmasked
 
 __all__ = ["Beta", "Binormal", "Discrete"]

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from etu_lab import metrics
 from etu_lab._maths import cuts
-from etu_lab._maths.confusion import running_total
 from etu_lab._maths.search import TIE, finite, is_tp_monotonic, not_monotonic
+from etu_lab._maths.sums import running_total
 from etu_lab._shared.batches import batch_of_each
 from etu_lab._shared.inputs import as_probabilities, as_scores, item_weights, labelled
 from etu_lab.metrics import Metric
@@ -59,7 +59,8 @@ def optimum(population: _Population | ArrayLike, metric: str | Metric = "f1") ->
     >>> round(best.threshold, 6), round(best.utility, 6)
     (0.381966, 0.763932)
     """
-    population, metric = _as_population(population), metrics.get(metric)
+    population = _as_population(population)
+    metric = metrics.get(metric)
     if not is_tp_monotonic(metric):
         raise not_monotonic(metric, "To compare thresholds all the same, use pu.utility.")
     if not isinstance(population, Discrete):
@@ -98,9 +99,12 @@ def tune(
     (0.6, 0.25)
     """
     labels, values = labelled(as_scores, axis, y_true=y_true, scores=scores)
-    metric, weights = metrics.get(metric), item_weights(sample_weight, labels)
+    metric = metrics.get(metric)
+    weights = item_weights(sample_weight, labels)
     _, batch = batch_of_each(labels, "y_true", by, axis)
-    labels, values, pooled = labels.ravel(), values.ravel(), by is None and not batch.any()
+    labels = labels.ravel()
+    values = values.ravel()
+    pooled = by is None and not batch.any()
     plain = pooled and sample_weight is None
     if not is_tp_monotonic(metric, len(labels) if plain else None):
         raise not_monotonic(metric, "To compare thresholds all the same, use Metric.score.")
@@ -112,7 +116,8 @@ def tune(
     else:
         start, gains = cuts.gains(labels[order], metric, weights[order], batch[order])
         utilities = start + running_total(gains)
-    return Rule(*cuts.best(values[order], utilities, np.asarray(scores).dtype))
+    threshold, best = cuts.best(values[order], utilities, np.asarray(scores).dtype)
+    return Rule(threshold, best)
 
 
 def _as_population(population: _Population | ArrayLike) -> _Population:
@@ -140,7 +145,7 @@ def _best_threshold(population: Beta | Binormal, metric: Metric) -> float:
         """How much it helps to select a few more items whose η is t."""
         u, v = population.rates(t)
         few = np.array([1e-4, -1e-4]) * min(p, 1 - p)
-        more, fewer = metric._formula(u + t * few, v + few, np.array(p))
+        more, fewer = metric.formula(u + t * few, v + few, np.array(p))
         return more - fewer
 
     # The peak is flat, most of all where few items lie, but the gain crosses 0 there sharply.

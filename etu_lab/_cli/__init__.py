@@ -44,7 +44,8 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 def _run(arguments: list[str]) -> None:
     ours = "-h", "--help", "--version"
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ours):
+    names_a_command = arguments and (arguments[0] in ours or not arguments[0].startswith("-"))
+    if not names_a_command:
         arguments = ["open", *arguments]
     passed_on = {}
     if arguments[0] == "open" and not {"-h", "--help"} & set(arguments):
@@ -52,9 +53,12 @@ def _run(arguments: list[str]) -> None:
         first = next(
             (i for i, word in enumerate(arguments) if word.startswith("-")), len(arguments)
         )
-        arguments, passed_on = arguments[:first], {"flags": arguments[first:]}
+        passed_on = {"flags": arguments[first:]}
+        arguments = arguments[:first]
     given = {name: _expanded(value) for name, value in vars(parser().parse_args(arguments)).items()}
-    if isinstance(result := pkgutil.resolve_name(given.pop("run"))(**given, **passed_on), str):
+    command = pkgutil.resolve_name(given.pop("run"))
+    result = command(**given, **passed_on)
+    if isinstance(result, str):
         print(result)
 
 

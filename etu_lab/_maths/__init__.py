@@ -1,1 +1,1 @@
-"""What the algorithms share: the confusion matrix, the families of metrics, and best cuts."""
+"""What the algorithms share: running sums, and the search for the best cut of a ranking."""

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from etu_lab._maths.confusion import running_total
 from etu_lab._maths.search import finite, first_best
+from etu_lab._maths.sums import running_total
 from etu_lab._shared.batches import together
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.metrics import Metric
@@ -14,7 +14,8 @@ def pooled(labels: Ints, metric: Metric, weights: Floats | None = None) -> Float
     """Return the metric of flagging the first k rows, for k = 0 … n."""
     flagged: Floats | Ints
     if weights is None:
-        tp, flagged = np.r_[0, labels.cumsum()], np.arange(len(labels) + 1)
+        tp = np.r_[0, labels.cumsum()]
+        flagged = np.arange(len(labels) + 1)
     else:
         weights = np.ldexp(weights, -np.frexp(weights.max())[1])
         tp = running_total(weights * labels)
@@ -30,15 +31,18 @@ def gains(
     Flagging a row changes its own batch's metric and no other, so one running total of these
     gains values every cut. A batch flags no more than `most` rows.
     """
-    order, sizes = together(batch), np.bincount(batch)
+    order = together(batch)
+    sizes = np.bincount(batch)
     sizes = sizes[sizes > 0]
     starts = sizes.cumsum() - sizes
     labels, weights = labels[order], weights[order]
     # Scaling by a power of two is exact, and keeps a heavy batch from swamping the next one's sums.
     weights = np.ldexp(weights, -np.frexp(np.maximum.reduceat(weights, starts))[1].repeat(sizes))
     tp, fp = (_restarting(weights * y, starts, sizes) for y in (labels, 1 - labels))
-    positives, totals = tp[starts + sizes - 1], (tp + fp)[starts + sizes - 1]
-    p, total = positives / totals, totals.repeat(sizes)
+    positives = tp[starts + sizes - 1]
+    totals = (tp + fp)[starts + sizes - 1]
+    p = positives / totals
+    total = totals.repeat(sizes)
     after = finite(metric(tp / total, (tp + fp) / total, p.repeat(sizes)), metric)
     before = np.roll(after, 1)
     before[starts] = finite(metric(0, 0, p), metric)
@@ -66,7 +70,8 @@ def _threshold(levels: Floats, count: int, dtype: DTypeLike) -> float:
     """Return a threshold that keeps the first `count` falling levels, and has few digits."""
     if count in (0, len(levels)):
         return np.inf if count == 0 else -np.inf
-    kept, dropped = float(levels[count - 1]), float(levels[count])
+    kept = float(levels[count - 1])
+    dropped = float(levels[count])
     middle = kept / 2 + dropped / 2
     shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
     threshold = next(t for t in shortened if abs(t - middle) <= kept / 50 - dropped / 50)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from etu_lab._shared.inputs import Floats
-from etu_lab.metrics import Metric, _Known
+from etu_lab.metrics import BuiltIn, Metric
 
 # Utilities closer than this differ by rounding alone.
 TIE = 1e-13
@@ -45,21 +45,23 @@ def is_tp_monotonic(metric: Metric, n: int | None = None) -> bool:
     A user's Φ is tried on a grid. For a batch of n ≤ 40 that is every possible confusion matrix;
     otherwise it is a sample, which a very narrow dip could slip through.
     """
-    if isinstance(metric, _Known):
+    if isinstance(metric, BuiltIn):
         return not metric.facts.loss
     if n is not None and n <= 40:
         values = every_value(metric, n).swapaxes(1, 2)
     else:
         v, p = _SHARES[:, None, None], _SHARES[:, None]
-        lowest, highest = np.maximum(v + p - 1, 0), np.minimum(v, p)
+        lowest = np.maximum(v + p - 1, 0)
+        highest = np.minimum(v, p)
         values = metric(lowest + np.linspace(0, 1, 25) * (highest - lowest), v, p)
-    before, after = values[..., :-1], values[..., 1:]
+    before = values[..., :-1]
+    after = values[..., 1:]
     return not np.any((after < before) & ~np.isclose(after, before, rtol=1e-10, atol=1e-12))
 
 
 def not_monotonic(metric: Metric, remedy: str) -> ValueError:
     """Return the error for a metric whose optimum need not be a cut of the ranking."""
-    advice = metric.facts.loss if isinstance(metric, _Known) else "If it is a loss, negate it."
+    advice = metric.facts.loss if isinstance(metric, BuiltIn) else "If it is a loss, negate it."
     return ValueError(
         f"metric {metric.name!r} is not TP-monotonic: more true positives can lower it, so its "
         f"optimum need not select the likeliest items. {advice} {remedy}"

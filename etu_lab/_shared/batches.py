@@ -80,7 +80,8 @@ def together(batch: Ints) -> Ints:
 
 def places(batch: Ints) -> Ints:
     """Return how many rows of its own batch stand before each row."""
-    sizes, found = np.bincount(batch), np.empty(len(batch), np.int64)
+    sizes = np.bincount(batch)
+    found = np.empty(len(batch), np.int64)
     found[together(batch)] = np.arange(len(batch)) - (sizes.cumsum() - sizes).repeat(sizes)
     return found
 
@@ -91,7 +92,10 @@ def tables(batch: Ints, width: Callable[[Ints], Ints]) -> Iterator[tuple[Ints, I
     A batch of n rows gets a line of `width(n)` places, with -1 in those that are left over.
     """
     sizes = np.bincount(batch)
-    rows, starts, widths = np.append(together(batch), -1), sizes.cumsum() - sizes, width(sizes)
+    rows = np.append(together(batch), -1)
+    starts = sizes.cumsum() - sizes
+    widths = width(sizes)
     for n in np.unique(widths):
-        chosen, place = np.flatnonzero(widths == n), np.arange(n)
+        chosen = np.flatnonzero(widths == n)
+        place = np.arange(n)
         yield chosen, rows[np.where(place < sizes[chosen, None], starts[chosen, None] + place, -1)]

@@ -42,7 +42,9 @@ def day_and_time(text: str) -> tuple[str, str]:
 def looks_like_a_date(text: str) -> bool:
     """Whether a text has the shape of a day, with or without a time, in any language."""
     day, time = day_and_time(text)
-    return bool(time) or len(day) <= LONGEST and bool(re.fullmatch(rf"{_DAY}|\d{{4}}-W?\d\d", day))
+    if time:
+        return True
+    return len(day) <= LONGEST and bool(re.fullmatch(rf"{_DAY}|\d{{4}}-W?\d\d", day))
 
 
 def seconds(time: str) -> float:

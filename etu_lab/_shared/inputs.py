@@ -1,5 +1,6 @@
 """Turn what a caller passes into clean NumPy arrays, or say what is wrong with it."""
 
+import unicodedata
 from collections import deque
 from collections.abc import Callable
 from numbers import Real
@@ -15,6 +16,8 @@ Ints = NDArray[np.int64]
 ROUNDING = 1e-4
 ANY_SHAPE = object()  # in place of an axis, where two columns of tags need none
 
+_TYPED_GAPS = {"", "na", "n/a", "#n/a", "nan", "-nan", "+nan", "nat", "null", "none", "<na>"}
+_TYPED_GAPS |= {"?", "-", "—", "."}
 _MEANINGS = {
     **dict.fromkeys(["1", "+1", "true", "t", "yes", "y", "positive", "pos"], 1),
     **dict.fromkeys(["0", "-1", "false", "f", "no", "n", "negative", "neg"], 0),
@@ -51,7 +54,9 @@ def as_probabilities(values: ArrayLike, name: str, ndim: int | None = 1) -> Floa
 def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
     """Return 0/1 labels from 0/1, -1/+1, True/False, yes/no and the like."""
     array = _shaped(values, name, ndim)
-    if array.dtype == bool or array.dtype.kind in "iuf" and ((array == 0) | (array == 1)).all():
+    if array.dtype == bool:
+        return array.astype(np.int64)
+    if array.dtype.kind in "iuf" and ((array == 0) | (array == 1)).all():
         return array.astype(np.int64)
     if array.dtype.kind not in "biuf":
         array = np.array([str(value) for value in array.flat]).reshape(array.shape)
@@ -68,9 +73,9 @@ def as_labels(values: ArrayLike, name: str, ndim: int | None = 1) -> Ints:
             remedy = (
                 f"If {odd!r} marks items to ignore, drop them from every array, with "
                 f"`keep = {name} != {odd!r}`. If it is a class, choose one, as in `{name} == 1`."
-            ) + " Dropping flattens masks, so then pass `by=np.nonzero(keep)[0]`." * (
-                array.ndim > 1
             )
+            if array.ndim > 1:
+                remedy += " Dropping flattens masks, so then pass `by=np.nonzero(keep)[0]`."
         raise ValueError(
             f"{name} holds {listed}{', …' if len(distinct) > 6 else ''}, so the positive class is "
             f"not clear. {remedy}"
@@ -100,9 +105,9 @@ def labelled(
     labels, array = as_items(as_labels, y, first, axis), as_items(read, values, second, axis)
     same_length(**{first: labels, second: array})
     if labels.shape != array.shape:  # even if NumPy would broadcast them
-        hint = f" If it comes from predict_proba, pass `{second}[:, 1]`." * (
-            array.shape[1:] == (2,)
-        )
+        hint = ""
+        if array.shape[1:] == (2,):
+            hint = f" If it comes from predict_proba, pass `{second}[:, 1]`."
         raise ValueError(
             f"The shapes must match, but {first} has {labels.shape} and {second} has "
             f"{array.shape}.{hint}"
@@ -118,7 +123,10 @@ def one_class_only(scores: Floats, name: str, axis: Any) -> None:
     pairs = [
         i for i, n in enumerate(scores.shape) if n == 2 and np.allclose((scores / 2).sum(i), 0.5)
     ]
-    if pairs and scores.ndim > 2 and (pairs[-1] == scores.ndim - 1 or (scores % 1).any()):
+    in_a_stack = bool(pairs) and scores.ndim > 2
+    # Two masks of 0s and 1s may be each other's opposite by chance.
+    could_be_masks = in_a_stack and pairs[-1] != scores.ndim - 1 and not (scores % 1).any()
+    if in_a_stack and not could_be_masks:
         raise ValueError(
             f"{name} holds pairs that add up to 1. If it comes from a multi-label predict_proba, "
             f"stack the positive columns: `np.column_stack([p[:, 1] for p in {name}])`. If an "
@@ -135,8 +143,13 @@ def label_meaning(value: Any) -> int | None:
     return _MEANINGS.get(str(value).strip().lower().replace("−", "-"))
 
 
-def is_missing(value: Any) -> bool:
-    """Whether a key or a label is None, NaN, NaT, NA, blank, or a tuple that holds such a one."""
+def is_missing(value: Any, *, typed: bool = False) -> bool:
+    """Whether a key or a label is None, NaN, NaT, NA, blank, or a tuple that holds such a one.
+
+    In a text that was `typed` into a file, "n/a", "?" and the like are gaps too.
+    """
+    if typed:
+        return unicodedata.normalize("NFKC", value).strip().casefold() in _TYPED_GAPS
     if isinstance(value, tuple):
         return any(map(is_missing, value))
     if isinstance(value, str | bytes):  # the three words are what `astype(str)` leaves of a gap
@@ -169,7 +182,8 @@ def as_weights(values: ArrayLike | None, name: str, **rows: NDArray[Any]) -> Flo
 def item_weights(values: ArrayLike | None, labels: Ints) -> Floats:
     """Return a flat array of weights, from one for each item or one for each row."""
     if values is not None and labels.ndim > 1 and np.shape(values) == labels.shape:
-        values, labels = as_scores(values, "sample_weight", None).ravel(), labels.ravel()
+        values = as_scores(values, "sample_weight", None).ravel()
+        labels = labels.ravel()
     return as_weights(values, "sample_weight", y=labels).repeat(labels[0].size)
 
 
@@ -185,9 +199,11 @@ def as_number(value: Any, name: str, *, above: float = -np.inf, below: float = n
     if isinstance(value, str) or np.ndim(value) != 0 or not _is_number(value):
         raise ValueError(f"{name} is {value!r}, but must be a single number.")
     if not above < float(value) < below:
-        limits = [f" above {above:g}"] * (above > -np.inf) + [f" below {below:g}"] * (
-            below < np.inf
-        )
+        limits = []
+        if above > -np.inf:
+            limits.append(f" above {above:g}")
+        if below < np.inf:
+            limits.append(f" below {below:g}")
         raise ValueError(f"{name} is {value}, but must be a finite number{' and'.join(limits)}.")
     return float(value)
 

@@ -1,5 +1,6 @@
 """A question about a user's file, with the answers that would settle it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,8 @@ class Question(ValueError):
     MOST = 8
 
     def __init__(self, text: str, options: Sequence[Option] = ()) -> None:
-        self.text, self.options = text, options
+        self.text = text
+        self.options = options
         super().__init__(self.worded(lambda argument, value: f"{argument}={value!r}"))
 
     def worded(self, spell: Callable[[str, Any], str | None]) -> str:
@@ -31,3 +33,16 @@ class Question(ValueError):
         if len(answers) > self.MOST:
             answers[self.MOST - 1 : -1] = [f"or one of {len(answers) - self.MOST} more"]
         return f"{self.text}: {'; '.join(answers)}." if answers else f"{self.text}."
+
+
+def reworded(
+    message: object, hint: Callable[[str], str], answer: Callable[[str, Any], str | None]
+) -> str:
+    """Put a message in the terms of the command line or the workbench.
+
+    `hint` replaces each "(score=…)" in its text, and `answer` spells each option of a question.
+    """
+    text = message.worded(answer) if isinstance(message, Question) else str(message)
+    return re.sub(
+        r" \((score|label|by|margins|size)=(…|True)\)", lambda found: hint(found[1]), text
+    )

@@ -2,9 +2,21 @@
 
 import os
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any, TypeVar
+
+_Name = TypeVar("_Name")
+
+
+def next_free(
+    name: Callable[[int], _Name], is_taken: Callable[[Any], bool] = os.path.lexists
+) -> _Name:
+    """Return the first of name(1), name(2) and so on that is not taken: by default, by a file."""
+    return next(found for found in map(name, count(1)) if not is_taken(found))
 
 
 def check_new(path: Path) -> None:

@@ -54,7 +54,8 @@ def time_parts(keys: Sequence[tuple[Any, ...]]) -> list[int]:
     numbers = [i for i, texts in enumerate(columns) if any(re.search(r"\d", t) for t in texts)]
     months = any(month_number(text.casefold()) for texts in columns for text in texts)
     year_first = len(numbers) > 1 and all(map(_YEAR.fullmatch, columns[numbers[0]]))
-    if not dated and not months and (len(numbers) == 1 or year_first):
+    in_clear_order = len(numbers) == 1 or year_first
+    if in_clear_order and not dated and not months:
         return numbers
     raise ValueError(
         f"It is not clear which part of a key such as {keys[0]!r} gives its time. Make just one "
@@ -100,7 +101,9 @@ def _year_and_period(text: str) -> tuple[int, int] | None:
         found = list(filter(None, compact.groups())) if compact else []
     years = [part for part in found if _YEAR.fullmatch(part)]
     rest = [part for part in found if re.fullmatch(r"\d\d?", part)]
-    return (int(years[0]), int(rest[0])) if len(years) == len(rest) == len(found) - 1 == 1 else None
+    if len(found) == 2 and len(years) == len(rest) == 1:
+        return int(years[0]), int(rest[0])
+    return None
 
 
 def _texts(keys: Sequence[Any]) -> list[str]:

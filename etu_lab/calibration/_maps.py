@@ -80,7 +80,8 @@ class Platt(_Calibrator):
     intercept_: float
 
     def _fit(self, scores: Floats, y: Ints, weights: Floats) -> None:
-        positives, negatives = weights @ y, weights @ (1 - y)
+        positives = weights @ y
+        negatives = weights @ (1 - y)
         targets = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
         # Dividing by a power of two is exact, and brings scores of any size into [-1, 1].
         self._exponent = np.frexp(np.abs(scores).max())[1]
@@ -105,14 +106,16 @@ def _fit_sigmoid(x: Floats, targets: Floats, shares: Floats) -> tuple[float, flo
     def loss(z: Floats) -> float:
         return float(shares @ ((1 - targets) * z - log_expit(z)))
 
-    a, b = 0.0, float(logit(shares @ targets))
+    a = 0.0
+    b = float(logit(shares @ targets))
     if np.ptp(x) == 0 or np.ptp(targets) == 0:
         return a, b
     z = np.full(len(x), b)
     before = loss(z)
     for _ in range(100):
         fitted = expit(z)
-        error, weight = shares * (targets - fitted), shares * fitted * (1 - fitted)
+        error = shares * (targets - fitted)
+        weight = shares * fitted * (1 - fitted)
         # About the weighted mean of x, the steps in slope and in height are independent.
         mean = np.average(x, weights=weight)
         da = error @ (x - mean) / (weight @ (x - mean) ** 2)
@@ -123,7 +126,10 @@ def _fit_sigmoid(x: Floats, targets: Floats, shares: Floats) -> tuple[float, flo
         step = 1.0
         while (after := loss(z + step * dz)) > before:
             step /= 2
-        a, b, z, before = a + step * da, b + step * db, z + step * dz, after
+        a = a + step * da
+        b = b + step * db
+        z = z + step * dz
+        before = after
     return a, b
 
 
@@ -147,7 +153,8 @@ class Isotonic(_Calibrator):
     def _through(cls, scores: list[float], probabilities: list[float]) -> Self:
         """Return the map that joins these points."""
         made = cls()
-        made._origin, made.probabilities_ = 0, np.array(probabilities, float)
+        made._origin = 0
+        made.probabilities_ = np.array(probabilities, float)
         made._knots = made.scores_ = np.array(scores, float)
         return made
 
@@ -155,7 +162,8 @@ class Isotonic(_Calibrator):
         if (scores[1:] <= scores[:-1]).all():  # a ranking needs no sort
             scores, y, weights = scores[::-1], y[::-1], weights[::-1]
             first = np.r_[True, scores[1:] != scores[:-1]]
-            distinct, group = scores[first], first.cumsum() - 1
+            distinct = scores[first]
+            group = first.cumsum() - 1
         else:
             distinct, group = np.unique(scores, return_inverse=True)
         counts = np.bincount(group, weights)
@@ -167,7 +175,8 @@ class Isotonic(_Calibrator):
 
     def _predict(self, scores: Floats) -> Floats:
         # np.interp would do, but its slopes overflow when knots are very close or very far apart.
-        knots, heights = self._knots, self.probabilities_
+        knots = self._knots
+        heights = self.probabilities_
         scores = np.clip(scores, knots[0], knots[-1])
         left = np.searchsorted(knots, scores, side="right") - 1
         right = np.minimum(left + 1, len(knots) - 1)

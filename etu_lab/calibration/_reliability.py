@@ -87,7 +87,8 @@ def reliability(
     elif strategy == "quantile":
         # Equal probabilities stay together, in the bin that holds the middle one of them.
         group = np.unique(eta, return_inverse=True)[1]
-        tied, one = np.bincount(group, weights), min(1, weights.min())
+        tied = np.bincount(group, weights)
+        one = min(1, weights.min())
         middle = tied.cumsum() - (tied + one) / 2
         index = np.searchsorted(np.arange(1, bins) * (tied.sum() - one), bins * middle)[group]
     else:
@@ -99,7 +100,10 @@ def reliability(
     predicted = np.bincount(index, weights * eta)[used] / counts
     observed = np.bincount(index, weights * y)[used] / counts
     ece = float(np.average(np.abs(predicted - observed), weights=counts))
-    return Reliability(predicted, observed, counts, *_wilson(observed, counts), ece)
+    low, high = _wilson(observed, counts)
+    return Reliability(
+        predicted=predicted, observed=observed, counts=counts, low=low, high=high, ece=ece
+    )
 
 
 def _wilson(share: Floats, counts: NDArray[Any]) -> tuple[Floats, Floats]:

@@ -83,7 +83,8 @@ def shift(
     old = as_number(trained_at, "trained_at", above=0, below=1)
     if as_number(prior, "prior") < 0:
         raise ValueError(f"prior is {prior}, but must be 0 or more.")
-    eta, (keys, batch) = table.ravel(), batch_of_each(table, "probabilities", by, None)
+    eta = table.ravel()
+    keys, batch = batch_of_each(table, "probabilities", by, None)
     unchanged = np.zeros(len(keys), bool)
     if prevalence is None:
         new = _likeliest_prevalence(eta, old, batch, prior)
@@ -94,17 +95,19 @@ def shift(
             warnings.warn(_DOUBT.format(ran_out.sum(), len(keys)), stacklevel=2)
     else:
         new = _given_prevalence(prevalence, keys)
-    yes, no = eta * (new / old)[batch], (1 - eta) * ((1 - new) / (1 - old))[batch]
+    yes = eta * (new / old)[batch]
+    no = (1 - eta) * ((1 - new) / (1 - old))[batch]
     moves = ~unchanged[batch] & (yes + no > 0)  # a certainty stays one
     shifted = np.divide(yes, yes + no, out=eta, where=moves).reshape(table.shape)
     if by is None:
-        return Shift(shifted, float(new[0]), None, bool(unchanged[0]))
-    return Shift(shifted, new, keys, unchanged)
+        return Shift(shifted, prevalence=float(new[0]), batches=None, unchanged=bool(unchanged[0]))
+    return Shift(shifted, prevalence=new, batches=keys, unchanged=unchanged)
 
 
 def _ran_out(new: Floats, old: float, sizes: Ints) -> NDArray[np.bool_]:
     """Whether each estimate is 0 or 1, or leaves a large batch under one case of a usual class."""
-    before, now = np.outer([old, 1 - old], sizes), np.array([new, 1 - new]) * sizes
+    before = np.outer([old, 1 - old], sizes)
+    now = np.array([new, 1 - new]) * sizes
     all_but_gone = (sizes >= 500) & (before >= 10) & (now < 1)
     return (all_but_gone | (now == 0)).any(axis=0)
 
@@ -127,8 +130,11 @@ def _given_prevalence(given: Any, keys: NDArray[Any]) -> Floats:
 
 def _likeliest_prevalence(eta: Floats, old: float, batch: Ints, prior: float) -> Floats:
     """Find, for every batch at once, where the slope of its concave log-likelihood is 0."""
-    every, edge = np.arange(batch.max() + 1), 1e-13
-    yes, no, lean = eta * (1 - old), (1 - eta) * old, eta - old
+    every = np.arange(batch.max() + 1)
+    edge = 1e-13
+    yes = eta * (1 - old)
+    no = (1 - eta) * old
+    lean = eta - old
 
     def slope(new: Floats, chosen: Ints) -> Floats:
         trial = np.full(len(every), old)
@@ -137,7 +143,9 @@ def _likeliest_prevalence(eta: Floats, old: float, batch: Ints, prior: float) ->
         total = np.bincount(batch, lean / (at * yes + (1 - at) * no))[chosen]
         return total + prior * (old - new) / (new * (1 - new))
 
-    low, high = np.full(len(every), edge), np.full(len(every), 1 - edge)
-    falls, rises = slope(low, every) <= 0, slope(high, every) >= 0
+    low = np.full(len(every), edge)
+    high = np.full(len(every), 1 - edge)
+    falls = slope(low, every) <= 0
+    rises = slope(high, every) >= 0
     root = find_root(slope, (low, high), args=(every,), tolerances={"xrtol": 1e-13}).x
     return np.select([falls & rises, falls, rises], [old, 0, 1], root)

@@ -41,7 +41,8 @@ class TagMaps:
     ) -> Self:
         """Learn the maps of so many `tags`. Each cell has a score, a label and its `tag`."""
         x = _inputs(scores, margins)
-        centre, spread = x.mean(), x.std() or 1.0
+        centre = x.mean()
+        spread = x.std() or 1.0
         level = np.rint((x - centre) / spread * LEVELS).clip(-REACH, REACH).astype(np.int64)
         cell = tag * (2 * REACH + 1) + level + REACH
         counts = np.bincount(cell, weights)
@@ -102,10 +103,12 @@ def _sigmoids(
     a, b = np.zeros(tags), logit((total(positives) + 1) / (total(counts) + 2))
     for _ in range(100):
         fitted = expit(a[tag] * x + b[tag])
-        error, weight = positives - counts * fitted, counts * fitted * (1 - fitted)
+        error = positives - counts * fitted
+        weight = counts * fitted * (1 - fitted)
         push_a = total(error * x) - PULL_SLOPE * (a - towards[0])
         push_b = total(error) - PULL_INTERCEPT * (b - towards[1])
-        aa, bb = total(weight * x * x) + PULL_SLOPE, total(weight) + PULL_INTERCEPT
+        aa = total(weight * x * x) + PULL_SLOPE
+        bb = total(weight) + PULL_INTERCEPT
         ab = total(weight * x)
         da = (bb * push_a - ab * push_b) / (aa * bb - ab**2)
         db = (aa * push_b - ab * push_a) / (aa * bb - ab**2)

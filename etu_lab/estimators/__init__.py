@@ -142,7 +142,7 @@ class ETUClassifier(Wrapper):
         return labels.reshape(eta.shape)
 
     def _check_that_one_row_counts(self) -> None:
-        if fate := etu._fate_of_one(self.metric):
+        if fate := etu.fate_of_one(self.metric):
             raise ValueError(
                 f"A batch of one row would be {fate} whatever its score, as ETU decides among the "
                 "rows of a batch. Pass whole batches, with by=… if there are several. To decide "
@@ -156,7 +156,9 @@ class ETUClassifier(Wrapper):
             return self.calibrator_.predict(scores, np.arange(self._tags)), scores
         if self.calibrator_ is not None:
             return self.calibrator_.predict(scores.ravel()).reshape(scores.shape), scores
-        return scores if self._raw == "predict_proba" else self._scores(X, "predict_proba"), scores
+        if self._raw == "predict_proba":
+            return scores, scores
+        return self._scores(X, "predict_proba"), scores
 
 
 def _check_order(X: Any, by: Any) -> None:
@@ -173,7 +175,8 @@ def _calibrated(shared: Any, scores: Floats, y: Ints, weights: Floats | None) ->
     tags = y.shape[1]
     weights = None if weights is None else weights.repeat(tags)
     if each_tag_is_better(scores, y, shared):
-        tag, margins = np.arange(y.size) % tags, not are_probabilities(scores)
+        tag = np.arange(y.size) % tags
+        margins = not are_probabilities(scores)
         return TagMaps.fit(scores.ravel(), y.ravel(), tag, tags, margins, weights)
     return shared().fit(scores.ravel(), y.ravel(), weights)
 

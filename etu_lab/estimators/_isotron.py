@@ -75,7 +75,8 @@ class Isotron(BinaryClassifier):
         """Learn w and the link. A weight counts as copies of a row that are held out together."""
         as_count(self.max_steps, "max_steps")
         fraction = self.validation_fraction
-        if fraction is not None and not (isinstance(fraction, Real) and 0 < fraction < 1):
+        is_a_share = isinstance(fraction, Real) and 0 < fraction < 1
+        if fraction is not None and not is_a_share:
             raise ValueError(
                 f"validation_fraction is {fraction!r}, but must be between 0 and 1, or None."
             )

@@ -120,7 +120,8 @@ class Wrapper(BinaryClassifier):
         labels = as_labels(y, "y", ndim=2)
         if not np.ptp(labels, axis=0).any():
             raise ValueError("y must hold more than one class, but every item has the same tags.")
-        self.classes_, self._positive, self.pos_label_ = np.arange(self._tags), 1, 1
+        self.classes_ = np.arange(self._tags)
+        self._positive = self.pos_label_ = 1
         return labels
 
     def _new_model(self) -> Any:
@@ -176,7 +177,8 @@ class Wrapper(BinaryClassifier):
 
         Unlike cross_val_predict, this keeps the labels as they are, and takes any splitter.
         """
-        every, [X] = np.arange(len(y)), indexable(X)
+        every = np.arange(len(y))
+        [X] = indexable(X)
         if self.cv is None:
             return self._scores(X, self._raw), every
         scores, rows = [], []
@@ -210,7 +212,8 @@ class Wrapper(BinaryClassifier):
             return tag_scores(model, method, unmasked(X, "X"))
         output = np.asarray(unmasked(getattr(model, method)(unmasked(X, "X")), method), dtype=float)
         classes = np.ravel(getattr(model, "classes_", self.classes_)).tolist()
-        positive = self._positive ^ (classes == self.classes_[::-1].tolist())
+        is_reversed = classes == self.classes_[::-1].tolist()
+        positive = 1 - self._positive if is_reversed else self._positive
         if output.ndim == 3:  # a list with one table for each target
             output = output.squeeze(axis=0 if len(output) == 1 else 1)
         if output.shape[1:] == (2,):
@@ -218,7 +221,9 @@ class Wrapper(BinaryClassifier):
         if output.shape[1:] not in ((), (1,)):
             raise ValueError(f"{method} gave shape {output.shape}, not one column or two.")
         # A single column speaks of the second class.
-        return output.ravel() if positive else (method == "predict_proba") - output.ravel()
+        if positive:
+            return output.ravel()
+        return 1 - output.ravel() if method == "predict_proba" else -output.ravel()
 
     def _classes(self, selected: NDArray[Any]) -> NDArray[Any]:
         if self._tags:
@@ -228,7 +233,8 @@ class Wrapper(BinaryClassifier):
 
 def _layers(estimator: Any) -> list[tuple[str, Any]]:
     """Return any pipelines and searches, then the model inside, each with its arguments' prefix."""
-    layers, prefix = [("", estimator)], ""
+    layers = [("", estimator)]
+    prefix = ""
     while True:
         if isinstance(estimator, Pipeline):
             name, estimator = estimator.steps[-1]

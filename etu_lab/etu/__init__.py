@@ -17,7 +17,6 @@ zeroth, second
     negatives, the second order falls back on the zeroth.
 """
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -26,8 +25,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from etu_lab import metrics
-from etu_lab._maths.search import finite, first_best, is_tp_monotonic, not_monotonic
-from etu_lab._shared.batches import as_batches, batch_axes, tables
+from etu_lab._maths.search import first_best, is_tp_monotonic
+from etu_lab._shared.batches import as_batches, batch_axes
 from etu_lab._shared.inputs import (
     Floats,
     Ints,
@@ -38,7 +37,10 @@ from etu_lab._shared.inputs import (
     one_class_only,
     same_length,
 )
-from etu_lab.etu import _convolution, _enumeration, _integral, _mcc, _ragged, _samples, _taylor
+from etu_lab.etu import _batching, _enumeration, _methods, _samples
+from etu_lab.etu._batching import utilities as utilities_by_batch  # noqa: F401
+from etu_lab.etu._fast_integral import applies as has_integral  # noqa: F401
+from etu_lab.etu._methods import curves as curves_in_order  # noqa: F401
 from etu_lab.metrics import Metric
 
 __all__ = [
@@ -51,15 +53,6 @@ __all__ = [
     "optimum_from_samples",
     "utility",
 ]
-
-_Route = Callable[[Floats, Metric], Floats]
-_ROUTES: dict[str, _Route] = {
-    "exact": _integral.curves,
-    "enumeration": _enumeration.curves,
-    "convolution": _convolution.curves,
-    "zeroth": _taylor.zeroth,
-    "second": _taylor.second,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +84,10 @@ def utility(
     """
     eta, labels = as_probabilities(eta, "eta"), as_labels(y_pred, "y_pred")
     same_length(eta=eta, y_pred=labels)
-    metric, k = metrics.get(metric), int(labels.sum())
+    metric = metrics.get(metric)
+    k = int(labels.sum())
     selected_first = np.r_[np.sort(eta[labels == 1])[::-1], np.sort(eta[labels == 0])[::-1]]
-    if _route(method, metric) in (_convolution.curves, _mcc.curves):
-        return _convolution.utility(selected_first, k, metric)
-    return float(_curves(selected_first[None], metric, method)[0, k])
+    return _methods.utility(selected_first, k, metric, method)
 
 
 def curve(eta: ArrayLike, metric: str | Metric = "f1", *, method: str = "exact") -> Floats:
@@ -105,7 +97,7 @@ def curve(eta: ArrayLike, metric: str | Metric = "f1", *, method: str = "exact")
     array([0.   , 0.59 , 0.569, 0.522])
     """
     falling = -np.sort(-as_probabilities(eta, "eta"))
-    return _curves(falling[None], metrics.get(metric), method)[0]
+    return _methods.curves(falling[None], metrics.get(metric), method)[0]
 
 
 def curves(batches: ArrayLike, metric: str | Metric = "f1", *, method: str = "exact") -> Floats:
@@ -115,7 +107,7 @@ def curves(batches: ArrayLike, metric: str | Metric = "f1", *, method: str = "ex
     [1, 2]
     """
     falling = -np.sort(-as_probabilities(batches, "batches", ndim=2), axis=1)
-    return _curves(falling, metrics.get(metric), method)
+    return _methods.curves(falling, metrics.get(metric), method)
 
 
 def optimum(
@@ -153,6 +145,30 @@ def optimum(
     return Decision(labels, int(labels.sum()), float(best))
 
 
+def _optima(
+    eta: Floats, metric: Metric, method: str, max_positives: int | None
+) -> tuple[Ints, Floats]:
+    """Return the best labels for each row of a table, and their utility."""
+    most = _cap(max_positives, eta.shape[1])
+    if not is_tp_monotonic(metric, eta.shape[1]):
+        return _enumeration.search(eta, metric, method, most)
+    falling = -np.sort(-eta, axis=1)
+    curve = _methods.curves(falling, metric, method, most)[:, : most + 1]
+    k = first_best(curve)
+    return _likeliest(k, eta, falling), curve[np.arange(len(eta)), k]
+
+
+def _likeliest(k: Ints, eta: Floats, falling: Floats) -> Ints:
+    """Label the k likeliest items of each row. Of equal ones, the earlier goes first."""
+    # Sorting values is much quicker than sorting positions, so select by the last value taken.
+    lowest = np.where(k > 0, falling[np.arange(len(eta)), k - 1], np.inf)[:, None]
+    above = eta > lowest
+    tied = eta == lowest
+    places_left = k - above.sum(axis=1)
+    taken = tied & (tied.cumsum(axis=1) <= places_left[:, None])
+    return (above | taken).astype(np.int64)
+
+
 def decide(
     eta: ArrayLike,
     metric: str | Metric = "f1",
@@ -185,23 +201,18 @@ def decide(
     >>> decide([[0.9, 0.4, 0.1], [0.6, 0.5, 0.05]], axis=1).labels.tolist()
     [[1, 0, 0], [1, 1, 0]]
     """
-    eta, metric = as_probabilities(eta, "eta", ndim=None), metrics.get(metric)
+    eta = as_probabilities(eta, "eta", ndim=None)
+    metric = metrics.get(metric)
     inner = batch_axes(by, axis, eta.ndim)
     one_class_only(eta, "eta", axis)
+    solve = partial(_optima, metric=metric, method=method, max_positives=max_positives)
     if by is None:
-        last = range(-len(inner), 0)
-        moved = np.moveaxis(eta, inner, last)
-        table = moved.reshape(-1, np.prod([eta.shape[i] for i in inner], dtype=int))
-        labels, best = _optima(table, metric, method, max_positives)
-        in_place = np.moveaxis(labels.reshape(moved.shape), last, inner)
-        return Decisions(in_place, np.arange(len(table)), labels.sum(axis=1), best)
-    keys, batch = as_batches(by, eta=eta)
-    labels = np.empty(eta.size + 1, dtype=np.int64)  # the last place takes the padding's labels
-    k, best = np.empty(len(keys), dtype=np.int64), np.empty(len(keys))
-    for chosen, items, table in _tables(eta, batch.repeat(eta[0].size), metric, method):
-        flags, best[chosen] = _optima(table, metric, method, max_positives)
-        labels[items], k[chosen] = flags, flags.sum(axis=1)
-    return Decisions(labels[:-1].reshape(eta.shape), keys, k, best)
+        labels, k, best = _batching.along_axes(eta, inner, solve)
+        keys = np.arange(len(k))
+    else:
+        keys, batch = as_batches(by, eta=eta)
+        labels, k, best = _batching.by_key(eta, batch, metric, method, solve)
+    return Decisions(labels=labels, batches=keys, k=k, utility=best)
 
 
 def optimum_from_samples(
@@ -230,7 +241,8 @@ def optimum_from_samples(
     >>> best.labels.tolist(), round(best.utility, 3)
     ([0, 0, 1], 0.8)
     """
-    table, metric = as_labels(outcomes, "outcomes", ndim=2), metrics.get(metric)
+    table = as_labels(outcomes, "outcomes", ndim=2)
+    metric = metrics.get(metric)
     shares = as_weights(weights, "weights", outcomes=table)
     shares /= shares.max()
     most = _cap(max_positives, table.shape[1])
@@ -239,82 +251,12 @@ def optimum_from_samples(
     return Decision(labels, int(labels.sum()), best)
 
 
-def _fate_of_one(metric: str | Metric) -> str | None:
+def fate_of_one(metric: str | Metric) -> str | None:
     """Return "flagged" or "passed", if a batch of one item is so whatever its probability."""
     unlikely, likely = decide([[0.001], [0.999]], metric, axis=1).k
     if unlikely != likely:
         return None
     return "flagged" if likely else "passed"
-
-
-def _optima(eta: Floats, metric: Metric, method: str, cap: int | None) -> tuple[Ints, Floats]:
-    """Return the best labels for each row of a table, and their utility."""
-    n, every = eta.shape[1], np.arange(len(eta))
-    most = _cap(cap, n)
-    if not is_tp_monotonic(metric, n):
-        if method != "enumeration" or n > _enumeration.SEARCH_LIMIT:
-            raise not_monotonic(
-                metric,
-                f"method='enumeration' tries every labelling of up to {_enumeration.SEARCH_LIMIT} "
-                "items, and etu.utility values any one labelling.",
-            )
-        found, best = np.empty(eta.shape, dtype=np.int64), np.empty(len(eta))
-        for i, order in enumerate(np.argsort(-eta, kind="stable")):
-            [chances] = _enumeration.independent(eta[None, i, order])
-            found[i, order], best[i] = _enumeration.best_labelling(chances, metric, most)
-        return found, best
-    falling = -np.sort(-eta, axis=1)
-    utilities = _curves(falling, metric, method, most)[:, : most + 1]
-    k = first_best(utilities)
-    # Sorting values is much quicker than sorting positions, so select by the last value taken.
-    lowest = np.where(k > 0, falling[every, k - 1], np.inf)[:, None]
-    above, level = eta > lowest, eta == lowest
-    labels = above | level & (level.cumsum(axis=1) <= (k - above.sum(axis=1))[:, None])
-    return labels.astype(np.int64), utilities[every, k]
-
-
-def _tables(
-    eta: Floats, batch: Ints, metric: Metric, method: str
-) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Yield some batches, their items and those items' η. Like sizes share a table if they can."""
-    digits, padding = 63, 0.0  # a sure negative
-    if method == "exact" and _integral.ignores_padding(metric):
-        digits = 3
-    elif method == "exact" and not _integral.applies(metric) and _ragged.applies(metric):
-        digits, padding = 1, np.nan
-
-    def width(sizes: Ints) -> Ints:
-        """Round up to so many binary digits. With three, that adds less than a quarter."""
-        step = 2 ** np.maximum(np.frexp(sizes)[1] - digits, 0)
-        return np.minimum(-(-sizes // step) * step, sizes.max())
-
-    padded = np.append(eta, padding)
-    return ((chosen, items, padded[items]) for chosen, items in tables(batch, width))
-
-
-def _route(method: str, metric: Metric) -> _Route:
-    if not isinstance(method, str) or method not in _ROUTES:
-        raise ValueError(f"method is {method!r}, but must be one of {', '.join(_ROUTES)}.")
-    if method == "exact" and not _integral.applies(metric):
-        return _mcc.curves if _mcc.applies(metric) else _convolution.curves
-    return _ROUTES[method]
-
-
-def _curves(eta: Floats, metric: Metric, method: str, most: int | None = None) -> Floats:
-    """Run a route on rows that are already in order, a few rows at a time to bound the memory."""
-    route, n = _route(method, metric), eta.shape[1]
-    if route is _convolution.curves and np.isnan(eta[:, -1]).any():
-        route = _ragged.curves
-    if route is _enumeration.curves:
-        rows = max(2**20 >> n, 1)
-    elif route in (_convolution.curves, _mcc.curves, _ragged.curves):
-        rows = max(50_000 // n, 1)
-    elif route is _integral.curves:
-        route, rows = partial(_integral.curves, most=most), _integral.rows_at_once(*eta.shape)
-    else:
-        rows = max(_taylor.BLOCK // n, 1)
-    parts = [route(eta[start : start + rows], metric) for start in range(0, len(eta), rows)]
-    return finite(np.vstack(parts), metric)
 
 
 def _cap(max_positives: int | None, n: int) -> int:

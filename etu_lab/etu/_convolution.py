@@ -35,28 +35,30 @@ class Count(NamedTuple):
 def curves(eta: Floats, metric: Metric) -> Floats:
     """Return, for each row, the utility of selecting its first k items, k = 0 … n."""
     n = eta.shape[1]
-    refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[0], n, metric)
+    refuse_beyond((LIMITS if metric.takes_arrays else SCALAR_LIMITS)[0], n, metric)
     pairs = zip(counts(eta), reversed(list(counts(eta[:, ::-1]))), strict=True)
     return np.column_stack([_mean(metric, tp, fn, k, n) for k, (tp, fn) in enumerate(pairs)])
 
 
 def utility(eta: Floats, k: int, metric: Metric) -> float:
     """Return the utility of selecting the first k items of one batch."""
-    refuse_beyond((LIMITS if metric._takes_arrays else SCALAR_LIMITS)[1], len(eta), metric)
+    refuse_beyond((LIMITS if metric.takes_arrays else SCALAR_LIMITS)[1], len(eta), metric)
     tp, fn = (deque(counts(part[None]), maxlen=1)[0] for part in (eta[:k], eta[k:]))
     return float(_mean(metric, tp, fn, k, len(eta))[0])
 
 
 def counts(eta: Floats) -> Iterator[Count]:
     """Yield the distribution of the number of positives among the first k items, k = 0 … n."""
-    lowest, chances = 0, np.ones((len(eta), 1))
+    lowest = 0
+    chances = np.ones((len(eta), 1))
     yield Count(lowest, chances)
     for column in eta.T[:, :, None]:
         grown = np.zeros((len(eta), chances.shape[1] + 1))
         grown[:, :-1] = chances * (1 - column)
         grown[:, 1:] += chances * column
         kept = np.flatnonzero(grown.max(axis=0) > NEGLIGIBLE)
-        lowest, chances = lowest + int(kept[0]), grown[:, kept[0] : kept[-1] + 1]
+        lowest = lowest + int(kept[0])
+        chances = grown[:, kept[0] : kept[-1] + 1]
         # Without this, the rounding of 1 - η would build up over many equal items.
         chances /= chances.sum(axis=1, keepdims=True)
         yield Count(lowest, chances)
@@ -67,11 +69,12 @@ def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
         with np.errstate(invalid="ignore"):
             return np.vecdot(tp.chances @ phi, fn.chances)
 
-    hits, misses = tp.values[:, None], fn.values
+    hits = tp.values[:, None]
+    misses = fn.values
     # The bare formula is much quicker. It will do unless there is a 0/0, which shows as NaN,
     # or an outcome with no true negative, where rounding can hide one.
     if misses[-1] < n - k:
-        mean = average(metric._formula(hits / n, np.array(k / n), hits / n + misses / n))
+        mean = average(metric.formula(hits / n, np.array(k / n), hits / n + misses / n))
         if np.isfinite(mean).all():
             return mean
     return average(finite(metric(hits / n, k / n, (hits + misses) / n), metric))
@@ -80,7 +83,7 @@ def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
 def refuse_beyond(limit: int, n: int, metric: Metric) -> None:
     """Refuse a batch that would take too long, and name the quicker routes."""
     if n > limit:
-        hint = "" if metric._takes_arrays else " A phi that takes arrays can go further."
+        hint = "" if metric.takes_arrays else " A phi that takes arrays can go further."
         raise ValueError(
             f"Convolution stops at {limit:,} items for {metric.name!r}, but there are {n:,}. "
             "Use method='second', which is very close in a batch with many positives. For Fβ, "

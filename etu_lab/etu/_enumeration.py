@@ -5,7 +5,7 @@ An outcome, or a labelling, is an integer whose bit i says whether item i is pos
 
 import numpy as np
 
-from etu_lab._maths.search import every_value, finite, first_best
+from etu_lab._maths.search import every_value, finite, first_best, not_monotonic
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.metrics import Metric
 
@@ -32,13 +32,30 @@ def independent(eta: Floats) -> Floats:
     return chances
 
 
+def search(eta: Floats, metric: Metric, method: str, most: int) -> tuple[Ints, Floats]:
+    """Return each row's best labels and their utility, for a metric that is not TP-monotonic."""
+    if method != "enumeration" or eta.shape[1] > SEARCH_LIMIT:
+        raise not_monotonic(
+            metric,
+            f"method='enumeration' tries every labelling of up to {SEARCH_LIMIT} items, and "
+            "etu.utility values any one labelling.",
+        )
+    labels = np.empty(eta.shape, dtype=np.int64)
+    best = np.empty(len(eta))
+    for i, order in enumerate(np.argsort(-eta, kind="stable")):
+        [chances] = independent(eta[None, i, order])
+        labels[i, order], best[i] = best_labelling(chances, metric, most)
+    return labels, best
+
+
 def best_labelling(chances: Floats, metric: Metric, most: int) -> tuple[Ints, float]:
     """Try every labelling with at most `most` positives, fewest first, on one batch's outcomes."""
     labellings = np.arange(len(chances))
     labellings = labellings[np.argsort(np.bitwise_count(labellings), kind="stable")]
     labellings = labellings[np.bitwise_count(labellings) <= most]
     utilities = finite(_utilities(chances[None], labellings, metric)[0], metric)
-    best, n = first_best(utilities), len(chances).bit_length() - 1
+    best = first_best(utilities)
+    n = len(chances).bit_length() - 1
     return (labellings[best] >> np.arange(n)) & 1, float(utilities[best])
 
 
@@ -46,7 +63,8 @@ def _utilities(chances: Floats, labellings: Ints, metric: Metric) -> Floats:
     n = chances.shape[1].bit_length() - 1
     # Φ depends on three counts only, so it is worked out once for each and then looked up.
     phi = every_value(metric, n)
-    outcomes, count = np.arange(2**n), np.bitwise_count
+    outcomes = np.arange(2**n)
+    count = np.bitwise_count
     utilities = np.empty((len(chances), len(labellings)))
     for i, labelling in enumerate(labellings):
         values = phi[count(labelling)][count(outcomes & labelling), count(outcomes)]

@@ -12,7 +12,7 @@ from etu_lab._maths.search import finite
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.etu import _convolution
 from etu_lab.etu._convolution import NEGLIGIBLE, Count
-from etu_lab.metrics import Metric, _Known
+from etu_lab.metrics import BuiltIn, Metric
 
 NO_SUCH_K = -1e300  # the utility of selecting more items than a row has
 CELLS = 30_000  # of tables at a time, to stay in the processor's cache
@@ -20,18 +20,21 @@ CELLS = 30_000  # of tables at a time, to stay in the processor's cache
 
 def applies(metric: Metric) -> bool:
     """Whether batches of different sizes gain from being decided together."""
-    return metric._takes_arrays or _degree(metric) is not None
+    return metric.takes_arrays or _degree(metric) is not None
 
 
 def curves(eta: Floats, metric: Metric) -> Floats:
     """Return, for each row, the utility of selecting its first k items."""
-    width, n, eta = eta.shape[1], (~np.isnan(eta)).sum(axis=1), np.nan_to_num(eta)
+    width = eta.shape[1]
+    n = (~np.isnan(eta)).sum(axis=1)
+    eta = np.nan_to_num(eta)
     if (degree := _degree(metric)) is not None:  # so the padding can be taken for negatives
         padded = _convolution.curves(eta, metric) * (width / n[:, None]) ** degree
         return np.where(np.arange(width + 1) <= n[:, None], padded, NO_SUCH_K)
     _convolution.refuse_beyond(_convolution.LIMITS[0], width, metric)
-    is_gmean = isinstance(metric, _Known) and metric.family == "gmean"
-    mean, found = _gmean if is_gmean else _any_metric, np.full((len(eta), width + 1), NO_SUCH_K)
+    is_gmean = isinstance(metric, BuiltIn) and metric.family == "gmean"
+    mean = _gmean if is_gmean else _any_metric
+    found = np.full((len(eta), width + 1), NO_SUCH_K)
     misses = reversed(list(_convolution.counts(eta[:, ::-1])))
     for k, pair in enumerate(zip(_convolution.counts(eta), misses, strict=True)):
         if (rows := n >= k).any():
@@ -47,7 +50,8 @@ def _degree(metric: Metric) -> int | None:
     """
     cells = np.array(np.meshgrid(*[[0, 1, 2, 5, 17, 90, 1000]] * 3)).reshape(3, -1)
     tp, fp, fn = cells
-    counts, least = np.array([tp, tp + fp, tp + fn]), np.maximum(cells.sum(axis=0), 1)
+    counts = np.array([tp, tp + fp, tp + fn])
+    least = np.maximum(cells.sum(axis=0), 1)
     n = np.array([least, least + 1, 2 * least, 7 * least, 100 * least, 5000 * least])
     values = metric(*counts[:, None] / n)
     for degree in 0, 1:
@@ -78,14 +82,18 @@ def _chance_of(count: Count, value: int | Ints) -> Floats:
 def _any_metric(metric: Metric, tp: Count, fn: Count, k: int, n: Ints) -> Floats:
     (hits, hit_chances), (misses, miss_chances) = _likely(tp), _likely(fn)
     misses = np.minimum(misses, n - k)  # any beyond have no chance, and Φ has no value there
-    u, missed, v = (hits / n)[:, :, None], (misses / n)[:, None], (k / n)[:, None]
-    step, means = max(CELLS // (hits.shape[1] * misses.shape[1]), 1), []
+    u = (hits / n)[:, :, None]
+    missed = (misses / n)[:, None]
+    v = (k / n)[:, None]
+    step = max(CELLS // (hits.shape[1] * misses.shape[1]), 1)
+    means = []
     for start in range(0, len(n), step):
         rows = slice(start, start + step)
         point = u[rows], v[rows], u[rows] + missed[rows]
         # As in `_convolution`, the bare formula will do unless there is or may be a 0/0.
         has_negatives = (misses[rows, -1:] < n[rows] - k).all()
-        if not (has_negatives and np.isfinite(phi := metric._formula(*point)).all()):
+        phi = metric.formula(*point) if has_negatives else None
+        if phi is None or not np.isfinite(phi).all():
             phi = finite(metric(*point), metric)
         means.append(np.vecdot(np.vecdot(phi, miss_chances[rows, None]), hit_chances[rows]))
     return np.concatenate(means)

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from etu_lab._maths.search import first_best
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.etu import _enumeration
-from etu_lab.metrics import Metric, _Known
+from etu_lab.metrics import BuiltIn, Metric
 
 # The most items that are ever positive. The time grows with their square.
 LIMIT = 20_000
@@ -23,7 +23,7 @@ def best_labelling(
     outcomes: Ints, chances: Floats, metric: Metric, most: int
 ) -> tuple[Ints, float]:
     """Return the labelling, of at most `most` positives, with the highest mean metric."""
-    if isinstance(metric, _Known) and metric.family == "fbeta":
+    if isinstance(metric, BuiltIn) and metric.family == "fbeta":
         return _fbeta(outcomes, chances, metric.parameter**2, metric.zero_division, most)
     n = outcomes.shape[1]
     if n > _enumeration.SEARCH_LIMIT:
@@ -48,17 +48,17 @@ def _fbeta(
     # joint[s, i] is the chance that item i is positive and that there are counts[s] positives.
     joint = csr_array((chances, (group, np.arange(len(group))))) @ outcomes[:, seen]
 
-    def worth(k: ArrayLike) -> Floats:
+    def contributions(k: ArrayLike) -> Floats:
         return (1 + squared) / np.add.outer(k, squared * counts) @ joint
 
-    utilities, sizes = [z * chances[counts[group] == 0].sum()], range(1, min(most, len(seen)) + 1)
+    utilities = [z * chances[counts[group] == 0].sum()]
+    sizes = range(1, min(most, len(seen)) + 1)
     for start in range(0, len(sizes), BLOCK):
         block = sizes[start : start + BLOCK]
-        utilities += [
-            np.partition(w, -k)[-k:].sum() for k, w in zip(block, worth(block), strict=True)
-        ]
+        for k, of_each in zip(block, contributions(block), strict=True):
+            utilities.append(np.partition(of_each, -k)[-k:].sum())
     k = first_best(np.array(utilities))
     labels = np.zeros(outcomes.shape[1], dtype=np.int64)
     if k:
-        labels[seen[np.argsort(-worth(k), kind="stable")[:k]]] = 1
+        labels[seen[np.argsort(-contributions(k), kind="stable")[:k]]] = 1
     return labels, float(utilities[k])

@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from etu_lab._maths.confusion import running_total
+from etu_lab._maths.sums import running_total
 from etu_lab._shared.inputs import Floats
 from etu_lab.metrics import Metric
 

@@ -25,8 +25,7 @@ from tqdm import tqdm
 from etu_lab import datasets, metrics, pu
 from etu_lab._shared.inputs import Floats, Ints, as_count, as_scores
 from etu_lab.calibration import Isotonic
-from etu_lab.estimators._binary import decide
-from etu_lab.estimators._isotron import Isotron
+from etu_lab.estimators import Isotron, decide
 
 __all__ = ["paper", "run", "stored", "summary"]
 

@@ -20,9 +20,12 @@ from etu_lab._shared.batches import batch_axes, batch_of_each
 from etu_lab._shared.inputs import Floats, Ints, are_probabilities, as_count, as_scores, labelled
 from etu_lab._shared.time_order import in_time
 from etu_lab.calibration import Isotonic, each_tag_is_better
-from etu_lab.rules import _doubts, _trial
+from etu_lab.rules import _doubts, _splits, _trial
 from etu_lab.rules._decider import Decider, Flags, load
+from etu_lab.rules._decider import parse as parse
 from etu_lab.rules._fitted import ALL, COMMON, NAMES, Task
+from etu_lab.rules._fitted import BASELINES as BASELINES
+from etu_lab.rules._fitted import RIVALS as RIVALS
 from etu_lab.rules._report import Report, advised, described
 from etu_lab.rules._tuner import Labelled
 
@@ -96,13 +99,14 @@ def compare(
         raise ValueError("To compare forward in time, say when each row's batch was (by=…).")
     size = None if batch_size is None else as_count(batch_size, "batch_size", 1)
     times = in_time(list(keys)) if forward else None
-    _check(labels, (len(keys) if times is None else times.max() + 1) if grouped else None)
+    moments = len(keys) if times is None else times.max() + 1
+    _check(labels, moments if grouped else None)
 
     if table.ndim == 2 and (inner := batch_axes(by, axis, 2)) != [0]:
         task = _with_tags(task, truth, table, each_item=inner == [1])
 
     generator = np.random.default_rng(rng)
-    order, number = _trial.ranked(values, labels, batch, times, generator)
+    order, number = _splits.ranked(values, labels, batch, times, generator)
     data = Labelled(values[order], labels[order], order % max(task.tags, 1))
     cautions = _doubts.about_scores(data.scores, data.labels)
     batch = number[batch[order]]
@@ -120,7 +124,7 @@ def compare(
         best=advised(trial, task),
         _task=task,
         _fitted=trial.fitted,
-        _seen=_doubts.Seen.of(data.scores, eta, batch if grouped else None, size),
+        _labelled=_doubts.LabelledSummary.of(data.scores, eta, batch if grouped else None, size),
         _earned=_earned(trial, task),
         _tag_names=[str(name) for name in getattr(scores, "columns", ())] if task.tags else [],
         method=described(trial, batches, task),
@@ -140,7 +144,7 @@ def _with_tags(task: Task, truth: Ints, scores: Floats, each_item: bool) -> Task
 
 def _earned(trial: _trial.Trial, task: Task) -> dict[str, list[float]]:
     rows = np.array([trial.estimate(one) for one in np.eye(len(task.rules))])
-    if isinstance(task.metric, metrics._Known):
+    if isinstance(task.metric, metrics.BuiltIn):
         rows = rows.clip(min(task.metric(0, 0.5, 0.5), 0), 1)  # from all wrong to all right
     return dict(zip(task.rules, rows.tolist(), strict=True))
 

@@ -17,7 +17,7 @@ from etu_lab._shared.inputs import Floats, Ints, as_count, as_items, as_scores
 from etu_lab._shared.saving import save
 from etu_lab.calibration import Isotonic, TagMaps
 from etu_lab.rules import _file
-from etu_lab.rules._doubts import Seen
+from etu_lab.rules._doubts import LabelledSummary
 from etu_lab.rules._fitted import ALL, COMMON, ETU, NEAR, RIVALS, TOP, Cases, Fitted, Task
 
 
@@ -63,7 +63,7 @@ class Decider:
     reading: dict[str, Any] | None = field(default=None, repr=False)
     _task: Task = field(repr=False)
     _fitted: Fitted = field(repr=False)
-    _seen: Seen = field(repr=False)
+    _labelled: LabelledSummary = field(repr=False)
     _earned: dict[str, list[float]] = field(repr=False)  # on held-out batches, with the interval
     _tag_names: list[str] = field(repr=False)  # if the labelled matrix had any
     # What was chosen in the workbench about new files, so that the command does the same.
@@ -84,26 +84,30 @@ class Decider:
         `max_positives` is today's cap, in place of the one that the rules were compared under.
         Among equal scores the earlier case goes first. Each caution is also given as a warning.
         """
-        task, rule = self._task, self._named(rule)
+        task = self._task
+        rule = self._named(rule)
         if max_positives is not None:
             task = replace(task, cap=as_count(max_positives, "max_positives", 1))
         table = as_items(as_scores, scores, "scores", axis)
         if task.own_maps or rule == COMMON:
             self._check_tags(table, [str(name) for name in getattr(scores, "columns", ())])
         order = np.argsort(-table, axis=None, kind="stable")
-        values, tag = table.ravel()[order], order % max(task.tags, 1)
+        values = table.ravel()[order]
+        tag = order % max(task.tags, 1)
         batch = batch_of_each(table, "scores", by, axis)[1][order]
-        self._seen.check_scale(values)
+        self._labelled.check_scale(values)
         self._check_batches(rule, task, np.bincount(batch), given=not (by is None and axis is None))
 
         fitted = self._fitted._replace(maps=None) if task.cuts_probabilities(rule) else self._fitted
-        cases = Cases(values, fitted.calibrate(values, tag), batch, tag)
+        cases = Cases(scores=values, eta=fitted.calibrate(values, tag), batch=batch, tag=tag)
         flags = task.flag(rule, cases, [fitted])
-        cautions = tuple(self._seen.against(values, cases.eta, batch))
+        cautions = tuple(self._labelled.against(values, cases.eta, batch))
         for caution in cautions:
             warnings.warn(caution, stacklevel=2)
-        labels, probabilities = np.empty(table.shape, np.int64), np.empty(table.shape)
-        labels.flat[order], probabilities.flat[order] = flags, cases.eta
+        labels = np.empty(table.shape, np.int64)
+        probabilities = np.empty(table.shape)
+        labels.flat[order] = flags
+        probabilities.flat[order] = cases.eta
         return Flags(
             labels=labels,
             probabilities=probabilities,
@@ -127,13 +131,16 @@ class Decider:
         `rule` is the one to decide by, if not the advised one. `reading`, from `scores.read`, lets
         a new file be read as the labelled one was.
         """
-        task, fitted, metric = self._task, self._fitted, self._task.metric
-        if not isinstance(metric, metrics._Known):
+        task = self._task
+        fitted = self._fitted
+        metric = self._task.metric
+        if not isinstance(metric, metrics.BuiltIn):
             raise ValueError(
                 f"metric {metric.name!r} is a formula of your own, and a saved rule holds no code. "
                 "Compare under a built-in metric, or keep one of the report's thresholds."
             )
-        knots, maps = fitted.calibrator, fitted.maps
+        knots = fitted.calibrator
+        maps = fitted.maps
         content = _file.encode(
             {
                 "rule": self._named(rule),
@@ -143,7 +150,7 @@ class Decider:
                 # As text, since JSON has no infinity.
                 "thresholds": {name: repr(cut) for name, cut in fitted.thresholds.items()},
                 "held_out": self._earned,
-                "labelled": asdict(self._seen),
+                "labelled": asdict(self._labelled),
                 "reading": reading or self.reading,
                 "new_files": self._new_files,
                 "calibration": [knots.scores_.tolist(), knots.probabilities_.tolist()],
@@ -176,18 +183,19 @@ class Decider:
 
     def _check_batches(self, rule: str, task: Task, sizes: Ints, given: bool) -> None:
         """Refuse many batches that would pass for one, and rows that ought to be in a batch."""
-        least, most = self._seen.sizes
+        least, most = self._labelled.sizes
         moves = rule in (ETU, *RIVALS)  # with its batch
-        matters = task.cap is not None or (moves and self._seen.grouped)
-        were_batches = self._seen.grouped or self._seen.batch_size
-        if not given and were_batches and matters and sizes[0] > 2 * most:
+        matters = task.cap is not None or (moves and self._labelled.grouped)
+        were_batches = self._labelled.grouped or self._labelled.batch_size
+        too_many_for_one = not given and sizes[0] > 2 * most
+        if too_many_for_one and were_batches and matters:
             raise ValueError(
                 f"The rules were compared on batches of at most {most:,}, and these {sizes[0]:,} "
                 "scores would be decided as one. Say what a batch is, with by=… or axis=…. If they "
                 "are one batch, give every row the same key."
             )
         only_singles = sizes.max() == 1 and least > 2
-        if moves and only_singles and (rule in RIVALS or etu._fate_of_one(task.metric)):
+        if moves and only_singles and _ignores_a_lone_score(rule, task):
             raise ValueError(
                 f"The rule “{rule}” decides among the cases of a batch, so a batch of one would "
                 "get the same decision whatever its score. Pass whole batches or, for one case at "
@@ -225,6 +233,10 @@ class Decider:
         return f"{text}." if cap is None else f"{text}, up to {cap:,} in a batch."
 
 
+def _ignores_a_lone_score(rule: str, task: Task) -> bool:
+    return rule in RIVALS or etu.fate_of_one(task.metric) is not None
+
+
 def load(path: str | os.PathLike[str]) -> Decider:
     """Return the rules that `Report.save` wrote. Nothing in the file is run."""
     with open(os.path.expanduser(path), "rb") as file:
@@ -237,7 +249,7 @@ def parse(content: bytes, name: str) -> Decider:
     try:
         maps = stored["tag_maps"]
         task = Task(
-            metric=metrics._known(*stored["metric"]),
+            metric=metrics.built_in(*stored["metric"]),
             cap=stored["cap"],
             raw=stored["margins"],
             tags=stored["tags"],
@@ -255,7 +267,7 @@ def parse(content: bytes, name: str) -> Decider:
             reading=stored["reading"],
             _task=task,
             _fitted=fitted,
-            _seen=Seen(**stored["labelled"]),
+            _labelled=LabelledSummary(**stored["labelled"]),
             _earned=stored["held_out"],
             _tag_names=stored["tag_names"],
             _new_files=stored["new_files"],

@@ -18,8 +18,10 @@ ODDS = 1.2  # a smaller change in the odds of a positive is not worth a warning
 def about_scores(falling: Floats, labels: Ints) -> list[str]:
     """Refuse scores that rank clearly worse than chance, and doubt those that rank no better."""
     level = np.r_[0, np.cumsum(falling[1:] != falling[:-1])]
-    yes, no = np.bincount(level, labels), np.bincount(level, 1 - labels)
-    pairs, n = yes.sum() * no.sum(), len(labels)
+    yes = np.bincount(level, labels)
+    no = np.bincount(level, 1 - labels)
+    pairs = yes.sum() * no.sum()
+    n = len(labels)
     auc = no @ (yes.cumsum() - yes / 2) / pairs
     if auc > 0.5:
         return []
@@ -54,7 +56,7 @@ def about_batches(labels: Ints, judged: Any, batches: int) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Seen:
+class LabelledSummary:
     """What the labelled rows were like."""
 
     scores: list[float]  # the least and the most
@@ -72,7 +74,8 @@ class Seen:
     def of(cls, scores: Floats, eta: Floats, batch: Ints | None, size: int | None) -> Self:
         unit = np.arange(len(eta)) if batch is None else batch
         sizes = np.array([size or len(eta)]) if batch is None else np.bincount(batch)
-        count, prevalence = int(unit.max()) + 1, float(eta.mean())
+        count = int(unit.max()) + 1
+        prevalence = float(eta.mean())
         variance = float((np.bincount(unit, eta - prevalence) / (len(eta) / count)).var(ddof=1))
         extent, span = ([x.min().item(), x.max().item()] for x in (scores, sizes))
         inside = (scores >= 0) & (scores <= 1)
@@ -96,7 +99,8 @@ class Seen:
         low, high = self.scores
         beyond = np.maximum(low - scores, scores - high) / ((high - low) or np.inf)  # in ranges
         enough = len(scores) >= FEWEST
-        was_unit, is_unit = are_probabilities(np.array(self.scores)), are_probabilities(scores)
+        was_unit = are_probabilities(np.array(self.scores))
+        is_unit = are_probabilities(scores)
         if was_unit and is_unit:  # a very busy day may well lie beyond any that was labelled
             differs = bool(enough and np.mean(beyond > 2) > 0.5)
         else:
@@ -120,14 +124,16 @@ class Seen:
 
     def against(self, scores: Floats, eta: Floats, batch: Ints) -> list[str]:
         """Return why decisions about new scores may fare worse than the comparison suggests."""
-        found, (low, high) = [], self.scores
+        found = []
+        low, high = self.scores
         # Batches that differ move the mean too, so allow as much as the labelled ones varied.
         units = max(len(eta) * self.count / self.rows, 1)
         noise = np.sqrt(self.variance * (1 / units + 1 / self.count))
         moved = abs(eta.mean() - self.prevalence) > stdtrit(self.count - 1, 0.995) * noise + 1e-9
-        if np.mean((scores < low) | (scores > high)) > 0.5 or (
-            are_probabilities(np.array(self.scores)) and not are_probabilities(scores)
-        ):
+        mostly_outside = np.mean((scores < low) | (scores > high)) > 0.5
+        were_probabilities = are_probabilities(np.array(self.scores))
+        have_become_margins = were_probabilities and not are_probabilities(scores)
+        if mostly_outside or have_become_margins:
             found.append(f"{self._ranges(scores)} Check that they come from one model.")
         if moved and abs(logit(eta.mean()) - logit(self.prevalence)) > np.log(ODDS):
             found.append(
@@ -135,10 +141,13 @@ class Seen:
                 f"ones had {self.prevalence:.1%}. The true prevalence may have moved even more. "
                 "Label some new batches, and check what the rule scores on them."
             )
-        size, (least, most) = int(np.median(np.bincount(batch))), self.sizes
+        size = int(np.median(np.bincount(batch)))
+        least, most = self.sizes
         large = LARGE / min(self.prevalence, 1 - self.prevalence)
-        if size < min(least, large) / 2 or min(size, large) > 2 * most:
-            compared = f"{least:,}" + f" to {most:,}" * bool(most > least)
+        much_smaller = size < min(least, large) / 2
+        much_larger = min(size, large) > 2 * most
+        if much_smaller or much_larger:
+            compared = f"{least:,} to {most:,}" if most > least else f"{least:,}"
             found.append(
                 f"The rules were compared on batches of {compared}, but here a batch has {size:,}. "
                 "Check what a batch is, or compare them again on batches of this size."

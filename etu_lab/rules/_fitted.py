@@ -10,7 +10,6 @@ from etu_lab import etu
 from etu_lab._shared.batches import places
 from etu_lab._shared.inputs import Floats, Ints
 from etu_lab.calibration import Isotonic, TagMaps
-from etu_lab.etu import _integral
 from etu_lab.metrics import Metric
 
 NAMES = HALF, PU, DAILY, ETU = "cut at 0.5", "tuned PU", "daily cut", "calibrated ETU"
@@ -64,7 +63,8 @@ class Task:
             return -(places(batch) + 0.5) / np.bincount(batch)[batch]
         values = cases.eta if self.cuts_probabilities(rule) else cases.scores
         if rule == NEAR:
-            np.maximum.at(top := np.zeros(batch.max() + 1), batch, values)
+            top = np.zeros(batch.max() + 1)
+            np.maximum.at(top, batch, values)
             return values / np.where(top > 0, top, np.inf)[batch]
         return values
 
@@ -85,20 +85,20 @@ class Task:
         return flags.astype(int)
 
     def expected(self, cases: Cases, flags: Ints) -> Floats:
-        """Return what each batch expects to score: with its k flags put first, its curve at k."""
-        order = np.argsort(-flags, kind="stable")
-        eta, batch = cases.eta[order], cases.batch[order]
-        k, found = np.bincount(cases.batch, flags).astype(int), np.empty(batch.max() + 1)
-        for rows, method in self._methods(batch):
-            present, among = np.unique(batch[rows], return_inverse=True)
-            for chosen, _, table in etu._tables(eta[rows], among, self.metric, method):
-                curves, these = etu._curves(table, self.metric, method), present[chosen]
-                found[these] = curves[np.arange(len(these)), k[these]]
+        """Return what each batch expects to score."""
+        found = np.empty(cases.batch.max() + 1)
+        for rows, method in self._methods(cases.batch):
+            present, batch = np.unique(cases.batch[rows], return_inverse=True)
+            found[present] = etu.utilities_by_batch(
+                cases.eta[rows], flags[rows], batch, self.metric, method
+            )
         return found
 
     def _by_etu(self, cases: Cases) -> Ints:
         """Ties that calibration makes go to the earlier row, which scored higher."""
-        eta, batch, labels = cases.eta, cases.batch, np.empty(len(cases.eta), dtype=np.int64)
+        eta = cases.eta
+        batch = cases.batch
+        labels = np.empty(len(cases.eta), dtype=np.int64)
         for rows, method in self._methods(batch):
             labels[rows] = etu.decide(
                 eta[rows], self.metric, by=batch[rows], max_positives=self.cap, method=method
@@ -114,8 +114,10 @@ class Task:
         return flags
 
     def _methods(self, batch: Ints) -> Iterator[tuple[Any, str]]:
-        exact = (np.bincount(batch) <= EXACT_UP_TO)[batch] | _integral.applies(self.metric)
-        return ((rows, how) for rows, how in [(exact, "exact"), (~exact, "second")] if rows.any())
+        exact = (np.bincount(batch) <= EXACT_UP_TO)[batch] | etu.has_integral(self.metric)
+        for rows, method in (exact, "exact"), (~exact, "second"):
+            if rows.any():
+                yield rows, method
 
 
 class Fitted(NamedTuple):

@@ -36,7 +36,8 @@ _CALLED = {
 
 def advised(trial: Trial, task: Task) -> str:
     """Return the simplest of the best of the four rules, or a rival that clearly beats it."""
-    four, one = trial.means[: len(NAMES)], np.eye(len(task.rules))
+    four = trial.means[: len(NAMES)]
+    one = np.eye(len(task.rules))
     simplest = first_best(np.minimum(four, four.max() - MARGIN))
     for rival in len(NAMES) + np.argsort(-trial.means[len(NAMES) :], kind="stable"):
         lead, low, _ = trial.estimate(one[rival] - one[simplest])
@@ -157,7 +158,8 @@ class Report(Decider):
 
     def lead(self, rule: str, other: str) -> tuple[float, float, float]:
         """Return how much better `rule` did than `other`, and the ends of a 95% interval."""
-        one, position = np.eye(len(self._task.rules)), self._task.position
+        one = np.eye(len(self._task.rules))
+        position = self._task.position
         return self._trial.estimate(one[position(rule)] - one[position(other)])
 
     def _verdict(self, rule: str) -> str:

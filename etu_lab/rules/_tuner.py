@@ -31,7 +31,9 @@ class Tuner:
 
     def __init__(self, data: Labelled, rows: Ints, batch: Ints, task: Task) -> None:
         self.scores, self.labels, self.tag = data.scores[rows], data.labels[rows], data.tag[rows]
-        self.rows, self.batch, self.task = rows, batch, task
+        self.rows = rows
+        self.batch = batch
+        self.task = task
         _, self.gains = cuts.gains(self.labels, task.metric, np.ones(len(rows)), batch, task.cap)
         self.steps = {rule: self._steps(rule, self.scores) for rule in RIVALS}
         if task.baseline == COMMON:
@@ -44,7 +46,8 @@ class Tuner:
         rows, scores, gains = self.rows[used], self.scores[used], self.gains[used]
         daily, _ = cuts.best(scores, np.r_[0, gains.cumsum()])
         once = np.r_[True, rows[1:] != rows[:-1]]
-        scores, labels = scores[once], self.labels[used][once]
+        scores = scores[once]
+        labels = self.labels[used][once]
         pooled, _ = cuts.best(scores, cuts.pooled(labels, self.task.metric))
         fitted = Fitted({HALF: 0.5, PU: pooled, DAILY: daily}, Isotonic().fit(scores, labels))
         if self.task.raw:
@@ -52,7 +55,8 @@ class Tuner:
             eta = np.interp(self.scores, *knots).clip(0, 1)  # as good as `predict`, to a step
             self.steps[NEAR] = self._steps(NEAR, eta)
         for rule, steps in self.steps.items():
-            taken = np.flatnonzero(np.bincount(steps := steps[used]))
+            steps = steps[used]
+            taken = np.flatnonzero(np.bincount(steps))
             totals = np.r_[0, np.bincount(steps, gains)[taken].cumsum()]
             fitted.thresholds[rule], _ = cuts.best(1 - (taken + 0.5) / STEPS, totals)
         if self.task.own_maps:
@@ -70,14 +74,17 @@ class Tuner:
 
     def _steps(self, rule: str, eta: Floats) -> Ints:
         """Count each row's level in steps down from 1, which spares a sort for every fold."""
-        levels = self.task.levels(rule, Cases(self.scores, eta, self.batch, self.tag))
+        cases = Cases(scores=self.scores, eta=eta, batch=self.batch, tag=self.tag)
+        levels = self.task.levels(rule, cases)
         return (np.clip(1 - levels, 0, 2) * STEPS).astype(np.int64)
 
     def _commonest(self, items: Ints) -> tuple[int, ...]:
         """Return the k commonest tags, for the k that scores best if every item gets them."""
         order = np.argsort(-items.sum(axis=0), kind="stable")[: self.task.cap]
         step = max(min(items.size // ENOUGH_CELLS, len(items) // 200), 1)
-        sample, n = items[::step], self.task.tags
-        hits, k = sample[:, order].cumsum(axis=1), np.arange(1, len(order) + 1)
+        sample = items[::step]
+        n = self.task.tags
+        hits = sample[:, order].cumsum(axis=1)
+        k = np.arange(1, len(order) + 1)
         scores = self.task.metric(hits / n, k / n, sample.mean(axis=1, keepdims=True))
         return tuple(order[: first_best(scores.mean(axis=0)) + 1].tolist())

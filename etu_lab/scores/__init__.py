@@ -1,19 +1,22 @@
 """Read a model's scores, and the true labels if they are there, from a file or a DataFrame.
 
-A file goes one way: `_source` gives its bytes; `_table` makes text cells of them, with `_text` or
-`_workbook`; `_roles` chooses columns by the table in `_names`, or `_reading` as in an earlier
-file; `_result` reads those, with `_columns`, `_classes` and `_keys`; and `_checks` asks if the
-values do not fit. `_writing` saves the table again, with decisions. `_job` joins all this to
-`etu_lab.rules`.
+A file goes one way: `etu_lab._tables` makes text cells of it, under the header that `_header`
+finds; `_roles` chooses columns by the table in `_names`, or `_reading` as in an earlier file;
+`_result` reads those, with `_columns`, `_classes` and `_keys`; and `_checks` asks if the values
+do not fit.
 """
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from etu_lab._tables import table
+from etu_lab.scores._header import above_numbers
+from etu_lab.scores._keys import TIMES as TIMES
+from etu_lab.scores._keys import timed as timed
 from etu_lab.scores._result import Scores, interpret
+from etu_lab.scores._result import ask_for_labels as ask_for_labels
 from etu_lab.scores._roles import Choices
-from etu_lab.scores._table import load
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,5 +86,25 @@ def read(
     >>> week.scores, week.labels, week.groups.tolist()
     (array([0.915, 0.04 ]), array([1, 0]), ['Mon', 'Tue'])
     """
-    said = Choices(score, label, positive, by, predicted, margins, times, dates, repeats)
-    return interpret(load(path), said, reading)
+    choices = Choices(
+        score=score,
+        label=label,
+        positive=positive,
+        by=by,
+        predicted=predicted,
+        margins=margins,
+        times=times,
+        dates=dates,
+        repeats=repeats,
+    )
+    return interpret(load(path), choices, reading)
+
+
+def load(source: Any) -> table.Table:
+    """Return the cells of a file or a DataFrame of scores."""
+    return table.load(source, above_numbers)
+
+
+def parse(content: bytes) -> table.Table:
+    """Return the cells in the bytes of such a file."""
+    return table.parse(content, above_numbers)

@@ -5,10 +5,10 @@ import numpy as np
 from etu_lab._shared.batches import as_batches
 from etu_lab._shared.inputs import Floats, Ints, label_meaning
 from etu_lab._shared.questions import Option, Question
+from etu_lab._tables.spelling import quoted
 from etu_lab.scores._columns import Column
 from etu_lab.scores._names import SCORES, hints, kind, words
 from etu_lab.scores._roles import Roles, ask_score, class_columns, offer
-from etu_lab.scores._spelling import quoted
 
 ENOUGH = 20  # rows, for a pattern to be more than chance
 _AS_THEY_STAND = Option("predicted", False, "a higher score means positive")
@@ -16,9 +16,11 @@ _AS_THEY_STAND = Option("predicted", False, "a higher score means positive")
 
 def is_the_only_score(roles: Roles, free: list[Column], positive: str) -> None:
     """Ask if the column holds decisions, or another with such a name ranks the cases otherwise."""
-    score, ours = roles.score, roles.score.head().numbers
+    score = roles.score
+    ours = roles.score.head().numbers
     two_values = len(score.sample) <= 2 < len(score.cells)
-    if two_values and (not score.graded or kind(score.heading) == "prediction"):
+    like_decisions = not score.graded or kind(score.heading) == "prediction"
+    if two_values and like_decisions:
         fault = f"Column {quoted(score.name)} holds only {score.glimpse}, like decisions"
         raise ask_score(fault, [score, *free])
     chances = class_columns([score, *free], positive, roles.label.sample if roles.label else ())
@@ -44,7 +46,9 @@ def is_no_confidence(roles: Roles, values: Floats, suspects: list[Column]) -> No
     classes = max(len(roles.label.sample) if roles.label else 2, 2)
     whole = 1 if values.max() <= 1 else 100
     few = [column for column in suspects if 0 < len(column.sample) <= classes]
-    if not (values.min() >= 0 and values.max() <= whole and (few or roles.label)):
+    in_range = values.min() >= 0 and values.max() <= whole
+    has_classes = few or roles.label
+    if not (in_range and has_classes):
         return
     if values.min() < whole / classes:
         sides = ((c, c.is_class(next(iter(c.sample)))) for c in few if len(c.sample) == 2)
@@ -77,7 +81,8 @@ def agrees_with_predictions(score: Column, free: list[Column], positive: str) ->
 
 def is_no_prediction(roles: Roles, values: Floats, labels: Ints, free: list[Column]) -> None:
     """Libraries call their predictions "label" or "class" too, so ask if in doubt."""
-    label, flags = roles.label, labels == 1
+    label = roles.label
+    flags = labels == 1
     assert label
     if kind(label.heading) != "label":
         return
@@ -101,9 +106,8 @@ def has_each_case_once(
     """Ask if a row id repeats within a batch, as when a file holds several models' scores."""
     for column in free:
         of_a_row = kind(column.heading, ("case", "sample", "record", "number")) == "id"
-        if column.sample and (
-            of_a_row or "id" in hints(column.heading) or column.heading == "column 1"
-        ):
+        is_an_id = of_a_row or "id" in hints(column.heading) or column.heading == "column 1"
+        if column.sample and is_an_id:
             keys = column.hashes
             if np.diff(np.sort(keys)).all():  # as is usual, no id is there twice
                 continue

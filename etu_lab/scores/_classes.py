@@ -4,8 +4,8 @@ import numpy as np
 
 from etu_lab._shared.inputs import Ints, label_meaning
 from etu_lab._shared.questions import Option, Question
+from etu_lab._tables.spelling import class_key, listed, quoted
 from etu_lab.scores._columns import MAX_CLASSES, Column
-from etu_lab.scores._spelling import class_key, listed, quoted
 
 
 def find_positives(
@@ -28,9 +28,11 @@ def find_positives(
     )
     usual = None not in map(label_meaning, found) and not {"-1", "0"} <= set(found)
     wanted = "1" if positive is None else class_key(positive)
+    may_lack_the_class = not complete and not usual and len(found) <= 1
+    is_possible = wanted in found or may_lack_the_class
     if usual and label_meaning(wanted) is not None:
         chosen = [key for key in found if label_meaning(key) == label_meaning(wanted)]
-    elif positive is not None and (wanted in found or not (complete or usual or len(found) > 1)):
+    elif positive is not None and is_possible:
         chosen = [key for key in found if key == wanted]
         if len(found) > 2:
             rest = listed(text for key, text in found.items() if key != wanted)
@@ -42,7 +44,8 @@ def find_positives(
 
 
 def _which_class(column: Column, positive: object) -> Question:
-    (texts, codes), options = column.coded, []
+    texts, codes = column.coded
+    options = []
     for key, text in column.sample.items():
         rows = np.array([class_key(cell) == key for cell in texts])[codes]
         where = f"{column.table.unit} {column.table.lines[rows.argmax()]}"

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etu_lab._shared.dates import looks_like_a_date
-from etu_lab._shared.inputs import ROUNDING, Floats, Ints, label_meaning
+from etu_lab._shared.inputs import ROUNDING, Floats, Ints, is_missing, label_meaning
+from etu_lab._tables.spelling import class_key, is_number, is_value, quoted, shortened
+from etu_lab._tables.table import Table, Texts
 from etu_lab.scores._names import words
-from etu_lab.scores._spelling import class_key, is_missing, is_number, is_value, quoted, shortened
-from etu_lab.scores._table import Table, Texts
 
 MAX_CLASSES = 50
 _NOTHING = {"none", "null", "na", "n/a", "-", "—"}  # a gap, or else a name for "nothing wrong"
@@ -28,13 +28,15 @@ class Column:
     """One column. Its kind is judged from a sample, and all of it is read only if it is used."""
 
     def __init__(self, table: Table, name: str, cells: Texts, heading: str) -> None:
-        self.table, self.cells = table, cells
-        self.name, self.heading = name, heading  # the name is distinct, even if the heading is not
+        self.table = table
+        self.cells = cells
+        self.name = name  # which is distinct, even if the heading is not
+        self.heading = heading
         self.in_percent = "%" in heading or bool({"percent", "pct"} & set(words(heading)))
 
     def head(self) -> "Column":
         """Return its first rows, for a check that need not read it all."""
-        return Column(self.table, self.name, self.cells[:2000], self.heading)
+        return Column(self.table, name=self.name, cells=self.cells[:2000], heading=self.heading)
 
     @property
     def glimpse(self) -> str:
@@ -53,14 +55,14 @@ class Column:
         found: dict[str, str] = {}
         for text in seen[:enough]:
             found.setdefault(class_key(text), text.strip())
-        real = {key: text for key, text in found.items() if not is_missing(text)}
+        real = {key: text for key, text in found.items() if not is_missing(text, typed=True)}
         # Beside one word, as in "NA" and "fraud", such a name can only be the other class.
-        gaps, named = found.keys() & _NOTHING, not any(map(is_value, real.values()))
-        if (
-            len(real) == 1 == len(gaps)
-            and not is_number(*real.values())
-            or (real and named and found.get("none") == "none" and len(gaps) == 1)
-        ):
+        gaps = found.keys() & _NOTHING
+        beside_one_word = len(real) == 1 and not is_number(*real.values())
+        all_are_names = bool(real) and not any(map(is_value, real.values()))
+        none_among_names = all_are_names and found.get("none") == "none"
+        gap_is_a_class = beside_one_word or none_among_names
+        if len(gaps) == 1 and gap_is_a_class:
             return {key: text for key, text in found.items() if key in real or key in gaps}
         return real
 
@@ -84,7 +86,8 @@ class Column:
     def is_class(self, key: str) -> NDArray[np.bool_]:
         """Return which cells hold this class, in any of its usual spellings."""
         texts, codes = self.coded
-        keys, meaning = [class_key(text) for text in texts], label_meaning(key)
+        keys = [class_key(text) for text in texts]
+        meaning = label_meaning(key)
         same = [k == key if meaning is None else label_meaning(k) == meaning for k in keys]
         return np.array(same)[codes]
 
@@ -136,7 +139,8 @@ class Column:
         if not bad.any():
             return
         text = self.cells[bad.argmax()]
-        if text.startswith("=") or (self.table.sheet and not text):
+        blank_in_a_sheet = self.table.sheet and not text
+        if text.startswith("=") or blank_in_a_sheet:
             remedy += (
                 " If it is a formula, open the file in a spreadsheet and save it, to calculate it."
             )

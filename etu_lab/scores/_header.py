@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from etu_lab._shared.inputs import is_missing
+from etu_lab._tables.source import SAVE_AS
+from etu_lab._tables.spelling import is_number, is_value, quoted
+from etu_lab._tables.table import Layout
+from etu_lab._tables.text import Row
 from etu_lab.scores._names import LABELS, hints, kind
-from etu_lab.scores._source import SAVE_AS
-from etu_lab.scores._spelling import is_missing, is_number, is_value, quoted
-from etu_lab.scores._text import Row
-
-Layout = tuple[list[str] | None, int, int]  # the header, the first data row's position, the width
 
 
 def above_numbers(top: list[Row], separator: str) -> Layout:
@@ -34,11 +34,11 @@ def above_numbers(top: list[Row], separator: str) -> Layout:
         return sum(fits(i, row[i]) for i in valued if i < len(row))
 
     def merit(at: int) -> tuple[int, int, int]:
-        names = {cell for cell in rows[at] if not is_missing(cell)}
+        names = {cell for cell in rows[at] if not is_missing(cell, typed=True)}
         return min(len(names), width), sum(bool(hints(name)) for name in names), at
 
     def could_be_header(row: list[str]) -> bool:
-        texts = [cell for cell in row if not is_missing(cell)]
+        texts = [cell for cell in row if not is_missing(cell, typed=True)]
         spans = len(texts) > 1 or (len(texts) == 1 and (width == 1 or row[0] == ""))
         known = any(hints(cell) and not fits(i, cell) for i, cell in enumerate(row) if i in valued)
         return spans and (known or not values(row))
@@ -51,7 +51,9 @@ def above_numbers(top: list[Row], separator: str) -> Layout:
         if kind(cell) in LABELS and not any(cell in row for row in rows[1:])
     ]
     has_classes = {"0", "1"} <= set(rows[0]) and labels  # as in "0,1,class"
-    if len(rows) > 1 and width > 1 and (has_index or has_classes):
+    is_a_table = len(rows) > 1 and width > 1
+    numbers_are_names = has_index or has_classes
+    if is_a_table and numbers_are_names:
         return top[0][1], 1, width
     first = max(range(len(rows)), key=lambda at: values(rows[at]))  # the first complete data row
     candidates = [at for at in range(first) if could_be_header(rows[at])]

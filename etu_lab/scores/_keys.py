@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etu_lab._shared import dates
+from etu_lab._shared.inputs import is_missing
 from etu_lab._shared.questions import Option, Question
 from etu_lab._shared.time_order import Timed, are_dates
+from etu_lab._tables.spelling import listed, quoted
 from etu_lab.scores._columns import Column
 from etu_lab.scores._names import hints, words
-from etu_lab.scores._spelling import is_missing, listed, quoted
 
 TIMES = {"day": "each day", "hour": "each hour", "exact": "each different time"}
 _UNITS = "year", "quarter", "month", "week", "day", "date", "time", "period", "batch"
@@ -37,7 +38,8 @@ def timed(groups: NDArray[Any], names: list[str]) -> NDArray[Any]:
     keys = {key: Timed(key) for key in groups.tolist()}
     dated = [i for i, part in enumerate(zip(*keys, strict=True)) if are_dates(part)]
     named = [i for unit in _UNITS for i, name in enumerate(names) if unit in words(name)]
-    if len(dated) > 1 or not (dated or named):
+    is_clear = len(dated) == 1 if dated else bool(named)
+    if not is_clear:
         raise ValueError(
             f"It is not clear which of {listed(names)} gives the batches' order in time. Make just "
             "one of them a date, or name it day, week or month."
@@ -60,9 +62,10 @@ def _keys(column: Column, times: str | None, order: str | None, notes: list[str]
     texts, codes = column.coded
     keys = [text.strip() for text in texts]
     worded = not (column.dates or column.graded)  # then "NA" may be a region
-    missing = np.array([not key or (not worded and is_missing(key)) for key in keys])
+    missing = np.array([not key or (not worded and is_missing(key, typed=True)) for key in keys])
     column.refuse(missing[codes], " for a batch", "Fill them in.")
-    if not (column.dates or (order and all(dates.as_date(key, order) for key in keys))):
+    holds_dates = column.dates or (order and all(dates.as_date(key, order) for key in keys))
+    if not holds_dates:
         if times is None and re.fullmatch(r"1\d{9}(\d{3})*(\.\d+)?|4\d{4}[.,]\d+", keys[0]):
             raise Question(
                 f"Column {quoted(column.name)} may hold times, counted as Unix or Excel does. If "
@@ -105,7 +108,8 @@ def _stated(column: Column, days: tuple[str, ...], order: str) -> dict[str, str]
 
 def _unstated(column: Column, days: tuple[str, ...]) -> dict[str, str]:
     """Spell each day as its date is first spelled, if every order that fits agrees on that."""
-    distinct, spellings = dict.fromkeys(days), {}
+    distinct = dict.fromkeys(days)
+    spellings = {}
     for order, found in dates.readings(distinct).items():
         first = {read: day for day, read in reversed(found.items())}
         spellings[order] = {day: first[read] for day, read in found.items()}
@@ -139,7 +143,8 @@ def _as_first_spelled(keys: Sequence[str], all_dates: bool = False) -> dict[str,
         parts = dates.parts(key) if len(keys) < 10_000 or all_dates else []
         named = len(parts) > 1 and any(map(dates.month_number, parts))
         meaning: object = key
-        if parts and (all_dates or named or re.fullmatch(r"\d\d?/\d{1,4}", key)):
+        like_a_date = all_dates or named or re.fullmatch(r"\d\d?/\d{1,4}", key)
+        if parts and like_a_date:
             meaning = tuple(
                 int(p) if p.isdecimal() else (dates.month_number(p) or p,) for p in parts
             )

@@ -6,11 +6,11 @@ import numpy as np
 
 from etu_lab._shared.inputs import Ints, label_meaning
 from etu_lab._shared.questions import Question
+from etu_lab._tables.spelling import class_key, listed, quoted
 from etu_lab.scores import _roles
 from etu_lab.scores._columns import Column
 from etu_lab.scores._names import LABELS, kind
 from etu_lab.scores._roles import Choices, Roles
-from etu_lab.scores._spelling import class_key, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,10 @@ class Reading:
     dates: str | None
     width: int | None  # of a file with no header, whose columns are known by position
 
-    def roles(self, columns: list[Column], said: Choices, notes: list[str]) -> Roles:
+    def roles(self, columns: list[Column], choices: Choices, notes: list[str]) -> Roles:
         """Find its columns in a later file. Only what the user names takes their place."""
-        given, known = _roles.named(columns, said), self._known(columns)
+        given = _roles.named(columns, choices)
+        known = self._known(columns)
 
         def same(name: str | None) -> Column | None:
             found = _roles.matching(known, name) if name else []
@@ -48,7 +49,7 @@ class Reading:
         score = score or _roles.find_score(free, class_key(self.positive or 1), None)
         free = [column for column in free if column is not score]
         predicted = given.predicted
-        if said.predicted is None and self.predicted:
+        if choices.predicted is None and self.predicted:
             # Another column than before is no confidence if it is too low for the likelier class.
             if score is not same(self.score) and (score.numbers < 0.5).any():
                 notes.append(f"Column {quoted(score.name)} was read as a chance, not a confidence.")
@@ -58,22 +59,24 @@ class Reading:
                     "predicted class, and this file has no such column. Say which holds that class",
                     _roles.offer("predicted", free),
                 )
-        by = given.by if said.by is not None else tuple(filter(None, map(same, self.by)))
-        label = given.label if said.label is not None else same(self.label)
+        by = given.by if choices.by is not None else tuple(filter(None, map(same, self.by)))
+        label = given.label if choices.label is not None else same(self.label)
         unused = [c.name for c in free if kind(c.heading) in LABELS and c is not predicted]
-        if unused and self.label and not label and said.label is None:
+        label_is_lost = self.label and not label and choices.label is None
+        if unused and label_is_lost:
             notes.append(
                 f"Column {quoted(unused[0])} was not used. To learn what the decisions earn, give "
-                f"the true labels the heading {quoted(self.label)}."
+                f"the true labels the heading {quoted(str(self.label))}."
             )
         label = None if label in (score, predicted) else label
         if score.table.header is None:  # then any unit in the first file's heading still holds
-            score = Column(score.table, score.name, score.cells, self.score)
-        return Roles(score, label, predicted, by)
+            score = Column(score.table, name=score.name, cells=score.cells, heading=self.score)
+        return Roles(score=score, label=label, predicted=predicted, by=by)
 
     def positives(self, column: Column) -> Ints:
         """Return 1 for each row of the positive class. A class that is new is refused."""
-        keys, wanted = set(map(class_key, self.classes)), class_key(self.positive)
+        keys = set(map(class_key, self.classes))
+        wanted = class_key(self.positive)
         # Beside 0, -1 is a third class, such as "not yet known".
         three = {"-1", "0"} <= keys | column.sample.keys() and "0" in keys | {wanted}
         usual = None not in map(label_meaning, keys | {wanted}) and not three
@@ -81,7 +84,8 @@ class Reading:
         def meaning(text: str) -> object:
             return label_meaning(class_key(text)) if usual else class_key(text)
 
-        (texts, codes), seen = column.coded, set(map(meaning, keys | {wanted}))
+        texts, codes = column.coded
+        seen = set(map(meaning, keys | {wanted}))
         column.refuse(
             np.array([meaning(text) not in seen for text in texts])[codes],
             ", which is no class of the labelled file",
@@ -94,7 +98,9 @@ class Reading:
         headed = columns[0].table.header is not None
         if headed or self.width is None:
             return columns if headed and self.width is None else []
-        widths = self.width, self.width - (self.label == f"column {self.width}")
+        widths = [self.width]
+        if self.label == f"column {self.width}":  # the last column, which a new file may lack
+            widths.append(self.width - 1)
         alike = any(map(_could_be_scores, _roles.matching(columns, self.score)))
         return columns if alike and len(columns) in widths else []
 

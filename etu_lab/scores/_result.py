@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etu_lab._shared.inputs import Floats, Ints, are_probabilities
+from etu_lab._shared.questions import Question
+from etu_lab._tables.spelling import class_key, quoted
+from etu_lab._tables.table import Table
 from etu_lab.scores import _checks, _roles
 from etu_lab.scores._classes import find_positives
-from etu_lab.scores._columns import Column
+from etu_lab.scores._columns import MAX_CLASSES, Column
 from etu_lab.scores._keys import batch_keys, could_batch
 from etu_lab.scores._names import words
 from etu_lab.scores._reading import Reading
 from etu_lab.scores._roles import Choices, Roles
 from etu_lab.scores._rows import check_rows
-from etu_lab.scores._spelling import class_key, quoted
-from etu_lab.scores._table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,48 +50,54 @@ class Scores:
 
 
 def interpret(
-    table: Table, said: Choices, reading: dict[str, Any] | None = None, is_new: bool = False
+    table: Table, choices: Choices, reading: dict[str, Any] | None = None, is_new: bool = False
 ) -> Scores:
     """Take what the user has said. The rest goes by name, or comes from an earlier `reading`.
 
     A file that has a reading, or that `is_new`, is only to be decided, so it needs no labels.
     """
-    columns, notes = columns_of(table), list(table.notes)
+    columns = _columns_of(table)
+    notes = list(table.notes)
     try:
         known = None if reading is None else Reading(**reading)
     except TypeError:
         raise ValueError("reading must be the `.reading` of a file or of a saved rule.") from None
     check_rows(table, columns, notes)
     roles, labels, positive = (
-        _as_before(columns, said, known, notes) if known else _afresh(columns, said, notes)
+        _as_before(columns, choices, known, notes) if known else _afresh(columns, choices, notes)
     )
     free = roles.others(columns)
-    margins = said.margins or bool(known and known.margins)
+    margins = choices.margins or bool(known and known.margins)
     values = _scores(roles.score, margins or bool(roles.predicted), notes)
-    if not (known and _roles.matching([roles.score], known.score)):
-        wanted = positive or (known and known.positive) or said.positive
-        _check_score(roles, values, free, said, class_key(1 if wanted is None else wanted))
+    was_checked_before = known and _roles.matching([roles.score], known.score)
+    if not was_checked_before:
+        wanted = positive or (known and known.positive) or choices.positive
+        _check_score(roles, values, free, choices, class_key(1 if wanted is None else wanted))
     if roles.predicted:
-        flags, spelling = _positives(roles.predicted, said, known, notes)
-        values, positive = np.where(flags, values, (1 - values).round(15)), positive or spelling
+        flags, spelling = _positives(roles.predicted, choices, known, notes)
+        values = np.where(flags, values, (1 - values).round(15))
+        positive = positive or spelling
         notes.append(
             f"Column {quoted(roles.score.name)} was read as the confidence in "
             f"{quoted(roles.predicted.name)}, the predicted class. Where that is not "
             f"{quoted(spelling)}, the score is 1 minus the confidence."
         )
 
-    times, dates = said.times or (known and known.times), said.dates or (known and known.dates)
+    times, dates = (
+        choices.times or (known and known.times),
+        choices.dates or (known and known.dates),
+    )
     groups = batch_keys(roles.by, times or None, dates or None, notes)
-    batches = [] if roles.by or said.by is False else list(filter(could_batch, free))
+    batches = [] if roles.by or choices.by is False else list(filter(could_batch, free))
     if batches:
         notes.append(
             f"Column {quoted(batches[0].name)} looks like a date or a batch, and was not used. "
             "If you are judged batch by batch, choose it as the batch column (by=…)."
         )
     if not (known or is_new):
-        if said.label is None:
+        if choices.label is None:
             _check_labels(roles, values, labels, free)
-        if labels is not None and not said.repeats:
+        if labels is not None and not choices.repeats:
             _checks.has_each_case_once(free, labels, groups, batches)
 
     label = roles.label if labels is not None else None
@@ -123,54 +130,73 @@ def interpret(
     )
 
 
-def columns_of(table: Table) -> list[Column]:
-    """Return a table's columns."""
+def ask_for_labels(table: Table, name: str, score_column: str) -> Question:
+    """Return the question for a file in which no labels were found, though they are needed."""
+    few = [column for column in _columns_of(table) if 1 < len(column.sample) <= MAX_CLASSES]
+    possible = [column for column in few if column.name != score_column and not column.dates]
+    return Question(
+        f"No column of {name} is named as labels usually are. Start from a file that has the true "
+        "labels, or say which column holds them",
+        _roles.offer("label", possible),
+    )
+
+
+def _columns_of(table: Table) -> list[Column]:
     pairs = zip(table.columns.items(), table.headings, strict=True)
-    return [Column(table, name, cells, heading) for (name, cells), heading in pairs]
+    return [
+        Column(table, name=name, cells=cells, heading=heading) for (name, cells), heading in pairs
+    ]
 
 
 _Found = tuple[Roles, Ints | None, str | None]  # and the labels, and the positive class
 
 
-def _afresh(columns: list[Column], said: Choices, notes: list[str]) -> _Found:
+def _afresh(columns: list[Column], choices: Choices, notes: list[str]) -> _Found:
     """Find the labels, then their positive class, and then the scores of that class."""
-    roles, labels, positive = _roles.named(columns, said), None, None
-    if said.label is None:
+    roles = _roles.named(columns, choices)
+    labels = None
+    positive = None
+    if choices.label is None:
         roles = replace(roles, label=_roles.find_label(roles.others(columns)))
     if roles.label:
-        labels, positive = find_positives(roles.label, said.positive, notes, complete=True)
+        labels, positive = find_positives(roles.label, choices.positive, notes, complete=True)
     if not roles.score:
-        wanted = class_key(positive or (1 if said.positive is None else said.positive))
+        wanted = class_key(positive or (1 if choices.positive is None else choices.positive))
         roles = replace(roles, score=_roles.find_score(roles.others(columns), wanted, roles.label))
     return roles, labels, positive
 
 
-def _as_before(columns: list[Column], said: Choices, known: Reading, notes: list[str]) -> _Found:
+def _as_before(columns: list[Column], choices: Choices, known: Reading, notes: list[str]) -> _Found:
     """Find the first file's columns. A later file can be decided without its labels."""
-    roles = known.roles(columns, said, notes)
-    if roles.label and (said.label is not None or any(roles.label.cells)):
+    roles = known.roles(columns, choices, notes)
+    if roles.label and _is_wanted(roles.label, choices):
         try:
-            return roles, *_positives(roles.label, said, known, notes)
+            return roles, *_positives(roles.label, choices, known, notes)
         except ValueError as error:
-            if said.label is not None:
+            if choices.label is not None:
                 raise
             notes.append(f"The labels were not used. {error}")
     return roles, None, None
 
 
+def _is_wanted(label: Column, choices: Choices) -> bool:
+    """An empty column of labels is passed over, unless the user has named it."""
+    return choices.label is not None or any(label.cells)
+
+
 def _positives(
-    column: Column, said: Choices, known: Reading | None, notes: list[str]
+    column: Column, choices: Choices, known: Reading | None, notes: list[str]
 ) -> tuple[Ints, str]:
-    if known and known.positive and said.positive is None:
+    if known and known.positive and choices.positive is None:
         return known.positives(column), known.positive
-    return find_positives(column, said.positive, notes, complete=False)
+    return find_positives(column, choices.positive, notes, complete=False)
 
 
 def _check_score(
-    roles: Roles, values: Floats, free: list[Column], said: Choices, positive: str
+    roles: Roles, values: Floats, free: list[Column], choices: Choices, positive: str
 ) -> None:
     score = roles.score
-    if said.score is None:
+    if choices.score is None:
         _checks.is_the_only_score(roles, free, positive)
     if roles.predicted:
         if len(roles.predicted.sample) > 2:
@@ -180,9 +206,9 @@ def _check_score(
             )
         remedy = "That must be a probability. Choose another score column (score=…), or save one."
         score.refuse(score.outside, " for the confidence in a predicted class", remedy)
-    elif said.predicted is None:
+    elif choices.predicted is None:
         if not _roles.class_columns([score, *free], positive, ()).get(score):
-            suspects = [roles.label, *free] if roles.label and said.label is None else free
+            suspects = [roles.label, *free] if roles.label and choices.label is None else free
             _checks.is_no_confidence(roles, values, suspects)
         _checks.agrees_with_predictions(score, free, positive)
 
@@ -195,14 +221,15 @@ def _check_labels(roles: Roles, values: Floats, labels: Ints | None, free: list[
 
 
 def _scores(column: Column, margins: bool, notes: list[str]) -> Floats:
-    values, outside = column.numbers, column.outside
+    values = column.numbers
+    outside = column.outside
     bad = np.isnan(values)
     remedy = "Choose another column (score=…)." if bad.all() else "Correct those rows."
     column.refuse(bad, ", which is not a finite number", remedy)
     one_code = len(values) > 2 and outside.mean() < 0.5 and len(np.unique(values[outside])) == 1
     few = outside.mean() <= 0.05 or one_code  # such as -1 for a missing score
     named_so = {"margin", "margins", "logit", "logits", "function"} & set(words(column.heading))
-    if few and not (margins or named_so):
+    if few and not margins and not named_so:
         column.refuse(
             outside,
             ", unlike the probabilities in the rest",

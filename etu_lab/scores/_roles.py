@@ -7,9 +7,9 @@ from typing import Any
 
 from etu_lab._shared.inputs import label_meaning
 from etu_lab._shared.questions import Option, Question
+from etu_lab._tables.spelling import class_key, quoted
 from etu_lab.scores._columns import Column
 from etu_lab.scores._names import LABELS, SCORES, class_in, hints, kind, words
-from etu_lab.scores._spelling import class_key, quoted
 
 _USUAL_CLASSES = {"1", "yes", "true", "positive", "pos", "0", "no", "false", "negative", "neg"}
 
@@ -49,20 +49,22 @@ def offer(argument: str, columns: Iterable[Column]) -> list[Option]:
     return [Option(argument, column.name, column.glimpse) for column in columns]
 
 
-def named(columns: list[Column], said: Choices) -> Roles:
+def named(columns: list[Column], choices: Choices) -> Roles:
     """Return the columns that the user has named."""
-    keys = said.by if isinstance(said.by, list | tuple) else [said.by]
+    keys = choices.by if isinstance(choices.by, list | tuple) else [choices.by]
     wanted: list[Any] = [
-        ("score", said.score),
-        ("label", said.label),
-        ("predicted", said.predicted),
+        ("score", choices.score),
+        ("label", choices.label),
+        ("predicted", choices.predicted),
     ]
     wanted += [("by", key) for key in keys]
     found = [_find(columns, name, what) for what, name in wanted]
-    if twice := [w for (w, _), c in zip(wanted, found, strict=True) if c and found.count(c) > 1]:
+    roles = [what for what, _ in wanted]
+    twice = [role for role, c in zip(roles, found, strict=True) if c and found.count(c) > 1]
+    if twice:
         raise ValueError(f"{' and '.join(twice)} are the same. Choose two different columns.")
     score, label, predicted, *by = found
-    return Roles(score, label, predicted, tuple(filter(None, by)))
+    return Roles(score=score, label=label, predicted=predicted, by=tuple(filter(None, by)))
 
 
 def matching(columns: list[Column], name: object) -> list[Column]:
@@ -94,7 +96,7 @@ def find_score(free: list[Column], positive: str, label: Column | None) -> Colum
         if len(found) == 1:
             return found[0]
         raise Question("Several columns are named like scores. Choose one", offer("score", found))
-    elif len(free) == 1 == free[0].table.cells.shape[1]:
+    elif len(free) == 1 and free[0].table.cells.shape[1] == 1:  # the file's only column
         return free[0]
     else:
         fault = "No column is named as scores usually are"
@@ -111,7 +113,8 @@ def class_columns(
     columns: list[Column], positive: str, classes: Iterable[str]
 ) -> dict[Column, bool]:
     """Return the columns that are named as one class's chance, and whether it is the positive."""
-    keys, usual = {positive, *classes}, label_meaning(positive) is not None
+    keys = {positive, *classes}
+    usual = label_meaning(positive) is not None
     if usual or positive not in classes:
         keys |= _USUAL_CLASSES | ({"-1"} & {column.heading for column in columns})
     keys -= set("tfyn")  # "y" and "p_n" name no class
@@ -119,7 +122,9 @@ def class_columns(
     chances = {}
     for column, (rest, key) in split.items():
         has_twin = any(rest == other and key != theirs for other, theirs in split.values())
-        if kind(rest) in SCORES or (has_twin and (not rest or hints(rest) & set(SCORES))):
+        rest_could_be_a_score = not rest or hints(rest) & set(SCORES)
+        is_one_of_a_pair = has_twin and rest_could_be_a_score
+        if kind(rest) in SCORES or is_one_of_a_pair:
             same = usual and label_meaning(key) == label_meaning(positive)
             chances[column] = same or key == positive
     return chances
@@ -127,7 +132,8 @@ def class_columns(
 
 def _find(columns: list[Column], wanted: Any, what: str) -> Column | None:
     """Return the column with this name, in any letter case, or at this position from 0."""
-    if wanted is None or (wanted is False and what != "score"):
+    turned_off = wanted is False and what != "score"
+    if wanted is None or turned_off:
         return None
     if isinstance(wanted, Integral) and not isinstance(wanted, bool):
         matches = columns[int(wanted) :][:1] if -len(columns) <= int(wanted) else []

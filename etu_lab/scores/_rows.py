@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
+from etu_lab._shared.inputs import is_missing
+from etu_lab._tables.spelling import quoted
+from etu_lab._tables.table import Table
 from etu_lab.scores._columns import Column
-from etu_lab.scores._spelling import is_missing, quoted
-from etu_lab.scores._table import Table
 
 _TOTAL = re.compile(r"(?i)\s*(grand )?((totals?|summe|gesamt|sum)|average|mean):?\s*")
 
@@ -16,7 +17,8 @@ def check_rows(table: Table, columns: list[Column], notes: list[str]) -> None:
     if sum(any(map(str.strip, column.cells)) for column in columns) == 1:
         # In a lone column, a missing value is a blank line. A double-spaced file has even gaps.
         gaps = np.diff(table.lines)
-        even = 2 if (gaps == 2).all() and (len(gaps) > 1 or table.spaced) else 1
+        has_a_pattern = len(gaps) > 1 or table.spaced
+        even = 2 if has_a_pattern and (gaps == 2).all() else 1
         blank = [*table.lines[:-1][gaps > even] + 1, *(table.empty if len(columns) == 1 else ())]
         if table.spaced and even == 1:
             blank.append(table.lines[0] - 1)
@@ -32,7 +34,8 @@ def check_rows(table: Table, columns: list[Column], notes: list[str]) -> None:
         if word and len(table) > 2 and (column.cells == word[0]).sum() == 1:
             # "Average" may be a rating. In a summary, the rest of the row is empty or sums up.
             rest = [c for c in columns if c is not column and c.sample]
-            if (word[3] and at == 0) or all(map(_sums_up, rest)):
+            opens_with_total = word[3] and at == 0
+            if opens_with_total or all(map(_sums_up, rest)):
                 raise ValueError(
                     f"{table.unit.title()} {table.lines[-1]} has {quoted(word[0])}, so it looks "
                     "like a row of totals. Delete it, or rename it if it is a case."
@@ -40,7 +43,7 @@ def check_rows(table: Table, columns: list[Column], notes: list[str]) -> None:
 
 
 def _sums_up(column: Column) -> bool:
-    if is_missing(column.cells[-1]):
+    if is_missing(column.cells[-1], typed=True):
         return True
     *above, last = column.numbers
     shown = len(re.findall(r"\d", re.split("[.,]", column.cells[-1] + ".")[1]))  # decimal places

@@ -27,7 +27,8 @@ class SharedAgg(FigureCanvasAgg):
     """Draws with the renderer that all such canvases share, and so its memory and measured text."""
 
     def get_renderer(self) -> RendererAgg:
-        size, dpi = self.get_width_height(physical=True), self.figure.dpi
+        size = self.get_width_height(physical=True)
+        dpi = self.figure.dpi
         self.renderer = _shared_renderer(dpi)
         if (self.renderer.width, self.renderer.height) != size:
             self.renderer.__init__(*size, dpi)  # type: ignore[misc]
@@ -53,7 +54,8 @@ def show(figure: Figure, *, alt: str) -> None:
 
 def as_picture(figure: Figure, **options: Any) -> Image.Image:
     """Draw a whole figure at the course's resolution."""
-    own, agg = figure.canvas, SharedAgg(figure)
+    own = figure.canvas
+    agg = SharedAgg(figure)
     agg.print_figure(io.BytesIO(), format="rgba", dpi=DPI, **options)
     figure.set_canvas(own)
     return Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB")
@@ -82,7 +84,8 @@ def with_palette(picture: Image.Image) -> Image.Image:
     """Reduce an RGB picture to 256 colours, keeping the paper white."""
     reduced = picture.quantize(256, method=Image.Quantize.FASTOCTREE)
     # The octree averages white with its near neighbours, which would tint the whole page.
-    palette, corner = np.reshape(reduced.getpalette() or [], (-1, 3)), (0, 0, 1, 1)
+    palette = np.reshape(reduced.getpalette() or [], (-1, 3))
+    corner = (0, 0, 1, 1)
     palette[np.asarray(reduced.crop(corner))] = np.asarray(picture.crop(corner))
     reduced.putpalette(palette.ravel().tolist())
     return reduced

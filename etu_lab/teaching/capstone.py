@@ -21,7 +21,8 @@ def data() -> tuple[pd.DataFrame, pd.DataFrame]:
 @functools.cache
 def _labelled() -> tuple[pd.DataFrame, pd.DataFrame]:
     """A positive is a handwritten 8, and the model sees only the top half of each image."""
-    rng, digits = np.random.default_rng(0), datasets.load("digits")
+    rng = np.random.default_rng(0)
+    digits = datasets.load("digits")
     folds = KFold(shuffle=True, random_state=0)
     margins = cross_val_predict(
         RidgeClassifier(), digits.X[:, :32], digits.y, cv=folds, method="decision_function"
@@ -30,7 +31,8 @@ def _labelled() -> tuple[pd.DataFrame, pd.DataFrame]:
     past, pool = (cases.iloc[half] for half in np.array_split(rng.permutation(len(cases)), 2))
     days = []
     for day in range(1, 81):
-        size, rate = rng.integers(150, 500), rng.choice([0.02, 0.05, 0.3, 0.5])
+        size = rng.integers(150, 500)
+        rate = rng.choice([0.02, 0.05, 0.3, 0.5])
         chances = np.where(pool.label, rate / pool.label.sum(), (1 - rate) / (1 - pool.label).sum())
         days.append(pool.iloc[rng.choice(len(pool), size, p=chances)].assign(day=day))
     return past.reset_index(drop=True), pd.concat(days, ignore_index=True)[["day", *cases]]

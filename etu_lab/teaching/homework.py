@@ -2,14 +2,13 @@
 
 import json
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from etu_lab._shared.inputs import as_labels
-from etu_lab._shared.saving import save
+from etu_lab._shared.saving import next_free, save
 from etu_lab.teaching._homework.tasks import TASKS, Task
 
 __all__ = ["hand_in"]
@@ -29,14 +28,15 @@ def hand_in(token: str, /, **answers: Any) -> None:
         return
     saved = datetime.now(UTC).isoformat(timespec="microseconds")
     content = {"format": 1, "token": token, "saved": saved, "flags": flags}
-    path = next(path for n in count(1) if not (path := Path(f"hand_in_{n}.json")).exists())
+    path = next_free(lambda n: Path(f"hand_in_{n}.json"))
     save(path, json.dumps(content, indent=1).encode())
     missing = [name for name in tasks if name not in flags]
     print(f"Hand in {path}.", f"It lacks: {', '.join(missing)}." if missing else "It is complete.")
 
 
 def _digits(task: Task, answer: Any) -> str:
-    name, size = task.name, task.shape[0] * task.shape[1]
+    name = task.name
+    size = task.shape[0] * task.shape[1]
     if type(answer).__module__ == "etu_lab.etu":
         raise ValueError(f"{name} is a whole result. Hand in its flags, with `.labels`.")
     wanted = [task.shape] if task.is_matrix else [(size,), (size, 1)]

@@ -12,7 +12,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 from etu_lab import etu, metrics
-from etu_lab.etu import _convolution, _integral
+from etu_lab.etu import _convolution, _fast_integral, _integral
 
 EXACT = ["exact", "enumeration", "convolution"]
 RATIOS = [
@@ -90,11 +90,24 @@ def test_the_three_routes_agree_on_awkward_batches(metric, n):
 
 @pytest.mark.parametrize("metric", RATIOS, ids=str)
 def test_the_integral_matches_convolution_on_larger_batches(metric, monkeypatch):
-    monkeypatch.setattr(_integral, "BLOCK", 64)
+    monkeypatch.setattr(_fast_integral, "BLOCK", 64)
     batches = awkward_batches(150)
     slow = etu.curves(batches, metric, method="convolution")
     # One at a time, since each batch then keeps only the nodes that it needs.
     assert abs(slow - [etu.curve(eta, metric) for eta in batches]).max() < 1e-13
+
+
+@given(st.lists(probability, min_size=1, max_size=8))
+def test_the_plain_integral_matches_enumeration(eta):
+    falling = np.sort(np.array(eta, dtype=float))[::-1]
+    assert _integral.f1_curve(falling) == pytest.approx(etu.curve(eta, method="enumeration")[1:])
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (2, 2500), (100, 40)], ids=["one", "blocks", "items"])
+def test_the_fast_integral_matches_its_plain_twin_on_each_path(shape):
+    falling = -np.sort(-np.random.default_rng(0).beta(1, 4, shape), axis=1)
+    plain = [_integral.f1_curve(eta) for eta in falling]
+    assert abs(etu.curves(falling)[:, 1:] - plain).max() < 1e-12
 
 
 @pytest.mark.parametrize("eta", [1e-6, 0.1, 0.9])

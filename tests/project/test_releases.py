@@ -163,9 +163,3 @@ def test_a_class_from_a_platforms_roster_keeps_its_marks_and_its_columns(tmp_pat
     assert Path("again.csv").read_bytes() == Path("marks.csv").read_bytes()
     assert Path("again_upload.csv").read_bytes() == Path("marks_upload.csv").read_bytes()
     assert "SIS Login ID,Section" in Path("again_upload.csv").read_text("utf-8-sig")
-
-
-def test_an_editable_install_still_finds_its_command():
-    from etu_lab.teaching._cli import main as installed
-
-    assert installed is main

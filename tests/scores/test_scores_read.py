@@ -14,10 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etu_lab import scores
-from etu_lab.scores import _source
-from etu_lab.scores._result import interpret
-from etu_lab.scores._roles import Choices
-from etu_lab.scores._table import load, parse
+from etu_lab._tables import source as _source
+from etu_lab.scores import Choices, interpret, load, parse
 
 SCORES, LABELS = [0.91, 0.125, 0.5, 0.03], [1, 0, 1, 0]
 OTHER = [0.09, 0.875, 0.5, 0.97]

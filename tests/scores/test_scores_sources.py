@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from etu_lab import scores
-from etu_lab.scores import _source, _table
+from etu_lab._tables import source as _source
+from etu_lab._tables import table as _table
 
 DAYS = pd.Series(pd.to_datetime(["2024-01-02", "2024-02-01", "2024-01-02", "2024-12-31"] * 3))
 FRAME = pd.DataFrame({"score": np.linspace(0.05, 0.6, 12), "label": [0, 1, 1] * 4})
@@ -99,7 +100,7 @@ def test_a_frame_keeps_every_digit_and_every_row():
 def test_parquet_names_the_package_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(ValueError, match="pip install pyarrow"):
-        _table.parse(b"PAR1\x15")
+        scores.parse(b"PAR1\x15")
 
 
 def test_the_limit_applies_to_the_unpacked_bytes(tmp_path, monkeypatch):
@@ -109,7 +110,7 @@ def test_the_limit_applies_to_the_unpacked_bytes(tmp_path, monkeypatch):
         assert saved(frame, tmp_path / name).stat().st_size < 100_000
         with pytest.raises(ValueError, match="Unpacked, the file is at least"):
             scores.read(tmp_path / name)
-    assert len(_table.parse(gzip.compress(frame[:900].to_csv().encode()))) == 900
+    assert len(scores.parse(gzip.compress(frame[:900].to_csv().encode()))) == 900
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_read():
@@ -117,7 +118,7 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_read():
     book.active["A1"], book.active["XFD1048576"] = 0.5, 1
     book.save(file := io.BytesIO())
     with pytest.raises(ValueError, match="past the limit"):
-        _table.parse(file.getvalue())
+        scores.parse(file.getvalue())
 
 
 @pytest.mark.parametrize("name", ["score", "label"])

@@ -14,8 +14,8 @@ import openpyxl
 import pytest
 
 from etu_lab import scores
-from etu_lab.scores._table import load
-from etu_lab.scores._writing import csv_bytes, with_decisions
+from etu_lab._tables.writing import csv_bytes, with_decisions
+from etu_lab.scores import load
 
 SAVED = Path(__file__).parent / "saved"
 NAMES = ["Müller; Zoë", "O'Neil, B.", "Größe", "  Weiß"]

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from etu_lab.scores._table import parse
-from etu_lab.scores._writing import csv_bytes, with_decisions
+from etu_lab._tables.writing import csv_bytes, with_decisions
+from etu_lab.scores import parse
 
 
 def save(text, path):

@@ -10,8 +10,7 @@ from PIL import Image
 from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 
-from etu_lab import etu, metrics, pu, rules
-from etu_lab.scores import _job
+from etu_lab import _job, etu, metrics, pu, rules
 from etu_lab.teaching import workbench
 from etu_lab.teaching._workbench import figure, markup
 from etu_lab.teaching._workbench import tool as module

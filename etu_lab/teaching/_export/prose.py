@@ -56,14 +56,14 @@ class Prose:
     def _token(self, token: Any) -> str:
         # Before version 0.7, the plugin leaves a block quote's marks in a formula.
         tex = re.sub(r"\n[ >]*>", "\n", token.content) if token.level else token.content
-        return self._formula(tex, display=token.type != "math_inline")
+        return self.formula(tex, display=token.type != "math_inline")
 
     def _maths_in_html(self, text: str) -> str:
         return _DOLLARS.sub(
-            lambda m: m[0] if m[1] else self._formula(html.unescape(m[3]), m[2] == "$$"), text
+            lambda m: m[0] if m[1] else self.formula(html.unescape(m[3]), m[2] == "$$"), text
         )
 
-    def _formula(self, tex: str, display: bool) -> str:
+    def formula(self, tex: str, display: bool) -> str:
         try:
             formula = mathml(tex, display)
         except ValueError as error:

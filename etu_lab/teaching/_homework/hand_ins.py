@@ -27,7 +27,7 @@ _NOTEBOOK = rb'"cells":|etu_lab'  # as it is saved, or exported as a script or a
 
 @dataclass(frozen=True)
 class HandIn:
-    """A file: whose it is, if that can be told, and either its flags or its `fault`."""
+    """A file: whose it is, if that is known, and either its flags or its `fault`."""
 
     where: str
     token: str = ""
@@ -83,12 +83,18 @@ def _parse(where: str, content: bytes) -> HandIn:
             saved = datetime.fromisoformat(stored["saved"]).timestamp()
             if isinstance(stored["flags"], dict):
                 return HandIn(where, token, saved=saved, flags=stored["flags"])
-    faults = {
-        "is an archive, but no zip. Unpack it": re.search(r"(?i)\.(7z|rar|tar|t?gz)$", where),
-        "is a notebook, not the file that its last cell writes": re.search(_NOTEBOOK, content),
-        "is far too large to be a hand-in": len(content) > LARGEST,
-        DAMAGED: token,
-        "is a receipt from Blackboard": re.search(r"_\d{4}(-\d\d){5}\.txt$", where),
-        "is not a hand-in": content.strip(),
-    }
-    return HandIn(where, token, next(filter(faults.get, faults), "is empty"))
+    return HandIn(where, token, fault=_fault(where, content, token))
+
+
+def _fault(where: str, content: bytes, token: str) -> str:
+    if re.search(r"(?i)\.(7z|rar|tar|t?gz)$", where):
+        return "is an archive, but no zip. Unpack it"
+    if re.search(_NOTEBOOK, content):
+        return "is a notebook, not the file that its last cell writes"
+    if len(content) > LARGEST:
+        return "is far too large to be a hand-in"
+    if token:
+        return DAMAGED
+    if re.search(r"_\d{4}(-\d\d){5}\.txt$", where):
+        return "is a receipt from Blackboard"
+    return "is not a hand-in" if content.strip() else "is empty"

@@ -38,13 +38,15 @@ def mark(task: Task, draw: Draw, digits: Any) -> Mark:
         return Mark(task, 0, "Not answered.")
     if (flags := _flags(task, digits)) is None:
         return Mark(task, 0, f"Damaged: it should be {draw.truth.size:,} flags, each 0 or 1.")
-    half, everything, ours = 1 * (draw.scores >= 0.5), np.ones_like(flags), task.method(draw)
+    half = (draw.scores >= 0.5).astype(int)
+    everything = np.ones_like(flags)
+    ours = task.method(draw)
     naive = max(draw.earned(half), draw.earned(everything))
     theirs, best = draw.earned(flags), draw.earned(ours)
     percent = 100 * float(np.clip((theirs - naive) / (best - naive), 0, 1))
     solved = percent >= 97  # sound methods differ by this much
     comment = _SAY["solved"] if solved else _description(task, draw, flags, ours)
-    return Mark(task, percent, comment, (naive, theirs, best), solved)
+    return Mark(task, percent=percent, comment=comment, earned=(naive, theirs, best), solved=solved)
 
 
 def fits(task: Task, draw: Draw, digits: Any) -> bool:
@@ -71,10 +73,12 @@ def _description(task: Task, draw: Draw, flags: Ints, ours: Ints) -> str:
     """Say what is certain of the flags, and name a known mistake only if they all but equal it."""
     if flags.all() or not flags.any():
         return _SAY["everything" if flags.all() else "nothing"]
-    counts, agreement = flags.sum(axis=1), _agreement(task, draw, flags)
+    counts = flags.sum(axis=1)
+    agreement = _agreement(task, draw, flags)
     lowest = np.where(flags, draw.scores, 1).min(axis=1)  # of each batch's flagged cases
     highest = np.where(flags, 0, draw.scores).max(axis=1)  # of those that it passed
-    is_cut, skipped = lowest.min() >= highest.max(), (lowest < highest).sum()
+    is_cut = lowest.min() >= highest.max()
+    skipped = (lowest < highest).sum()
     if is_cut and highest.max() <= 0.5 <= lowest.min():
         return _SAY["half"]
     if agreement < -_BEYOND_CHANCE:

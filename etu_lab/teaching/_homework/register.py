@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from etu_lab._shared.saving import save
-from etu_lab.teaching._homework.words import PLATFORMS
+from etu_lab.teaching._homework.headings import IDS, is_our_item, plain
 
 FILE, LOCK = "secret-key.json", ".class.lock"
 
@@ -58,7 +58,8 @@ class Register:
         """Load and store under a lock, so that no run replaces another's key or students."""
         folder.mkdir(parents=True, exist_ok=True)
         with alone(folder / LOCK, f"Another `make` is at work in {folder}. Run this again."):
-            yield (register := cls.load_or_new(folder))
+            register = cls.load_or_new(folder)
+            yield register
             register.store(folder)
 
     def enrol(self, names: dict[str, str], cells: dict[str, Any], column: str) -> list[str]:
@@ -88,14 +89,13 @@ class Register:
     def _check_same_person(self, student: str, name: str, cells: dict[str, str]) -> None:
         """Go by the other ids and addresses that both rosters have, or else by the names."""
         before = self.identities.get(student, {})
-        pairs = [
-            (before[heading], cell)
-            for heading, cell in cells.items()
-            if plain(heading) in PLATFORMS["roster"]["ids"] or "@" in cell
-            if cell
-            and before.get(heading)
-            and student not in (cell.lstrip("#"), before[heading].lstrip("#"))
-        ]
+        pairs = []
+        for heading, new in cells.items():
+            old = before.get(heading, "")
+            identifies = plain(heading) in IDS or "@" in new
+            is_another_id = identifies and student not in (new.lstrip("#"), old.lstrip("#"))
+            if old and new and is_another_id:
+                pairs.append((old, new))
         changed = [(old, new) for old, new in pairs if _loosely(old) != _loosely(new)]
         if pairs:
             same = 2 * len(changed) <= len(pairs)
@@ -122,7 +122,8 @@ class Register:
 
     def folders(self) -> dict[str, str]:
         """Return each student's file name: the id, if that is safe and distinct on any system."""
-        names, taken = {}, {FILE}
+        names = {}
+        taken = {FILE}
         for student in self.students:
             name = student
             safe = re.fullmatch(r"[A-Za-z0-9]([\w.@+-]{0,78}[A-Za-z0-9])?", name, re.ASCII)
@@ -144,16 +145,6 @@ def alone(lock: Path, refusal: str) -> Iterator[None]:
         raise ValueError(refusal) from None
     with held:
         yield
-
-
-def plain(text: str) -> str:
-    """Return a heading in lower case, without its spaces and punctuation."""
-    return re.sub(r"[\W_]", "", text.casefold())
-
-
-def is_our_item(heading: str) -> bool:
-    """Whether Blackboard's heading, with its points and its number, is this homework's."""
-    return bool(re.fullmatch(r"ETU Lab homework *(\[[^\]]*\])? *\|\w+", heading, re.IGNORECASE))
 
 
 def _words(name: str) -> set[str]:

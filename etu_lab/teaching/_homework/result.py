@@ -16,7 +16,8 @@ class Result:
     """
 
     def __init__(self, key: bytes, student: str, files: list[HandIn]) -> None:
-        self.student, self.files = student, files
+        self.student = student
+        self.files = files
         sound = [file for file in files if not file.fault]
         draws = [(task, task.data(key, student)) for task in TASKS if sound]
         self.misfits = [
@@ -31,7 +32,10 @@ class Result:
         self.marks = [marking.mark(task, draw, flags.get(task.name)) for task, draw in draws]
         percents = [mark.percent for mark in self.marks]
         self.cells = [f"{x:.0f}" for x in (np.mean(percents), *percents)] if sound else NO_MARKS
-        self.status = "marked" if sound else "unreadable" if files else "no hand-in"
+        if sound:
+            self.status = "marked"
+        else:
+            self.status = "unreadable" if files else "no hand-in"
 
     def details(self) -> str:
         """Tell the lecturer what became of each file, and of each task that got no mark."""
@@ -43,4 +47,6 @@ class Result:
         if file is self.chosen:
             return f"was marked, but {misfit}" if misfit else "was marked"
         is_copy = self.chosen and file.flags == self.chosen.flags
-        return file.fault or ("is a copy" if is_copy else misfit or "is an earlier one")
+        if file.fault:
+            return file.fault
+        return "is a copy" if is_copy else misfit or "is an earlier one"

@@ -6,16 +6,15 @@ from itertools import dropwhile
 from math import isqrt
 from pathlib import Path
 
-from etu_lab.scores._header import Layout
-from etu_lab.scores._source import file_bytes
-from etu_lab.scores._table import parse
-from etu_lab.scores._text import Row
-from etu_lab.teaching._homework.register import Register, is_our_item
-from etu_lab.teaching._homework.register import plain as _plain
-from etu_lab.teaching._homework.words import PLATFORMS
+from etu_lab._tables.source import file_bytes
+from etu_lab._tables.table import Layout, parse
+from etu_lab._tables.text import Row
+from etu_lab.teaching._homework import headings
+from etu_lab.teaching._homework.headings import is_our_item
+from etu_lab.teaching._homework.headings import plain as _plain
+from etu_lab.teaching._homework.register import Register
 
 MOST_STUDENTS = 2000
-_USUAL = PLATFORMS["roster"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Roster:
 def read(path: Path, column: str | None, known: Register) -> Roster:
     """Take the ids from `column`, or else from where the class's ids are, or a usual heading."""
     before = _plain(known.column)
-    wanted = [_plain(column)] if column else [*filter(None, [before]), *_USUAL["ids"]]
+    wanted = [_plain(column)] if column else [*filter(None, [before]), *headings.IDS]
 
     def find_header(top: list[Row], _: str) -> Layout:
         for at, (_line, cells) in enumerate(top):
@@ -55,7 +54,7 @@ def read(path: Path, column: str | None, known: Register) -> Roster:
     table = parse(file_bytes(path), find_header, limit=2 * MOST_STUDENTS)
     headers = [header.strip() for header in table.header or [known.column or "id"]]
     plain = list(map(_plain, headers))
-    headers = list(map(_USUAL["spelling"].get, plain, headers))
+    headers = list(map(headings.SPELLING.get, plain, headers))
     every = {
         line: [re.sub(r"""^="(.*)"$|^'(\d+)$|^#$""", r"\1\2", cell.strip()) for cell in row]
         for line, row in zip(table.lines.tolist(), table.cells.tolist(), strict=True)
@@ -63,7 +62,8 @@ def read(path: Path, column: str | None, known: Register) -> Roster:
     rows = {line: row for line, row in every.items() if _is_student(row, plain)}
     offered = [plain.index(name) for name in wanted if name in plain]
     rows = dict(dropwhile(lambda item: _describes_the_columns(item[1], offered), rows.items()))
-    if not 0 < len(rows) <= MOST_STUDENTS or len(every) >= 2 * MOST_STUDENTS:
+    was_cut_short = len(every) >= 2 * MOST_STUDENTS
+    if was_cut_short or not 0 < len(rows) <= MOST_STUDENTS:
         count = f"over {MOST_STUDENTS:,}" if rows else "0"
         raise ValueError(f"{path} lists {count} students. It must list 1 to {MOST_STUDENTS:,}.")
     if len(list(filter(is_our_item, headers))) > 1:
@@ -77,8 +77,8 @@ def read(path: Path, column: str | None, known: Register) -> Roster:
         i
         for i, cells in enumerate(columns)
         if i in (at, *parts)
-        or plain[i] in _USUAL["ids"]
-        or re.fullmatch(_USUAL["also_kept"], plain[i])
+        or plain[i] in headings.IDS
+        or re.fullmatch(headings.ALSO_KEPT, plain[i])
         or all("@" in cell for cell in cells)
     ]
 
@@ -108,25 +108,26 @@ def read(path: Path, column: str | None, known: Register) -> Roster:
 
 def _is_student(row: list[str], header: list[str]) -> bool:
     cells = list(map(_plain, row))
-    return cells != header and not re.search(_USUAL["nobody"], "|".join(filter(None, cells)))
+    return cells != header and not re.search(headings.NOBODY, "|".join(filter(None, cells)))
 
 
 def _describes_the_columns(row: list[str], ids: list[int]) -> bool:
     """Above the students, a row with no id of any kind may give due dates or points."""
-    has_id, text = any(row[i] for i in ids) or any("@" in cell for cell in row), " ".join(row)
+    has_id = any(row[i] for i in ids) or any("@" in cell for cell in row)
+    text = " ".join(row)
     has_no_name = not re.search(r"[^\W\d_]", text)
-    return not has_id and (has_no_name or bool(re.search(_USUAL["about_columns"], text)))
+    return not has_id and (has_no_name or bool(re.search(headings.ABOUT_COLUMNS, text)))
 
 
 def _name_columns(plain: list[str], columns: list[tuple[str, ...]], ids: int) -> list[int]:
     """Find names by their headings. In another language, take the first columns of varied words."""
-    usual = [plain.index(name) for name in _USUAL["names"] + _USUAL["name_parts"] if name in plain]
-    if len(usual) > 1 or set(plain) & set(_USUAL["names"]):
+    usual = [plain.index(name) for name in headings.NAMES + headings.NAME_PARTS if name in plain]
+    if len(usual) > 1 or set(plain) & set(headings.NAMES):
         return usual
     worded = [
         i
         for i, cells in enumerate(columns[:4])
-        if i != ids and plain[i] not in _USUAL["ids"] and len(set(cells)) >= isqrt(len(cells))
+        if i != ids and plain[i] not in headings.IDS and len(set(cells)) >= isqrt(len(cells))
         if all(_plain(cell).isalpha() and "@" not in cell for cell in cells)
     ]
     return sorted(list(dict.fromkeys(usual + worded))[:2])

@@ -21,7 +21,8 @@ class Dice:
     """Random numbers from a hash. They reveal nothing of the seed, and no upgrade changes them."""
 
     def __init__(self, seed: bytes) -> None:
-        self._seed, self._throws = seed, count()
+        self._seed = seed
+        self._throws = count()
 
     def uniform(self, low: float, high: float, *shape: int) -> Floats:
         stream = hashlib.shake_256(self._seed + b"%d" % next(self._throws))
@@ -47,8 +48,10 @@ class Draw:
     def earned(self, flags: Ints) -> float:
         """Return the exact expected F1 of any decision, averaged over the batches."""
         order = np.lexsort((-self.scores, flags == 0))  # the flagged first, then by score
-        if (key := order.tobytes()) not in self._curves:  # most decisions share one order
-            self._curves[key] = etu._curves(np.take_along_axis(self.truth, order, 1), F1, "exact")
+        key = order.tobytes()
+        if key not in self._curves:  # most decisions share one order
+            ordered = np.take_along_axis(self.truth, order, 1)
+            self._curves[key] = etu.curves_in_order(ordered, F1, "exact")
         return float(self._curves[key][np.arange(len(flags)), flags.sum(axis=1)].mean())
 
 
@@ -61,6 +64,7 @@ class Task:
     draw: Callable[[Dice, tuple[int, int]], Draw]
     method: Callable[[Draw], Ints]
     batch: str = ""  # the name of the batch column, if there is one
+    has_past: bool = False  # it comes with labelled cases
 
     @property
     def is_matrix(self) -> bool:
@@ -80,8 +84,10 @@ def _distorted(low: float, high: float) -> Callable[[Dice, tuple[int, int]], Dra
 
     def draw(dice: Dice, shape: tuple[int, int]) -> Draw:
         rate, gap = dice.uniform(0.08, 0.14), dice.uniform(1.6, 2)
-        stretch, move = dice.uniform(0.7, 1.3), dice.uniform(low, high)
-        (new, _), (past, labels) = dice.cases(rate, gap, *shape), dice.cases(rate, gap, _PAST)
+        stretch = dice.uniform(0.7, 1.3)
+        move = dice.uniform(low, high)
+        new, _ = dice.cases(rate, gap, *shape)
+        past, labels = dice.cases(rate, gap, _PAST)
         new_scores, past_scores = (_shown(stretch * (x + move)) for x in (new, past))
         return Draw(expit(new), new_scores, (past_scores, labels))
 
@@ -119,7 +125,8 @@ def _trusting(draw: Draw) -> Ints:
 
 
 def _tuned(draw: Draw, metric: str | metrics.Metric = F1) -> Ints:
-    return 1 * (draw.scores >= pu.tune(draw.past[1], draw.past[0], metric).threshold)
+    scores, labels = draw.past
+    return (draw.scores >= pu.tune(labels, scores, metric).threshold).astype(np.int64)
 
 
 def _calibrated(draw: Draw, given: Callable[[Floats], Floats] = logit) -> Floats:
@@ -135,11 +142,24 @@ def _repaired(draw: Draw, by_week: bool = True) -> Floats:
 
 
 TASKS = (
-    Task("pooled", (1, 3000), _distorted(-3.2, -2.8), _tuned),
-    Task("small_days", (300, 6), _small_days, _trusting, "day"),
-    Task("miscalibrated", (200, 10), _distorted(4, 5), lambda d: _by_etu(_calibrated(d)), "day"),
-    Task("shifted", (4, 4000), _shifted, lambda d: _by_etu(_repaired(d)), "week"),
-    Task("tags", (300, 8), _tags, _trusting),
+    Task("pooled", shape=(1, 3000), draw=_distorted(-3.2, -2.8), method=_tuned, has_past=True),
+    Task("small_days", shape=(300, 6), draw=_small_days, method=_trusting, batch="day"),
+    Task(
+        "miscalibrated",
+        shape=(200, 10),
+        draw=_distorted(4, 5),
+        method=lambda draw: _by_etu(_calibrated(draw)),
+        batch="day",
+        has_past=True,
+    ),
+    Task(
+        "shifted",
+        shape=(4, 4000),
+        draw=_shifted,
+        method=lambda draw: _by_etu(_repaired(draw)),
+        batch="week",
+    ),
+    Task("tags", shape=(300, 8), draw=_tags, method=_trusting),
 )
 
 # Wrong ways to decide. words.toml says which are looked for in each task.

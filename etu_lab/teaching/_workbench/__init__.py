@@ -1,6 +1,6 @@
 """Lesson 11's tool: load scores, compare four rules on them, and save decisions.
 
-The work is done by `etu_lab.scores._job`. Here, `tool` holds the widgets, `files` takes a file
+The work is done by `etu_lab._job`. Here, `tool` holds the widgets, `files` takes a file
 (through `upload`), and `markup` and `figure` show results.
 """
 

@@ -8,9 +8,9 @@ from PIL import Image
 
 from etu_lab import calibration, rules
 from etu_lab._shared.inputs import are_probabilities
-from etu_lab.rules._fitted import BASELINES, RIVALS
-from etu_lab.scores._result import Scores
-from etu_lab.scores._spelling import shortened
+from etu_lab._tables.spelling import shortened
+from etu_lab.rules import BASELINES, RIVALS
+from etu_lab.scores import Scores
 from etu_lab.teaching import colors, marks
 from etu_lab.teaching._figures import as_picture, panels
 
@@ -39,8 +39,10 @@ def picture(result: rules.Report, data: Scores, metric: str) -> Image.Image:
 
 def _draw_batches(ax: Any, result: rules.Report, metric: str) -> None:
     """Plot the advised rule, the best of the four that is not it, and the best other rival."""
-    batches, others = result.batches, result.table.utility.drop(result.best)
-    count, span = len(batches), max(len(batches) // 14, 1)
+    batches = result.batches
+    others = result.table.utility.drop(result.best)
+    count = len(batches)
+    span = max(len(batches) // 14, 1)
     shown = np.arange(0, count, count // 2000 + 1)
     ax.plot(
         shown, batches[result.best].iloc[shown], ".", c=_STYLES[result.best]["color"], alpha=0.35
@@ -52,7 +54,7 @@ def _draw_batches(ax: Any, result: rules.Report, metric: str) -> None:
     ticks = np.unique(np.linspace(0, count - 1, 5).round().astype(int))
     keys = [" ".join(key) if isinstance(key, tuple) else key for key in batches.index[ticks]]
     ax.set_xticks(ticks, [_drawable(key) or "…" for key in keys], parse_math=False)
-    lines = f"; lines average {span:,} batches" * (span > 1)
+    lines = f"; lines average {span:,} batches" if span > 1 else ""
     ax.set(title="Batch by batch", xlabel=f"Dots are held-out batches{lines}", ylabel=metric)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0.1)
 
@@ -67,7 +69,9 @@ def _draw_reliability(ax: Any, result: rules.Report, data: Scores) -> None:
     ax.plot([0, 1], [0, 1], color=colors.FAINT, lw=1.5)
     for name, values, color, style in series:
         table = calibration.reliability(labels, values, bins=10 if len(labels) > 2000 else 5)
-        x, y, solid = table.predicted, table.observed, table.counts >= FEW
+        x = table.predicted
+        y = table.observed
+        solid = table.counts >= FEW
         ax.vlines(x, table.low, table.high, color=color, lw=1, alpha=np.where(solid, 0.7, 0.25))
         ax.plot(x[solid], y[solid], style, color=color, lw=1.6, ms=5, label=name)
         ax.plot(x[~solid], y[~solid], style[0], color=color, mfc="white", ms=5, alpha=0.6)
@@ -84,7 +88,8 @@ def _draw_gains(ax: Any, result: rules.Report, metric: str) -> None:
     }
     ends = np.r_[np.ravel(list(leads.values())), -0.005, 0.005]
     room = 0.15 * np.ptp(ends)
-    start, end = ends.min() - room, ends.max() + room
+    start = ends.min() - room
+    end = ends.max() + room
     ax.axvline(0, color=colors.INK, lw=1, zorder=1)
     for row, (other, (value, low, high)) in enumerate(leads.items()):
         clear = low > 0 or high < 0
@@ -112,4 +117,5 @@ def _draw_gains(ax: Any, result: rules.Report, metric: str) -> None:
 def _drawable(name: str) -> str:
     """Return a user's text, shortened, or nothing if the font lacks some of its letters."""
     font = get_font(findfont("DejaVu Sans"))
-    return shortened(name, 18) * all(font.get_char_index(ord(letter)) for letter in name)
+    has_every_letter = all(font.get_char_index(ord(letter)) for letter in name)
+    return shortened(name, 18) if has_every_letter else ""

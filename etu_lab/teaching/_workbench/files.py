@@ -8,15 +8,13 @@ from typing import Any
 
 import ipywidgets
 
+from etu_lab import rules
+from etu_lab._job import File, Saved, is_rule
 from etu_lab._shared.dates import ORDERS, day_and_time, readings
-from etu_lab._shared.questions import Question
-from etu_lab.rules import _decider
-from etu_lab.scores import _source
-from etu_lab.scores._job import File, Saved, is_rule, reworded
-from etu_lab.scores._keys import TIMES
-from etu_lab.scores._roles import Choices
-from etu_lab.scores._spelling import listed
-from etu_lab.scores._table import parse
+from etu_lab._shared.questions import Question, reworded
+from etu_lab._tables.source import MAX_MB, check_size, file_bytes
+from etu_lab._tables.spelling import listed
+from etu_lab.scores import TIMES, Choices, parse
 from etu_lab.teaching._notebook import error_text
 from etu_lab.teaching._workbench.markup import paragraph, preview
 from etu_lab.teaching._workbench.upload import Upload
@@ -80,10 +78,12 @@ class FilePanel:
         self, labelled: bool, changed: Callable[[Any], None], other: ipywidgets.Button
     ) -> None:
         self.name = ""  # stays, with no file, if that could not be read
-        self._changed, self._labelled, self._quiet = changed, labelled, False
+        self._changed = changed
+        self._labelled = labelled
+        self._quiet = False
         self._last: File | None = None
         # Choices outlast even a wrong file: all for the same header, and the batches for any.
-        self._said: dict[tuple[str, ...], Choices] = {}
+        self._choices: dict[tuple[str, ...], Choices] = {}
         self._by: list[str] = []
         self.upload = Upload("Upload a file…", self._uploading)
         self.path = ipywidgets.Text(placeholder="or type a path", continuous_update=False)
@@ -97,8 +97,8 @@ class FilePanel:
             description=_MENUS["repeats"], options=[("ask", False), ("are different cases", True)]
         )
         self.also = ipywidgets.Dropdown(description="and also by")
-        menus = [self.score, *[self.label, self.positive] * labelled, self.by, self.also]
-        menus += [self.times, self.dates, self.reading, self.repeats]
+        menus = [self.score, self.label, self.positive] if labelled else [self.score]
+        menus += [self.by, self.also, self.times, self.dates, self.reading, self.repeats]
         for menu in menus:
             menu.observe(self._chosen, "value")
         self.menus = ipywidgets.Box(menus, layout={"display": "none"}).add_class("etu-fields")
@@ -114,7 +114,7 @@ class FilePanel:
         with errors_in(self.status):
             content = read()
             if self._labelled and is_rule(name, content):
-                saved = Saved(name, _decider.parse(content, name))
+                saved = Saved(name, rules.parse(content, name))
                 self.status.value = paragraph(saved.summary())
                 self._changed(saved)
             else:
@@ -124,22 +124,26 @@ class FilePanel:
     def clear(self, name: str = "", path: str = "") -> None:
         """Go back to having no file."""
         with self._quietly():
-            self.name, self.path.value = name, path
+            self.name = name
+            self.path.value = path
         self.status.value = self.rows.value = ""
         show(self.menus, False)
         self._changed(None)
 
     def forget_choices(self) -> None:
         """Go back to what is detected, without telling anyone."""
-        self._said, self._by = {}, []
-        self._last = self._last and replace(self._last, said=Choices())
+        self._choices = {}
+        self._by = []
+        self._last = self._last and replace(self._last, choices=Choices())
 
     def show(self, file: File) -> File | None:
         """Show what is read from the file, and return it; or show the reader's question."""
-        said, found, names = file.said, None, list(file.table.columns)
+        choices = file.choices
+        found = None
+        names = list(file.table.columns)
         classes: Iterable[str] = ()
         asked: set[str] = set()
-        by: Any = said.by or []
+        by: Any = choices.by or []
         with errors_in(self.status):
             try:
                 data = file.data
@@ -147,8 +151,9 @@ class FilePanel:
                 asked = {option.argument for option in question.options}
                 classes = [o.value for o in question.options if o.argument == "positive"]
                 raise
-            notes, by = list(data.notes), data.reading["by"]
-            if self._labelled and len(by) < len(self._by) and said.by is not False:
+            notes = list(data.notes)
+            by = data.reading["by"]
+            if self._labelled and len(by) < len(self._by) and choices.by is not False:
                 notes.append(
                     f"You chose batches by {listed(self._by)}, which this file lacks. Choose its "
                     "own batch column (by=…), if it has one."
@@ -156,59 +161,63 @@ class FilePanel:
             notices = (paragraph(in_words(note), "notice") for note in notes)
             self.status.value = paragraph(file.summary()) + "".join(notices)
             columns: Any = {"score": data.score_column, "label": data.label_column}
-            said = replace(said, positive=data.positive, predicted=data.predicted_column, **columns)
-            found, classes = file, data.classes
+            choices = replace(
+                choices, positive=data.positive, predicted=data.predicted_column, **columns
+            )
+            found = file
+            classes = data.classes
         ways = [("as detected", None), ("as they stand", _AS_THEY_STAND)]
         ways += [(f"as confidence in {name}", name) for name in names]
         with self._quietly():
-            _fill(self.score, "choose…", names, said.score)
-            _fill(self.label, "choose…", names, said.label)
-            _fill(self.positive, "choose…", classes, said.positive)
+            _fill(self.score, "choose…", names, choices.score)
+            _fill(self.label, "choose…", names, choices.label)
+            _fill(self.positive, "choose…", classes, choices.positive)
             for menu, name in zip((self.by, self.also), [*by, None, None], strict=False):
                 _fill(menu, "none", names, name)
-            _fill(self.times, "as detected", TIMES, said.times)
-            _fill(self.dates, "as detected", ORDERS, said.dates)
+            _fill(self.times, "as detected", TIMES, choices.times)
+            _fill(self.dates, "as detected", ORDERS, choices.dates)
             self.reading.options = ways
-            self.repeats.value = said.repeats
+            self.repeats.value = choices.repeats
             self.reading.index = (
-                2 + names.index(said.predicted) if said.predicted in names else int(said.margins)
+                2 + names.index(choices.predicted)
+                if choices.predicted in names
+                else int(choices.margins)
             )
         keys = [day_and_time(key) for name in by for key in file.table.columns[name][:1]]
         show(self.also, by)
         show(self.times, any(time for _, time in keys))
-        show(
-            self.dates,
-            said.dates or "dates" in asked or any(len(readings([d])) > 1 for d, _ in keys),
-        )
-        show(self.repeats, said.repeats or "repeats" in asked)
+        order_is_unclear = any(len(readings([day])) > 1 for day, _ in keys)
+        show(self.dates, choices.dates or "dates" in asked or order_is_unclear)
+        show(self.repeats, choices.repeats or "repeats" in asked)
         self.rows.value = preview(file.table, unfolded=not found)
         show(self.menus, True)
         return found
 
     def _as_before(self, file: File) -> File:
         """Return the file with those of the user's earlier choices that fit it."""
-        said = self._said.get(tuple(file.table.columns), Choices())
+        choices = self._choices.get(tuple(file.table.columns), Choices())
         # "column 2" of one file need not be "column 2" of another that is laid out differently.
         named = {name.casefold(): name for name in file.table.columns if file.table.header}
         if by := [named[name.casefold()] for name in self._by if name.casefold() in named]:
-            said = replace(said, by=by)
-        if said.positive is not None:
-            with suppress(ValueError):
-                (same := replace(file, said=said)).summary()
+            choices = replace(choices, by=by)
+        if choices.positive is not None:
+            same = replace(file, choices=choices)
+            with suppress(ValueError):  # this file may lack that class
+                same.summary()
                 return same
-        return replace(file, said=replace(said, positive=None))
+        return replace(file, choices=replace(choices, positive=None))
 
     def _open_typed(self) -> None:
         # Windows puts quotes round a copied path.
         if not self._quiet and (text := self.path.value.strip().strip("\"'")):
-            self.open(Path(text).name or text, lambda: _source.file_bytes(text), self.path.value)
+            self.open(Path(text).name or text, lambda: file_bytes(text), self.path.value)
 
     def _uploading(self, name: str, size: int, data: bytearray) -> None:
         def whole() -> bytes:
-            _source.check_size(size, "The file is")
+            check_size(size, "The file is")
             return bytes(data)
 
-        if len(data) < size <= _source.MAX_MB * 1e6:
+        if len(data) < size <= MAX_MB * 1e6:
             self.status.value = paragraph(f"Uploading {name}: {len(data) / size:.0%}")
         else:
             self.open(name, whole)
@@ -216,11 +225,12 @@ class FilePanel:
     def _chosen(self, change: dict[str, Any]) -> None:
         if self._quiet or not self._last:
             return
-        value, stand = change["new"], change["new"] is _AS_THEY_STAND
+        value = change["new"]
+        as_they_stand = value is _AS_THEY_STAND
         by = list(dict.fromkeys(filter(None, [self.by.value, self.by.value and self.also.value])))
         if change["owner"] in (self.by, self.also):
             self._by = by
-        said = {
+        changed = {
             self.score: {"score": value},
             self.label: {"label": value, "positive": None},
             self.positive: {"positive": value},
@@ -229,10 +239,13 @@ class FilePanel:
             self.times: {"times": value},
             self.dates: {"dates": value},
             self.repeats: {"repeats": value},
-            self.reading: {"predicted": False if stand else value, "margins": stand},
+            self.reading: {
+                "predicted": False if as_they_stand else value,
+                "margins": as_they_stand,
+            },
         }[change["owner"]]
-        self._last = replace(self._last, said=replace(self._last.said, **said))
-        self._said[tuple(self._last.table.columns)] = self._last.said
+        self._last = replace(self._last, choices=replace(self._last.choices, **changed))
+        self._choices[tuple(self._last.table.columns)] = self._last.choices
         self._changed(self._last)
 
     @contextmanager
@@ -246,6 +259,7 @@ class FilePanel:
 
 
 def _fill(menu: ipywidgets.Dropdown, blank: str, names: Iterable[str], value: object) -> None:
-    shown, names = names if isinstance(names, dict) else {}, list(names)
+    shown = names if isinstance(names, dict) else {}
+    names = list(names)
     menu.options = [(blank, None), *((shown.get(name, name), name) for name in names)]
     menu.index = 1 + names.index(value) if isinstance(value, str) and value in names else 0

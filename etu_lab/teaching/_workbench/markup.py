@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from etu_lab import rules
-from etu_lab.rules._fitted import BASELINES
-from etu_lab.scores._spelling import shortened
-from etu_lab.scores._table import Table
+from etu_lab._tables.spelling import shortened
+from etu_lab._tables.table import Table
+from etu_lab.rules import BASELINES
 
 LINK_BYTES = 1_000_000  # a download link carries the whole file
 
@@ -40,8 +40,9 @@ def preview(table: Table, unfolded: bool) -> str:
 
     names = list(table.columns)[:40]
     rows = table.cells[:3, :40]
+    fold = "<details open>" if unfolded else "<details>"
     return (
-        f"<details{' open' * unfolded}><summary>The first rows</summary><div><table>"
+        f"{fold}<summary>The first rows</summary><div><table>"
         f"{row('th', names)}{''.join(row('td', cells) for cells in rows)}</table></div></details>"
     )
 

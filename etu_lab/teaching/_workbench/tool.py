@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,11 @@ import traitlets
 from IPython.display import display
 from PIL import Image
 
-from etu_lab import rules
-from etu_lab.rules._fitted import ALL, NAMES, RIVALS
-from etu_lab.scores import _job
-from etu_lab.scores._roles import Choices
-from etu_lab.scores._source import MAX_MB
+from etu_lab import _job, rules
+from etu_lab._shared.saving import next_free
+from etu_lab._tables.source import MAX_MB
+from etu_lab.rules import ALL, NAMES, RIVALS
+from etu_lab.scores import Choices
 from etu_lab.teaching._figures import compact_png, show_picture
 from etu_lab.teaching._notebook import replace_earlier_run
 from etu_lab.teaching._workbench import example, figure, markup
@@ -156,10 +155,13 @@ class Workbench:
         """A saved rule brings its own settings for step 3, so none is left over from before."""
         new = self.settings.new
         if isinstance(file, _job.Saved):
-            waiting, self._waiting = self._waiting, True
-            self.rule.index, self.today.value, self.whole.value = 0, "", file.whole
+            waiting = self._waiting
+            self._waiting = True
+            self.rule.index = 0
+            self.today.value = ""
+            self.whole.value = file.whole
             self.batch.forget_choices()
-            new = new and replace(new, said=Choices())
+            new = new and replace(new, choices=Choices())
             self._waiting = waiting
         self._change(labelled=file, new=new)
 
@@ -187,8 +189,10 @@ class Workbench:
         self.settings = now = replace(now, judging=judging, deciding=deciding)
         if self._waiting:
             return
-        before, self._shown, self._written = self._shown, now, {}
-        self.saved.value = self._plan * (before == now)
+        before = self._shown
+        self._shown = now
+        self._written = {}
+        self.saved.value = self._plan if before == now else ""
         self.box.add_class("etu-busy")
         if not before or (before.labelled, before.new) != (now.labelled, now.new):
             self._show_files(now)
@@ -199,30 +203,32 @@ class Workbench:
         self.box.remove_class("etu-busy")
 
     def _show_files(self, now: Settings) -> None:
-        first, new = now.labelled, now.new
+        first = now.labelled
+        new = now.new
         self._known = known = self.labelled.show(first) if isinstance(first, _job.File) else None
         self._to_decide = None if self.batch.name else known
-        grouped, saved = known and known.data.group_column, isinstance(first, _job.Saved)
+        grouped = known and known.data.group_column
+        saved = isinstance(first, _job.Saved)
         for widget, visible in (self.size, not grouped), (self.forward, grouped):
             show(widget, visible)
         for widget in self.judging, self.keep:
             show(widget, not saved)
         show(self.today, saved)
         if new and isinstance(first, _job.Saved):
-            said = first.choices(new.said)
+            choices = first.choices(new.choices)
             self._to_decide = self.batch.show(
-                replace(new, said=said, reading=first.decider.reading)
+                replace(new, choices=choices, reading=first.decider.reading)
             )
         elif new and known and known.name != example.NAME:
             self._to_decide = self.batch.show(replace(new, reading=known.data.reading))
         elif new:
-            self.batch.status.value = paragraph(
+            text = (
                 f"{new.name} cannot be decided yet. Load scores with their true labels, from the "
                 "same model, in step 1."
-                + " The example knows nothing of your model."
-                * bool(known),
-                "error",
             )
+            if known:
+                text += " The example knows nothing of your model."
+            self.batch.status.value = paragraph(text, "error")
             show(self.batch.menus, False)
 
     def _show_comparison(self, now: Settings) -> None:
@@ -234,7 +240,8 @@ class Workbench:
                 picture = figure.picture(result, self._known.data, self.metric.value)
                 self.image.value = compact_png(picture)
                 self.verdict.value = markup.verdict(result, self.metric.value, figure.ALT)
-                self.result, self._picture = result, picture
+                self.result = result
+                self._picture = picture
             elif isinstance(now.labelled, _job.Saved):
                 self.result = now.labelled.decider
                 self.verdict.value = paragraph("That was settled when the rule was saved.", "aside")
@@ -249,16 +256,19 @@ class Workbench:
             self.target.placeholder = "decisions.xlsx" if file.table.sheet else "decisions.csv"
             with errors_in(self.saved):
                 self._outcome = found = _job.decide(self.result, file, now.deciding)
-                how, rule = found.batches, found.flags.rule
+                how = found.batches
+                rule = found.flags.rule
                 text = f"{file.name} will be decided {how}, by the rule “{rule}”."
                 if "since it has no" in how:
                     text += " If that column has another name, choose it under “Batch column”."
-                self.saved.value = paragraph(text, "aside") + self._worth(found)
+                self.saved.value = paragraph(text, "aside") + self._about(found)
         self._plan = self.saved.value
 
-    def _worth(self, outcome: _job.Outcome) -> str:
+    def _about(self, outcome: _job.Outcome) -> str:
         own = "These are the labelled rows, so the rule has seen their answers."
-        text = paragraph(own, "aside") if outcome.file is self._known else paragraph(outcome.worth)
+        text = (
+            paragraph(own, "aside") if outcome.file is self._known else paragraph(outcome.summary)
+        )
         return text + markup.cautions(outcome.cautions)
 
     def _write(self, action: Callable[[], tuple[Path, str]]) -> None:
@@ -276,7 +286,7 @@ class Workbench:
                 ) from None
             kept = [(path, text) for path, text in self._written.values() if path.exists()]
             receipts = "".join(paragraph(text) + markup.download(path) for path, text in kept)
-            self.saved.value = receipts + (self._worth(self._outcome) if self._outcome else "")
+            self.saved.value = receipts + (self._about(self._outcome) if self._outcome else "")
 
     def _save(self) -> tuple[Path, str]:
         if not (self._outcome and self.settings.labelled):
@@ -286,13 +296,15 @@ class Workbench:
         return path, _job.save(self._outcome, self.settings.labelled.name, path)
 
     def _keep(self) -> tuple[Path, str]:
-        if not (self.result and self._known) or self._known.name == example.NAME:
+        is_own = self._known and self._known.name != example.NAME
+        if not (self.result and is_own):
             raise ValueError("Nothing was saved. First compare the rules on a file of your own.")
         if not self._outcome:
             cause = markup.as_text(self._plan) or "Settle the message above first."
             raise ValueError(f"Nothing was saved, as a rule keeps the choices of step 3. {cause}")
-        path, new = _free(self._target().with_name("rule.json")), self.settings.new
-        _job.save_rule(self.result, path, self.settings.deciding, new.said if new else Choices())
+        path = _free(self._target().with_name("rule.json"))
+        new = self.settings.new
+        _job.save_rule(self.result, path, self.settings.deciding, new.choices if new else Choices())
         return path, (
             f"Saved the rule “{self._outcome.flags.rule}” as {path.resolve()}, with the choices of "
             "step 3. Load it in step 1 to decide new cases with no labelled file."
@@ -309,8 +321,7 @@ class Workbench:
 
 def _free(path: Path) -> Path:
     """Return the path or, if that exists, the next free name beside it."""
-    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(free for free in numbered if not os.path.lexists(free))
+    return next_free(lambda n: path if n == 1 else path.with_stem(f"{path.stem}-{n}"))
 
 
 def _step(number: int, title: str, aside: str = "") -> ipywidgets.HTML:

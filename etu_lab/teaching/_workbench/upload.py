@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import ipywidgets
 
-from etu_lab.scores._source import MAX_MB
+from etu_lab._tables.source import MAX_MB
 
 _SEND = files(__package__).joinpath("upload.js").read_text("utf-8").replace("LIMIT", f"{MAX_MB}e6")
 
@@ -21,7 +21,8 @@ class Upload:
     """Calls ``receive(name, size, data)`` after each piece, with all the bytes so far."""
 
     def __init__(self, text: str, receive: Callable[[str, int, bytearray], None]) -> None:
-        self._receive, self._data = receive, bytearray()
+        self._receive = receive
+        self._data = bytearray()
         self.pipe = ipywidgets.Text(layout={"display": "none"})
         self.pipe.observe(self._arrived, "value")
         button = ipywidgets.HTML(

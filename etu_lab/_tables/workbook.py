@@ -7,8 +7,8 @@ import zipfile
 from itertools import islice
 from typing import Any
 
-from etu_lab.scores._source import SAVE_AS, check_shape, check_size
-from etu_lab.scores._spelling import is_number
+from etu_lab._tables.source import SAVE_AS, check_shape, check_size
+from etu_lab._tables.spelling import is_number
 
 Sheet = list[list[Any]]
 
@@ -62,7 +62,8 @@ def as_text(value: Any) -> str:
 
 def _check_extent(xml: bytes) -> None:
     """A sheet is read as a full rectangle, so one stray cell far away would fill the memory."""
-    widest, last = b"", None
+    widest = b""
+    last = None
     for last in _FILLED_CELL.finditer(xml):
         if (len(last[1]), last[1]) > (len(widest), widest):
             widest = last[1]

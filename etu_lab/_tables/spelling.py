@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from etu_lab._shared.inputs import label_meaning
 
 _NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+−]?\d+)?\s*%?\s*")
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "?", "-", "—", "."}
 _TRANSLATED = {"wahr": "true", "falsch": "false", "vrai": "true", "faux": "false"}  # spreadsheets
 
 
@@ -19,11 +18,6 @@ def is_number(text: str) -> bool:
 def is_value(text: str) -> bool:
     """Say whether `text` is a number or a usual spelling of a label."""
     return is_number(text) or label_meaning(class_key(text)) is not None
-
-
-def is_missing(text: str) -> bool:
-    """Say whether `text` stands for no value."""
-    return class_key(text) in _MISSING
 
 
 def class_key(value: object) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
-from etu_lab.scores._source import SAVE_AS
-from etu_lab.scores._spelling import is_value
+from etu_lab._tables.source import SAVE_AS
+from etu_lab._tables.spelling import is_value
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
@@ -34,7 +34,8 @@ def text_rows(data: bytes) -> tuple[Iterator[Row], str, str]:
             raise ValueError("A line of the file is over 1 MB long. Put each case on a line.")
     # Latin-1 takes any byte, so text in another code page is written back as it came.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
-    data, encoding = str(decoded.unicode_markup).encode(), str(decoded.original_encoding)
+    data = str(decoded.unicode_markup).encode()
+    encoding = str(decoded.original_encoding)
     top = filter(str.strip, _lines(data).readlines(100_000))
     separator = _separator(list(top)[:200])
     # Spaces after a separator belong to the cell, unless they stand before its opening quote.
@@ -51,7 +52,8 @@ def _lines(data: bytes) -> io.TextIOWrapper:
 
 def _split(lines: Iterable[str], separator: str, padded: bool = True, strict: bool = False) -> Any:
     if separator == " ":
-        lines, padded = map(str.strip, lines), True
+        lines = map(str.strip, lines)
+        padded = True
     return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
 
 
@@ -74,7 +76,10 @@ def _separator(lines: list[str]) -> str:
     lone = [
         bool(re.fullmatch(r'\s*([-+−]?\d+(,\d+([eE][-+]?\d+)?)?\s*%?|"")\s*', s)) for s in lines
     ]
-    if best != "," or not lone[-1] or not all(lone[(first := lone.index(True)) :]):
+    if best != "," or not lone[-1]:
+        return best
+    first = lone.index(True)
+    if not all(lone[first:]):
         return best
     if first == 0:
         raise ValueError(

@@ -12,14 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etu_lab._shared.inputs import Ints
-from etu_lab.scores import _source
-from etu_lab.scores._header import Layout, above_numbers
-from etu_lab.scores._source import check_shape, check_size
-from etu_lab.scores._spelling import quoted
-from etu_lab.scores._text import Row, text_rows
-from etu_lab.scores._workbook import Sheet, as_text, sheet_values
+from etu_lab._tables.source import (
+    MAX_CELLS,
+    MAX_ROWS,
+    SAVE_AS,
+    check_shape,
+    check_size,
+    file_bytes,
+    unpacked,
+)
+from etu_lab._tables.spelling import quoted
+from etu_lab._tables.text import Row, text_rows
+from etu_lab._tables.workbook import Sheet, as_text, sheet_values
 
 Texts = NDArray[Any]  # of StringDType, which takes a quarter of the memory of Python strings
+Layout = tuple[list[str] | None, int, int]  # the header, the first data row's position, the width
 FindHeader = Callable[[list[Row], str], Layout]
 
 
@@ -59,10 +66,10 @@ class Table:
         return found
 
 
-def load(source: Any) -> Table:
+def load(source: Any, find_header: FindHeader) -> Table:
     """Read the table in a file or a DataFrame."""
     if isinstance(source, str | os.PathLike):
-        return parse(_source.file_bytes(source))
+        return parse(file_bytes(source), find_header)
     import pandas as pd
 
     if not isinstance(source, pd.DataFrame | pd.Series):
@@ -74,14 +81,17 @@ def load(source: Any) -> Table:
     return _from_frame(pd.DataFrame(source))
 
 
-def parse(data: bytes, find_header: FindHeader = above_numbers, limit: int | None = None) -> Table:
+def parse(data: bytes, find_header: FindHeader, limit: int | None = None) -> Table:
     """Read the table in a file's bytes. With a `limit`, stop soon after so many rows."""
-    data, sheet, encoding = _source.unpacked(data), None, Table.encoding
+    data = unpacked(data)
+    sheet = None
+    encoding = Table.encoding
     notes: list[str] = []
     if data.startswith(b"PAR1\x15"):
         return _from_frame(_parquet(data))
     if data.startswith(b"PK\x03\x04"):
-        sheet, separator = sheet_values(data, notes), ""
+        sheet = sheet_values(data, notes)
+        separator = ""
         rows: Iterator[Row] = ((n, list(map(as_text, row))) for n, row in enumerate(sheet, 1))
     else:
         rows, separator, encoding = text_rows(data)
@@ -89,10 +99,11 @@ def parse(data: bytes, find_header: FindHeader = above_numbers, limit: int | Non
     top = list(islice(_filled(rows, empty), 12))
     if not top:
         raise ValueError("The file is empty: it has no rows.")
-    check_shape(1, widest := max(len(cells) for _, cells in top))
+    widest = max(len(cells) for _, cells in top)
+    check_shape(1, widest)
     top += islice(_filled(rows, empty), min(188, 20_000 // widest))
     header, start, width = find_header(top, separator)
-    if titles := top[: start - (header is not None)]:
+    if titles := top[: start if header is None else start - 1]:
         listed = "; ".join(f"line {n}, {quoted(' '.join(row).strip())}" for n, row in titles)
         notes.append(f"Skipped as a title: {listed}.")
     if header is None:
@@ -105,14 +116,22 @@ def parse(data: bytes, find_header: FindHeader = above_numbers, limit: int | Non
     if short and separator == " ":
         raise ValueError(
             f"Line {short} has fewer cells than the table has columns, and with spaces between "
-            f"cells there is no telling which is empty. {_source.SAVE_AS}"
+            f"cells there is no telling which is empty. {SAVE_AS}"
         )
     if short:
         notes.append(f"Some rows, from line {short}, end early. The rest counts as empty.")
     below = tuple(line for line in empty if not start or line > top[start - 1][0])
     spaced = header is not None and start < len(top) and top[start][0] > top[start - 1][0] + 1
     return Table(
-        cells, header, lines, tuple(notes), separator, sheet, below, spaced, encoding=encoding
+        cells=cells,
+        header=header,
+        lines=lines,
+        notes=tuple(notes),
+        separator=separator,
+        sheet=sheet,
+        empty=below,
+        spaced=spaced,
+        encoding=encoding,
     )
 
 
@@ -129,8 +148,9 @@ def _gather(
     rows: Iterator[Row], most: int, width: int, empty: list[int]
 ) -> tuple[Ints, Texts, int]:
     """Pack the rows into one array, a few at a time. Also return the first short one's line."""
-    most = min(most, _source.MAX_ROWS, _source.MAX_CELLS // width)
-    lines, packed = np.empty(most, np.int64), np.empty(most * width, np.dtypes.StringDType())
+    most = min(most, MAX_ROWS, MAX_CELLS // width)
+    lines = np.empty(most, np.int64)
+    packed = np.empty(most * width, np.dtypes.StringDType())
     count = short = 0
     while chunk := list(islice(rows, 1 + 600 // width)):
         texts = [cells for _, cells in chunk]
@@ -138,7 +158,8 @@ def _gather(
             chunk = list(_filled(chunk, empty))
             short = short or next((line for line, cells in chunk if len(cells) < width), 0)
             texts = [_fitted(line, cells, width) for line, cells in chunk]
-        start, count = count, count + len(chunk)
+        start = count
+        count = count + len(chunk)
         check_shape(count, width)
         lines[start:count] = [line for line, _ in chunk]
         flat = chain.from_iterable(texts)
@@ -175,10 +196,13 @@ def _parquet(data: bytes) -> Any:
     except ImportError:
         raise ValueError("Reading Parquet needs pyarrow. Run `pip install pyarrow`.") from None
     try:
-        file, batches, size = pyarrow.parquet.ParquetFile(io.BytesIO(data)), [], 0
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        batches = []
+        size = 0
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
         for batch in file.iter_batches(4096):
-            check_size(size := size + batch.nbytes, "Unpacked, the file is at least")
+            size += batch.nbytes
+            check_size(size, "Unpacked, the file is at least")
             batches.append(batch)
         return pyarrow.Table.from_batches(batches, file.schema_arrow).to_pandas()
     except (pyarrow.ArrowException, OSError):

@@ -4,15 +4,16 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from etu_lab._shared.inputs import Floats, Ints
-from etu_lab.scores._spelling import is_number
-from etu_lab.scores._table import Table, Texts
-from etu_lab.scores._workbook import Percentage
+from etu_lab._shared.saving import next_free
+from etu_lab._tables.spelling import is_number
+from etu_lab._tables.table import Table, Texts
+from etu_lab._tables.workbook import Percentage
 
 SHEET_ROWS = 1_048_575  # below a header
 
@@ -42,7 +43,8 @@ def csv_bytes(
         always = quoted or any(map(_INNER_FORMULA.search, row))
         return separator.join([cell(text, always) for text in row])
 
-    file, rows = io.BytesIO(), iter(rows)
+    file = io.BytesIO()
+    rows = iter(rows)
     encode = codecs.getincrementalencoder(encoding)().encode  # UTF-8 gets the mark that Excel needs
     while chunk := list(islice(rows, 50)):
         lines = list(map(separator.join, chunk))
@@ -56,10 +58,11 @@ def csv_bytes(
 def with_decisions(table: Table, probabilities: Floats, decisions: Ints, suffix: str) -> bytes:
     """Return the table and two more columns, as a file with this suffix: by default, a CSV."""
     header = table.header or list(table.columns)
-    taken = {name.strip().casefold() for name in header}
-    for base in "calibrated_probability", "decision":
-        names = chain([base], (f"{base}_{n}" for n in count(2)))
-        header = [*header, next(name for name in names if name not in taken)]
+    header = [
+        *header,
+        _new_heading("calibrated_probability", header),
+        _new_heading("decision", header),
+    ]
     levels, level = np.unique(probabilities, return_inverse=True)
     separator, point = _dialect(table)
     shown = [f"{value:.6g}" for value in levels.tolist()]
@@ -78,6 +81,11 @@ def with_decisions(table: Table, probabilities: Floats, decisions: Ints, suffix:
     return csv_bytes(rows, separator, encoding=table.encoding)
 
 
+def _new_heading(name: str, header: list[str]) -> str:
+    taken = {heading.strip().casefold() for heading in header}
+    return next_free(lambda n: name if n == 1 else f"{name}_{n}", taken.__contains__)
+
+
 def _rows(columns: Sequence[Texts]) -> Iterator[tuple[str, ...]]:
     for start in range(0, len(columns[0]), 200):
         yield from zip(*(column[start : start + 200].tolist() for column in columns), strict=True)
@@ -91,15 +99,19 @@ def _dialect(table: Table) -> tuple[str, str]:
         form = re.compile(rf"[-+−]?(0[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}}))")
         return any(map(form.fullmatch, cells))
 
-    commas = (table.separator == ";" or uses(",")) and not uses(".")
-    return ";" if commas or table.separator == ";" else ",", "," if commas else "."
+    semicolons = table.separator == ";"
+    decimal_commas = (semicolons or uses(",")) and not uses(".")
+    if decimal_commas:
+        return ";", ","
+    return (";" if semicolons else ","), "."
 
 
 def _values(table: Table) -> Iterator[list[Any]]:
     """Return a workbook's own numbers and dates. From text, only a plain number becomes one."""
     if len(table) > SHEET_ROWS:
         raise ValueError(f"A workbook holds {SHEET_ROWS:,} cases at most. Save these as .csv.")
-    width, point = table.cells.shape[1], _dialect(table)[1]
+    width = table.cells.shape[1]
+    point = _dialect(table)[1]
     if table.sheet:
         return ([*table.sheet[line - 1], *[""] * width][:width] for line in table.lines)
 
@@ -115,10 +127,11 @@ def _workbook_bytes(rows: Iterable[list[Any]]) -> bytes:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     def cell(value: Any) -> Any:
+        too_long = isinstance(value, int) and abs(value) >= 10**15  # for a sheet's numbers
         if isinstance(value, Percentage):
             value = WriteOnlyCell(sheet, float(value))
             value.number_format = "0.0#%"
-        elif isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):
+        elif isinstance(value, str) or too_long:
             # A control character is written as Excel writes it, and "=A1" is marked as text.
             text = ILLEGAL_CHARACTERS_RE.sub(lambda c: f"_x{ord(c[0]):04X}_", str(value))
             if not text.startswith("="):
@@ -131,5 +144,6 @@ def _workbook_bytes(rows: Iterable[list[Any]]) -> bytes:
     sheet = book.create_sheet("decisions")
     for row in rows:
         sheet.append(list(map(cell, row)))
-    book.save(file := io.BytesIO())
+    file = io.BytesIO()
+    book.save(file)
     return file.getvalue()

@@ -19,10 +19,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from etu_lab._maths.confusion import SLACK, smallest_cell, snap_to_edges
-from etu_lab._maths.families import FAMILIES, Family
 from etu_lab._shared.batches import batch_axes, batch_of_each
 from etu_lab._shared.inputs import Floats, as_labels, as_number, labelled, unmasked
+from etu_lab.metrics._edges import SLACK, smallest_cell, snap_to_edges
+from etu_lab.metrics._families import FAMILIES, Family
 
 __all__ = ["Metric", "adjusted_precision", "fbeta", "get"]
 
@@ -70,11 +70,11 @@ class Metric:
     def __call__(self, u: ArrayLike, v: ArrayLike, p: ArrayLike) -> Any:
         """Return Φ(u, v, p), broadcasting arrays. An impossible point gets the bare formula."""
         u, v, p = (np.asarray(unmasked(x, "u, v or p"), dtype=np.float64) for x in (u, v, p))
-        values = self._formula(u, v, p)
+        values = self.formula(u, v, p)
         on_edge = abs(smallest_cell(u, v, p)) <= SLACK
         if on_edge.any():
             points = (x[on_edge] for x in np.broadcast_arrays(u, v, p))
-            exact = self._formula(*snap_to_edges(*points))
+            exact = self.formula(*snap_to_edges(*points))
             values[on_edge] = np.where(np.isnan(exact), self.zero_division, exact)
         return values if values.ndim else float(values)
 
@@ -109,11 +109,11 @@ class Metric:
             "Only the metrics that come with etu_lab.metrics have them."
         )
 
-    def _formula(self, u: Floats, v: Floats, p: Floats) -> Floats:
-        """Return phi as a new array, with NaN where it is undefined."""
+    def formula(self, u: Floats, v: Floats, p: Floats) -> Floats:
+        """Return the bare phi as a new array, with NaN where it is undefined."""
         points = np.broadcast(u, v, p)
         with np.errstate(all="ignore"):
-            if points.size > 1 and self._takes_arrays:
+            if points.size > 1 and self.takes_arrays:
                 # Copies, in case phi changes its arguments.
                 return np.array(self.phi(*map(np.array, np.broadcast_arrays(u, v, p))), dtype=float)
             return np.array([self._at(*point) for point in points]).reshape(points.shape)
@@ -131,7 +131,7 @@ class Metric:
             ) from None
 
     @cached_property
-    def _takes_arrays(self) -> bool:
+    def takes_arrays(self) -> bool:
         """Whether phi gives the same on arrays as on their elements, one point at a time."""
         points = np.array([[0.1, 0.3, 0.2], [0.5, 0.6, 0.8], [0.0, 0.0, 0.0], [0.1, 0.1, 0.7]])
         with np.errstate(all="ignore"):
@@ -146,7 +146,7 @@ class Metric:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class _Known(Metric):
+class BuiltIn(Metric):
     """A member of one of the `FAMILIES`, whose algebra the exact routes can use."""
 
     family: str
@@ -167,9 +167,12 @@ class _Known(Metric):
             f"A related metric that is: {self.facts.relative}."
         )
 
-    def _formula(self, u: Floats, v: Floats, p: Floats) -> Floats:
+    def formula(self, u: Floats, v: Floats, p: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return np.asarray(self.phi(u, v, p))
+
+
+_Known = BuiltIn  # the name in estimators that were pickled with version 1
 
 
 @dataclass(frozen=True)
@@ -207,13 +210,13 @@ def get(name: str | Metric, zero_division: float | None = None) -> Metric:
     if isinstance(name, Metric):
         if zero_division is None:
             return name
-        if isinstance(name, _Known):
-            return _known(name.name, name.family, name.parameter, zero_division)
+        if isinstance(name, BuiltIn):
+            return built_in(name.name, name.family, name.parameter, zero_division)
         return Metric(name.phi, name=name.name, zero_division=zero_division)
     key = name.strip().lower() if isinstance(name, str) else ""
     for family, facts in FAMILIES.items():
         if key in facts.names:
-            return _known(key, family, facts.names[key], zero_division)
+            return built_in(key, family, facts.names[key], zero_division)
     names = ", ".join(name for facts in FAMILIES.values() for name in facts.names)
     raise ValueError(
         f"metric is {name!r}, but must be one of {names}. "
@@ -229,7 +232,7 @@ def fbeta(beta: float, *, zero_division: float = 0) -> Metric:
     """
     beta = as_number(beta, "beta", above=0)
     beta = as_number(beta, "beta", above=1e-100, below=1e100)  # its square must be a float too
-    return _known(f"f{beta:g}", "fbeta", beta, zero_division)
+    return built_in(f"f{beta:g}", "fbeta", beta, zero_division)
 
 
 def adjusted_precision(alpha: float, *, zero_division: float = 0) -> Metric:
@@ -241,7 +244,7 @@ def adjusted_precision(alpha: float, *, zero_division: float = 0) -> Metric:
     alpha = as_number(alpha, "alpha")
     if alpha < 0:
         raise ValueError(f"alpha is {alpha}, but must be 0 or more.")
-    return _known(f"adjusted_precision({alpha:g})", "precision", alpha, zero_division)
+    return built_in(f"adjusted_precision({alpha:g})", "precision", alpha, zero_division)
 
 
 def _takes_three_arguments(phi: Any) -> bool:
@@ -254,9 +257,10 @@ def _takes_three_arguments(phi: Any) -> bool:
     return True
 
 
-def _known(name: str, family: str, parameter: float, zero_division: float | None) -> Metric:
+def built_in(name: str, family: str, parameter: float, zero_division: float | None) -> Metric:
+    """Return a member of a family, as a saved rule describes it."""
     z = as_number(0 if zero_division is None else zero_division, "zero_division")
     if not 0 <= z <= 1:
         raise ValueError(f"zero_division is {z}, but must be between 0 and 1.")
     phi = _Formula(family, parameter, z)
-    return _Known(phi, name=name, zero_division=z, family=family, parameter=parameter)
+    return BuiltIn(phi, name=name, zero_division=z, family=family, parameter=parameter)

@@ -19,7 +19,7 @@ class Family:
     names: dict[str, float]  # each with its parameter
     phi: Callable[..., Floats]  # of (u, v, p, c, z)
     lipschitz: Callable[[float, float], Any] = lambda p, c: None  # (U, V, P), if they exist
-    mean: Callable[[Any, float], Floats] | None = None  # the ETU curve, from `etu._integral.Means`
+    mean: Callable[[Any, float], Floats] | None = None  # the ETU curve, from etu's `Means`
     relative: str = "'am'"  # a metric to suggest, if this one is not p-Lipschitz
     loss: str = ""  # what to say, if it is not TP-monotonic
     ignores_negatives: bool = False  # true negatives do not count
@@ -41,64 +41,66 @@ def _product_constants(p: float, c: float) -> tuple[float, float, float]:
 
 FAMILIES = {
     "accuracy": Family(
-        {"accuracy": 0},
-        lambda u, v, p, c, z: 1 + 2 * u - v - p,
-        lambda p, c: (2.0, 1.0, 1.0),
-        lambda e, c: (2 * e.hits + (e.n - e.k) - e.hits[:, -1:]) / e.n,
+        names={"accuracy": 0},
+        phi=lambda u, v, p, c, z: 1 + 2 * u - v - p,
+        lipschitz=lambda p, c: (2.0, 1.0, 1.0),
+        mean=lambda e, c: (2 * e.hits + (e.n - e.k) - e.hits[:, -1:]) / e.n,
     ),
     "am": Family(
-        {"am": 0},
-        _of_rates(lambda tpr, tnr: (tpr + tnr) / 2),
-        lambda p, c: tuple(constant / 2 for constant in _product_constants(p, c)),
-        lambda e, c: (e.tpr() + e.tnr()) / 2,
+        names={"am": 0},
+        phi=_of_rates(lambda tpr, tnr: (tpr + tnr) / 2),
+        lipschitz=lambda p, c: tuple(constant / 2 for constant in _product_constants(p, c)),
+        mean=lambda e, c: (e.tpr() + e.tnr()) / 2,
     ),
     "auc": Family(
-        {"auc": 0},
-        _of_rates(lambda tpr, tnr: (1 - tpr) * (1 - tnr)),
-        _product_constants,
-        lambda e, c: 1 - e.tpr() - e.tnr() + e.tpr_times_tnr(),
+        names={"auc": 0},
+        phi=_of_rates(lambda tpr, tnr: (1 - tpr) * (1 - tnr)),
+        lipschitz=_product_constants,
+        mean=lambda e, c: 1 - e.tpr() - e.tnr() + e.tpr_times_tnr(),
         loss="It is the loss FPR·FNR; the ROC AUC of 0/1 predictions is metric='am'.",
     ),
     "fbeta": Family(
-        {"f1": 1, "f2": 2, "dice": 1},
-        lambda u, v, p, c, z: (1 + c**2) * u / (c**2 * p + v),
-        lambda p, c: ((1 + c**2) / (c**2 * p), 1 / (c**2 * p), 1 / p),
-        lambda e, c: e.hits_over(1 / (1 + c**2), c**2 / (1 + c**2)),
+        names={"f1": 1, "f2": 2, "dice": 1},
+        phi=lambda u, v, p, c, z: (1 + c**2) * u / (c**2 * p + v),
+        lipschitz=lambda p, c: ((1 + c**2) / (c**2 * p), 1 / (c**2 * p), 1 / p),
+        mean=lambda e, c: e.hits_over(1 / (1 + c**2), c**2 / (1 + c**2)),
         ignores_negatives=True,
         derivatives=lambda c: (c**2 * (1 + c**2), 2 * c**4 * (1 + c**2)),
     ),
     "jaccard": Family(
-        {"jaccard": 0, "iou": 0},
-        lambda u, v, p, c, z: u / (p + (v - u)),
-        lambda p, c: (2 / p, 1 / p, 1 / p),
-        lambda e, c: e.hits_over_union(),
+        names={"jaccard": 0, "iou": 0},
+        phi=lambda u, v, p, c, z: u / (p + (v - u)),
+        lipschitz=lambda p, c: (2 / p, 1 / p, 1 / p),
+        mean=lambda e, c: e.hits_over_union(),
         ignores_negatives=True,
         derivatives=lambda c: (4, 12),
     ),
     "gmean": Family(
-        {"gmean": 0}, _of_rates(lambda tpr, tnr: np.sqrt(tpr * tnr)), relative="'gmean_squared'"
+        names={"gmean": 0},
+        phi=_of_rates(lambda tpr, tnr: np.sqrt(tpr * tnr)),
+        relative="'gmean_squared'",
     ),
     "gmean_squared": Family(
-        {"gmean_squared": 0},
-        _of_rates(np.multiply),
-        _product_constants,
-        lambda e, c: e.tpr_times_tnr(),
+        names={"gmean_squared": 0},
+        phi=_of_rates(np.multiply),
+        lipschitz=_product_constants,
+        mean=lambda e, c: e.tpr_times_tnr(),
     ),
     "precision": Family(
-        {"precision": 0},
-        lambda u, v, p, c, z: u / (v + c) + 0 * p,  # the last term gives it the shape of p
-        lambda p, c: (1 / c, 1 / (c * (1 + c)), 0.0) if c > 0 else None,
-        lambda e, c: np.where(e.k + c > 0, e.hits / np.maximum(e.k + e.n * c, 1), e.z),
+        names={"precision": 0},
+        phi=lambda u, v, p, c, z: u / (v + c) + 0 * p,  # the last term gives it the shape of p
+        lipschitz=lambda p, c: (1 / c, 1 / (c * (1 + c)), 0.0) if c > 0 else None,
+        mean=lambda e, c: np.where(e.k + c > 0, e.hits / np.maximum(e.k + e.n * c, 1), e.z),
         relative="metrics.adjusted_precision(alpha)",
     ),
     "recall": Family(
-        {"recall": 0},
-        lambda u, v, p, c, z: u / p + 0 * v,
-        lambda p, c: (1 / p, 0.0, 1 / p),
-        lambda e, c: e.tpr(),
+        names={"recall": 0},
+        phi=lambda u, v, p, c, z: u / p + 0 * v,
+        lipschitz=lambda p, c: (1 / p, 0.0, 1 / p),
+        mean=lambda e, c: e.tpr(),
     ),
     "mcc": Family(
-        {"mcc": 0},
-        lambda u, v, p, c, z: (u - v * p) / (np.sqrt(v * (1 - v)) * np.sqrt(p * (1 - p))),
+        names={"mcc": 0},
+        phi=lambda u, v, p, c, z: (u - v * p) / (np.sqrt(v * (1 - v)) * np.sqrt(p * (1 - p))),
     ),
 }
