@@ -205,7 +205,7 @@ def test_a_map_for_each_tag_is_a_logistic_regression_on_other_families(lesson):
     boosted = lesson["boosted"]
     rival = lesson["held_out_tags"](boosted / np.sqrt(boosted.max(axis=1, keepdims=True)), 1)
     board = lesson["tag_board"]({"rival": rival, "ETU": flags}, 1)
-    assert lead(board, "rival") == approx((-0.017, 0.005), abs=5e-4)  # as the README has it
+    assert lead(board, "rival") == approx((-0.017, 0.005), abs=5e-4)
 
 
 def test_etu_wins_on_macro_f1_where_a_tag_has_one_positive(lesson):

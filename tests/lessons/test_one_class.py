@@ -68,6 +68,14 @@ def test_the_clock_adds_up_and_the_room_votes_about_every_ten_minutes():
     text.says("There are {} votes", len(votes))
 
 
+def test_the_lecturers_plan_has_the_same_clock():
+    minutes = [int(re.match(r"\*\*(\d+)", slide["notes"])[1]) for slide in slides()]
+    plan = (lessons.NOTEBOOKS.parent / "docs/teaching.md").read_text("utf-8")
+    rows = np.array(re.findall(r"(?m)^\| (\d+) \| (\d+) (?:to|and) (\d+) \|", plan), int)
+    assert [sum(minutes[first - 1 : last]) for _, first, last in rows] == list(rows[:, 0])
+    assert rows[:, 0].sum() == 90
+
+
 def test_the_deck_is_short_and_shows_evidence(lesson):
     shown = [s for s in slides() if s["fragment"] or re.search(r"\|:-|\$\$", s["slide"])]
     assert len(slides()) <= 18 and len(shown) >= 2 / 3 * len(slides())
@@ -167,7 +175,7 @@ def test_the_daily_f1(lesson):
         assert f"is {verdict}" in lessons.sentence(lesson["two_decisions"], f"A {day} day")
 
 
-def test_the_real_days_are_the_readmes():
+def test_the_real_days_are_the_talks():
     """Which test_talk.py computes."""
     rows = {
         "the threshold 0.5": "threshold 0.5",
@@ -176,5 +184,5 @@ def test_the_real_days_are_the_readmes():
     }
     for ours, theirs in rows.items():
         numbers = " | {} | {} ± {} |"
-        assert text.read(f"| {ours}{numbers}") == prose.readme().read(f"| {theirs}{numbers}")
-    assert text.read("| ETU | {} |") == prose.readme().read("| ETU | {} |")
+        assert text.read(f"| {ours}{numbers}") == prose.of("talk").read(f"| {theirs}{numbers}")
+    assert text.read("| ETU | {} |") == prose.of("talk").read("| ETU | {} |")

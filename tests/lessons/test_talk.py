@@ -59,8 +59,8 @@ def test_the_notes_match_the_screen():
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("talk")
-@pytest.mark.parametrize("text", [prose.of("talk"), prose.readme()], ids=["talk", "README"])
-def test_the_table_of_real_results(text):
+def test_the_table_of_real_results():
+    text = prose.of("talk")
     talk = lessons.run("talk")
     days, icons = dict(lessons.run("12")["every_f1"]), talk["icon_board"]
     by_etu = days.pop("ETU")
@@ -77,6 +77,9 @@ def test_the_table_of_real_results(text):
         found = [(days[for_days].mean(), gaps.mean(), stats.sem(gaps)), icons.loc[for_icons]]
         text.says(f"| {row}" + " | {} | {} ± {}" * 2, *np.ravel(found))
         assert [prose.verdict(lead, error) for _, lead, error in found] == verdicts
+        in_readme = row.replace("strongest", "strongest simple")
+        prose.readme().says(f"| {in_readme}" + " | {} | {} |", *np.array(found)[:, 0])
+    prose.readme().says("| ETU | {} | {} |", by_etu.mean(), icons.F1["ETU"])
     text.says("| ETU | {} | | {} |", by_etu.mean(), icons.F1["ETU"])
     repaired = duels["boosted and calibrated"]
     text.says("same boost, calibrated ETU scores {}", repaired.F1["ETU"])
