@@ -242,7 +242,7 @@ def case(name):
 
 @pytest.mark.parametrize("name", list(map(case, lessons.NAMES)))
 def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_path):
-    talk = name == "talk"
+    talk = name in ("talk", "one_class")
     document, page_path = run_once(lessons.NOTEBOOKS / f"{name}.ipynb", tmp_path)
     assert not document.warnings
     explorers = lessons.run(name).explorers

@@ -116,15 +116,9 @@ def test_the_readme_counts_and_animates_the_real_data():
 
 @pytest.mark.browser
 @pytest.mark.xdist_group("browser")
-@pytest.mark.parametrize(
-    ("name", "width", "height"),
-    [
-        ("talk", 1280, 720),
-        pytest.param("talk", 1024, 768, marks=pytest.mark.sweep),
-        pytest.param("one_class", 1280, 720, marks=pytest.mark.sweep),
-        pytest.param("one_class", 1024, 768, marks=pytest.mark.sweep),
-    ],
-)
+@pytest.mark.sweep  # tests/browser/test_room.py does the same to a small deck
+@pytest.mark.parametrize("name", ["talk", "one_class"])
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (1024, 768)])
 def test_the_live_deck_fits_the_screen_and_shows_no_code(browser, tmp_path, name, width, height):
     path = shutil.copy(lab.NOTEBOOKS / f"{name}.ipynb", tmp_path)
     slides = sum(kind(cell) == "slide" for cell in nbformat.read(path, 4).cells)

@@ -217,26 +217,17 @@ def assert_fills_the_slide(explorer):
 
 
 def cut_off(explorer):
-    """Return its words that the window's edge cuts, or that of a box around them."""
+    """Return its words whose last letter cannot be seen: past an edge, or under something else."""
     return explorer.evaluate("""node => {
-        const clips = box => {
-            const { overflowX, contain } = getComputedStyle(box);
-            return overflowX !== "visible" || /strict|paint|content/.test(contain);
-        };
         const cut = [], walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
         while (walker.nextNode()) {
-            const text = walker.currentNode, range = new Range();
-            if (!text.parentNode.checkVisibility({ visibilityProperty: true })) continue;
-            const limits = [new DOMRect(0, 0, innerWidth, innerHeight)];
-            for (let box = text.parentNode; box; box = box.parentElement) {
-                if (clips(box)) limits.push(box.getBoundingClientRect());
-                if (box.matches(".jp-Deck") && !box.offsetParent) break;
-            }
-            range.selectNode(text);
-            const { right, bottom } = range.getBoundingClientRect();
-            if (limits.some(box => right > box.right + 0.5 || bottom > box.bottom + 2)) {
-                cut.push(text.data);
-            }
+            const text = walker.currentNode, end = text.data.trimEnd().length, range = new Range();
+            if (!end || !text.parentNode.checkVisibility({ visibilityProperty: true })) continue;
+            range.setStart(text, end - 1);
+            range.setEnd(text, end);
+            const { right, top, height } = range.getBoundingClientRect();
+            const there = document.elementFromPoint(right - 1, top + height / 2);
+            if (height && !node.contains(there)) cut.push(text.data);
         }
         return cut;
     }""")
