@@ -216,6 +216,32 @@ def assert_fills_the_slide(explorer):
             assert size >= height / 40, words.inner_text()
 
 
+def cut_off(explorer):
+    """Return its words whose last letter cannot be seen: past an edge, or under something else."""
+    return explorer.evaluate("""node => {
+        const cut = [], walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+        while (walker.nextNode()) {
+            const text = walker.currentNode, end = text.data.trimEnd().length, range = new Range();
+            if (!end || !text.parentNode.checkVisibility({ visibilityProperty: true })) continue;
+            range.setStart(text, end - 1);
+            range.setEnd(text, end);
+            const { right, top, height } = range.getBoundingClientRect();
+            const there = document.elementFromPoint(right - 1, top + height / 2);
+            if (height && !node.contains(there)) cut.push(text.data);
+        }
+        return cut;
+    }""")
+
+
+def swipe(target, dx, dy):
+    """Draw a finger from a little right of the middle of `target`."""
+    box, touch = target.bounding_box(), target.page.context.new_cdp_session(target.page)
+    x, y = box["x"] + 0.7 * box["width"], box["y"] + box["height"] / 2
+    for i, kind in enumerate(["touchStart", *["touchMove"] * 10, "touchEnd"]):
+        points = [{"x": x + dx * i / 10, "y": y + dy * i / 10}] if i < 11 else []
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
 def skip_guess(explorer):
     if explorer.get_attribute("data-asking"):
         explorer.locator(".etu-skip").dispatch_event("click")
