@@ -2,7 +2,8 @@
 
 Always there: ``digits`` and ``breast_cancer_diagnostic``. After ``etu-lab data``: the paper's
 ``letters``, ``scene``, ``yeast``, ``webpage``, ``spambase``, ``image`` and ``breast_cancer``, and
-``adult``. Only `download` uses the network. `predictions` gives two real models' held-out scores.
+``adult``. Only `download` uses the network. `predictions` gives two real models' held-out scores,
+and `flights` a table to train one on.
 """
 
 import gzip
@@ -22,10 +23,10 @@ from tqdm import tqdm
 
 from etu_lab._shared.inputs import Floats, as_labels, as_scores
 from etu_lab._shared.saving import save
-from etu_lab.datasets._predictions import Predictions, predictions
+from etu_lab.datasets._predictions import Predictions, flights, predictions
 from etu_lab.datasets._sources import SOURCES, fetch, is_silence
 
-__all__ = ["Dataset", "Predictions", "available", "download", "load", "predictions"]
+__all__ = ["Dataset", "Predictions", "available", "download", "flights", "load", "predictions"]
 
 # scikit-learn's loader, the class that we call positive, and the credit.
 _BUNDLED = {
