@@ -6,7 +6,9 @@ waits. Each run of a lesson follows one of the baseline, and the ratio is the me
 """
 
 import argparse
+import itertools
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -33,6 +35,15 @@ def run_all(cells):
         return sum(kernel.cpu_times()[:4]), peak_megabytes(kernel)
 
 
+def with_solutions(cells):
+    """Fill in the lab's steps, whose checks do more work than its stand-ins."""
+    for cell, after in itertools.pairwise(cells):
+        if "lab.check(" in cell.source:
+            solution = re.search(r"(?s)```python\n(.*?)```", after.source)[1]
+            cell.source = solution + cell.source.splitlines()[-1]
+    return cells
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*", default=[""])
@@ -45,7 +56,7 @@ def main():
     print(f"| notebook | seconds | baseline | ratio | peak MB | {TARGET}× and {MEGABYTES} MB |")
     print("|---|--:|--:|--:|--:|---|")
     for path in sorted(lab.NOTEBOOKS.glob("*.ipynb")):
-        cells = nbformat.read(path, 4).cells
+        cells = with_solutions(nbformat.read(path, 4).cells)
         has_code = any(cell.cell_type == "code" for cell in cells)
         if not (has_code and path.name.startswith(tuple(options.lessons))):
             continue

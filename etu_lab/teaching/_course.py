@@ -9,8 +9,9 @@ FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
 
 
 def notebooks() -> list[Path]:
-    """Return the lessons in order, then the pages to look things up in, then the talk."""
-    pages = [FOLDER / f"{name}.ipynb" for name in ("which_rule", "glossary", "reading", "talk")]
+    """Return the lessons in order, then the pages to look things up in, the lab and the talk."""
+    names = ("which_rule", "glossary", "reading", "lab", "talk")
+    pages = [FOLDER / f"{name}.ipynb" for name in names]
     return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *pages]
 
 

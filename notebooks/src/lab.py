@@ -248,8 +248,8 @@ show(
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# **Class weights make the scores too high.** Of the flights that our stand-in scores near 0.5, only 15% were disrupted.
-# The weights told the model that half of all flights are disrupted, and it believed them. A manager who staffed the desk by these scores would hire three times too many agents.
+# **Class weights make the scores too high.** Of the flights that our stand-in scores near 0.5, only 14% were disrupted.
+# The weights told the model that half of all flights are disrupted, and it believed them. A manager who trusted these scores would plan for three times as many disruptions as there were.
 #
 # A model that can memorise its training rows, such as a forest of deep trees, is moved less by the weights.
 #
@@ -463,7 +463,10 @@ table.round({"accuracy": 3, "F1": 3, "flags a day": 0, "minutes a day": 0}).conv
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# NOTICE8
+# **Accuracy favours the rules that do almost nothing, and the best F1 is not the least work.**
+#
+# With our stand-ins, the threshold by F1 flags 33 flights a day, and its needless reviews use up all the time that it saves. The threshold by cost flags 17, and makes the least work.
+# The weighted model at 0.5 has nearly the best F1, since class weights act much like a lower threshold. But nobody chose that threshold, and it makes more work than having no list.
 #
 # </details>
 #
@@ -632,9 +635,23 @@ print(f"It saves time on {(saved > 0).sum()} days, and wastes time on {(saved < 
 # *Double-click here to write your answer.*
 
 # %% [markdown]
-# <details><summary>What we found</summary>
+# <details><summary>Hint</summary>
 #
-# FOUND
+# Head office and the manager want different things, so you may need a rule for each. A result that is within two standard errors of zero is not one to promise.
+#
+# </details>
+# <details><summary>Solution</summary>
+#
+# **If the desk is graded by time, use the threshold by cost. ETU's gain in F1 is not worth its extra reviews.**
+#
+# With our stand-ins, ETU beats the threshold by cost in daily F1, by 0.058 ± 0.010. For that it needs 26 more reviews a day, and 295 ± 30 more minutes of work.
+# ETU did what we asked of it: we asked for F1, and F1 knows nothing of minutes.
+#
+# **If head office insists on daily F1, ETU is a good choice.** It ties both fixed thresholds that were tuned for F1, with no tuning of its own. Against the one that was tuned for daily F1, it needs 20 fewer reviews a day.
+# It beats a list of the same length every day, by only 0.010 ± 0.004. With boosted trees in step 2, it also beats the fixed thresholds, by a little.
+#
+# **Promise the manager little.** The threshold by cost saves 76 ± 56 minutes a day, which is a tie with having no list. It wastes a little time on most days, and earns it back in a few storms.
+# With May to August for validation, it saves nothing on the months that follow. The desk needs a better model more than it needs a better rule.
 #
 # </details>
 

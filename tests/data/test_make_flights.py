@@ -46,3 +46,29 @@ def test_among_equal_stored_scores_the_order_says_nothing():
     steps = np.diff(stored.y)[tied]
     assert tied.sum() > 10_000
     assert abs(steps.sum()) < 2 * np.sqrt(abs(steps).sum())
+
+
+def test_the_labs_sample_is_drawn_and_ordered_without_the_labels(tables):
+    flights, weather = tables
+    before = make_flights.sample(make_flights.at_noon(flights, weather), per_day=40)
+    flights.loc[flights.hour >= 12, "dep_delay"] = flights.dep_delay[::-1].to_numpy()[:100]
+    after = make_flights.sample(make_flights.at_noon(flights[::-1], weather), per_day=40)
+    assert len(before) == 40 and not before.disrupted.equals(after.disrupted)
+    assert before.drop(columns="disrupted").equals(after.drop(columns="disrupted"))
+    assert list(before) == list(datasets.flights())
+
+
+def test_the_stored_sample_is_small_whole_and_true_to_the_days():
+    flights, stored = datasets.flights(), datasets.predictions("flights")
+    assert (make_flights.STORED / "flights.csv.gz").stat().st_size < 500_000
+    assert flights.notna().all(axis=None) and "CC0" in flights.attrs["credit"]
+    assert flights.disrupted.mean() == pytest.approx(0.136, abs=0.0005)
+    all_flights = pd.Series(stored.y).groupby(pd.DatetimeIndex(stored.by)).mean()
+    assert flights.groupby("date").disrupted.mean().corr(all_flights) > 0.97
+
+
+def test_among_equal_flights_in_the_sample_the_order_says_nothing():
+    flights = datasets.flights()
+    steps = flights.disrupted.diff()[flights.drop(columns="disrupted").duplicated()]
+    assert len(steps) > 200
+    assert abs(steps.sum()) < 2 * np.sqrt(abs(steps).sum())

@@ -123,7 +123,7 @@ def check_calibration(work: Work, calibrated: Any) -> Checked:
     for parts, rows in _wrong_rows(work, "valid"):
         if _was_calibrated_on(work, calibrated, rows):
             raise NotYet(f"You calibrated on {_why_not(parts)} Fit the calibration to `valid`.")
-    if abs(mean - rate) > 0.1:
+    if not rate / 2.5 < mean < rate * 2.5:
         raise NotYet(f"{facts} Those should agree. Fit the calibration to `valid`, unweighted.")
     doubt = "We could not tell which rows you calibrated on. They should all come from `valid`."
     return (calibrated,), f"{facts} {doubt}"
@@ -173,7 +173,7 @@ def _check_training_rows(work: Work, model: Any, scores: Floats) -> str:
             )
     if not same(twins_scores, work.chances(copy_fitted_to(work.train), work.valid)):
         return (
-            " Each fit differs, so we cannot confirm that it saw only `train`. Set `random_state`."
+            " Its fit is random. Set `random_state`, and we can confirm that it saw only `train`."
         )
     for parts, rows in _wrong_rows(work, "train"):
         if np.allclose(scores, work.chances(copy_fitted_to(rows), work.valid), rtol=0, atol=1e-3):
@@ -214,12 +214,13 @@ def _was_calibrated_on(work: Work, calibrated: Any, rows: pd.DataFrame) -> bool:
     """On its own rows, a calibration's errors sum to 0, also when weighted by its log odds.
 
     Those are the two equations that Platt scaling solves, and isotonic regression satisfies both.
-    Platt's smoothing of the labels leaves each sum off by a few flights' worth.
+    Platt's smoothing of the labels moves one flight's worth from each class to the other.
     """
     chances = work.chances(calibrated, rows)
     errors = rows.disrupted.to_numpy() - chances
     log_odds = logit(chances.clip(1e-6, 1 - 1e-6))
-    return abs(errors.sum()) < 2 and abs(errors @ (log_odds - log_odds.mean())) < 15
+    weighted = errors @ (log_odds - log_odds.mean())
+    return abs(errors.sum()) < 2 and abs(weighted) < 5 + np.ptp(log_odds)
 
 
 def _is_near_curve(work: Work, observed: Floats, predicted: Floats) -> bool:
@@ -228,7 +229,15 @@ def _is_near_curve(work: Work, observed: Floats, predicted: Floats) -> bool:
     groups = pd.DataFrame({"score": work.scores, "y": work.valid.disrupted.to_numpy()})
     means = groups.groupby(nearest).transform("mean")
     across, up = abs(means.score - predicted[nearest]), abs(means.y - observed[nearest])
-    return across.mean() < 0.05 and up.mean() < 0.025
+    if across.mean() < 0.05 and up.mean() < 0.025:
+        return True
+    # A tree's scores come in lumps, and the nearest point may be that of the next bin.
+    curves = (
+        calibration_curve(groups.y, work.scores, n_bins=count, strategy=strategy)
+        for count in (*range(3, 21), 25, 30, 40, 50, 100)
+        for strategy in ("uniform", "quantile")
+    )
+    return any(same(observed, curve[0]) and same(predicted, curve[1]) for curve in curves)
 
 
 def _part_scored(work: Work, model: Any, given: Floats) -> str | None:

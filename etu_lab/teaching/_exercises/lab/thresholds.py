@@ -12,10 +12,6 @@ from etu_lab.teaching._exercises.lab.work import Checked, NotYet, Work, one_numb
 Gain = Callable[[Floats, Floats, Floats], Floats]  # of the hits, false alarms and misses
 _REVIEW, _SCRAMBLE = 20, 80  # in minutes
 _BY_FORMULA = _REVIEW / _SCRAMBLE
-_ON_TEST = (
-    "The test days would then flatter it, and you would have none left for an honest figure. "
-    "Choose it on `valid`."
-)
 
 
 def _f1(hits: Floats, alarms: Floats, misses: Floats) -> Floats:
@@ -45,11 +41,12 @@ class _Search:
     def finds_exactly(self, threshold: float) -> bool:
         """Whether it is the best of all the scores, or of TunedThresholdClassifierCV's grid."""
         on_grid = self._best_of(np.linspace(self.chances[0], self.chances[-1], 100))
-        return _is_among(threshold, [self.best, on_grid])
+        tied = self.chances[np.isclose(self.value(self.chances), self.value(self.best), rtol=1e-9)]
+        return _is_among(threshold, [*tied, on_grid])
 
     def finds(self, threshold: float) -> bool:
         """Whether any usual search gives it: also a loop over round numbers, or one with `>`."""
-        grids = [np.linspace(0, 1, count) for count in (21, 50, 51, 100, 101, 201, 1001)]
+        grids = [np.linspace(0, 1, count) for count in (11, 21, 50, 51, 100, 101, 201, 1001)]
         just_below = self.chances[self.chances < self.best][-1:]
         found = [*map(self._best_of, grids), *just_below]
         return self.finds_exactly(threshold) or _is_among(threshold, found)
@@ -70,16 +67,18 @@ def check_f1_threshold(work: Work, answer: Any) -> Checked:
     _check_range(threshold)
     valid = _Search(work, work.calibrated, work.valid, _f1)
     facts = f"At {threshold:.3f}, F1 on the validation days is {valid.value(threshold):.3f}."
+    best = valid.value(valid.best)
     if valid.finds(threshold):
-        return (threshold,), facts
+        finer = "" if valid.is_nearly_best(threshold) else f" A finer search reaches {best:.3f}."
+        return (threshold,), facts + finer
     doubt = _check_tuning_rows(work, threshold, valid)
     if valid.is_nearly_best(threshold):
         return (threshold,), facts + doubt
-    if abs(threshold - valid.value(valid.best)) < 0.002:
+    if abs(threshold - best) < 0.002:
         raise NotYet("That looks like the best F1 itself. Give the threshold that reaches it.")
-    if _Search(work, work.model, work.valid, _f1).is_nearly_best(threshold):
+    if not doubt and _Search(work, work.model, work.valid, _f1).is_nearly_best(threshold):
         raise NotYet(f"{facts} It would suit the uncalibrated `scores`. Tune on `chances`.")
-    raise NotYet(f"{facts} Another threshold reaches {valid.value(valid.best):.3f}.{doubt}")
+    raise NotYet(f"{facts} Another threshold reaches {best:.3f}.{doubt}")
 
 
 def our_cost_threshold(work: Work) -> tuple[float]:
@@ -139,9 +138,12 @@ def _check_tuning_rows(work: Work, threshold: float, valid: _Search) -> str:
     # A round number, or a step of an isotonic calibration, can come from any rows.
     is_telling = round(threshold, 4) != threshold and not _is_among(threshold, valid.chances)
     if is_telling and test.finds_exactly(threshold):
-        raise NotYet(f"This threshold was tuned on the test set. {_ON_TEST}")
+        raise NotYet(
+            "This threshold was tuned on the test set. The test days would flatter it, and you "
+            "would have none left for an honest figure. Choose it on `valid`."
+        )
     if test.finds(threshold):
-        return f" A search on the test set also gives this value. Did you tune there? {_ON_TEST}"
+        return " A search on the test set also gives this value. If you tuned there, use `valid`."
     train = _Search(work, work.calibrated, work.train, valid.gain)
     if is_telling and train.finds_exactly(threshold):
         raise NotYet(
