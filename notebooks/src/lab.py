@@ -26,7 +26,7 @@
 # our own answer to the step, and says so. Until you fill in a step, the results below it come from its stand-in.
 
 # %% [markdown] tags=["notebook-only"]
-# To keep the surprises, choose **Edit ▸ Clear Outputs of All Cells**. Then run every cell in order, with **Shift+Enter**.
+# To keep the surprises, choose **Edit ▸ Clear Outputs of All Cells**. Then run every cell in order, with **Shift+Enter**, including the folded ones that draw the figures.
 # Replace each `...` with your own code, on as many lines as you like. Your own objects, whose names start with `my_`, are never replaced.
 
 # %%
@@ -93,9 +93,20 @@ train, valid, test = lab.check(1, my_train, my_valid, my_test)
 #
 # </details>
 
+
 # %% jupyter={"source_hidden": true}
 # Figure: the share of flights disrupted on each day, with the test days covered
-figure, ax = panels(height=2.9)
+def placed_panels(count, *, start=0.08, gap=0.1, bottom=0.16, height=3.5):
+    """Panels in fixed places, which draw sooner than those that matplotlib arranges."""
+    figure, axes = panels(count, height=height)
+    figure.set_layout_engine(None)
+    width = (0.98 - start + gap) / count
+    for i, ax in enumerate(figure.axes):
+        ax.set_position([start + i * width, bottom, width - gap, 0.89 - bottom])
+    return figure, axes
+
+
+figure, ax = placed_panels(1, bottom=0.11, height=2.9)
 for rows, name in (train, "train"), (valid, "validate"):
     share = rows.groupby("date").disrupted.mean()
     ax.vlines(share.index.day_of_year, 0, 100 * share, color=colors.POSITIVE, lw=1.5)
@@ -225,10 +236,10 @@ def reliability_axes(ax, title):
     ax.axline((0, 0), slope=1, color=colors.GREY, lw=1, ls="--")
     ax.text(0.8, 0.86, "perfectly calibrated", color=colors.GREY, ha="right")
     ax.set(title=title, xlabel="What the model said", ylabel="Share disrupted")
-    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.set(xlim=(0, 1), ylim=(0, 1), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
 
 
-figure, (ax, words) = panels(2)
+figure, (ax, words) = placed_panels(2)
 reliability_axes(ax, "Validation days, before calibration")
 ax.vlines(predicted, observed, predicted, color=colors.FAINT, lw=2)
 ax.plot(predicted, observed, "o-", color=colors.OTHER, mec="white")
@@ -283,19 +294,19 @@ calibrated = lab.check(5, my_calibrated)
 # </details>
 
 # %%
-chances = lab.probabilities(calibrated, valid)  # as in step 3, from the calibrated model
+valid_chances = lab.probabilities(calibrated, valid)  # as in step 3, from the calibrated model
 
 # %% jupyter={"source_hidden": true}
 # Figure: the reliability graph and the two classes, after calibration
-figure, (left, right) = panels(2)
+figure, (left, right) = placed_panels(2)
 reliability_axes(left, "The graph moves to the diagonal")
 left.plot(predicted, observed, "o:", color=colors.OTHER, mec="white", lw=1.5, label="before")
-shares, means = calibration_curve(valid.disrupted, chances, n_bins=10, strategy="quantile")
+shares, means = calibration_curve(valid.disrupted, valid_chances, n_bins=10, strategy="quantile")
 left.plot(means, shares, "s-", color=colors.INK, mec="white", label="after")
 left.legend(loc="center left")
-sns.histplot(x=chances, hue=outcome, bins=40, ax=right, **look)
+sns.histplot(x=valid_chances, hue=outcome, bins=40, ax=right, **look)
 right.set(title="The classes overlap as before", xlabel="Calibrated probability", ylabel="Flights")
-right.set(xlim=(0, 1))
+right.set(xlim=(0, 1), xticks=[0, 0.5, 1])
 show(
     figure,
     alt="After calibration the reliability graph is close to the diagonal. Most probabilities "
@@ -313,7 +324,7 @@ show(
 #
 # $$F_1 = \frac{2 \times \text{precision} \times \text{recall}}{\text{precision} + \text{recall}}.$$
 #
-# A flight is flagged if its probability is at least the threshold. Find the threshold on `chances` with the highest F1 on the validation days.
+# A flight is flagged if its probability is at least the threshold. Find the threshold on `valid_chances` with the highest F1 on the validation days.
 
 # %%
 my_f1_threshold = ...
@@ -323,7 +334,7 @@ f1_threshold = lab.check(6, my_f1_threshold)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# Loop over `np.arange(0.01, 1, 0.01)`, and compute `f1_score(valid.disrupted, chances >= threshold)` for each. `np.argmax` finds the place of the best.
+# Loop over `np.arange(0.01, 1, 0.01)`, and compute `f1_score(valid.disrupted, valid_chances >= threshold)` for each. `np.argmax` finds the place of the best.
 # Or let `precision_recall_curve` try every threshold at once.
 #
 # </details>
@@ -332,7 +343,7 @@ f1_threshold = lab.check(6, my_f1_threshold)
 # The curve ends with a point that has no threshold, which we drop. The tiny number avoids 0/0.
 #
 # ```python
-# precision, recall, thresholds = precision_recall_curve(valid.disrupted, chances)
+# precision, recall, thresholds = precision_recall_curve(valid.disrupted, valid_chances)
 # f1s = 2 * precision * recall / (precision + recall + 1e-12)
 # my_f1_threshold = thresholds[f1s[:-1].argmax()]
 # ```
@@ -382,12 +393,12 @@ def minutes(rows, flags):
 # %% jupyter={"source_hidden": true}
 # Figure: F1 and the minutes of work at each threshold, on the validation days
 grid = np.linspace(0, 0.8, 81)
-hits = np.array([valid.disrupted.to_numpy() @ (chances >= t) for t in grid])
-f1_curve = 2 * hits / ([(chances >= t).sum() for t in grid] + valid.disrupted.sum())
-cost_curve = [minutes(valid, chances >= t).sum() / valid.date.nunique() for t in grid]
+hits = np.array([valid.disrupted.to_numpy() @ (valid_chances >= t) for t in grid])
+f1_curve = 2 * hits / ([(valid_chances >= t).sum() for t in grid] + valid.disrupted.sum())
+cost_curve = [minutes(valid, valid_chances >= t).sum() / valid.date.nunique() for t in grid]
 empty_list = 80 * valid.disrupted.sum() / valid.date.nunique()
 
-figure, (left, right) = panels(2)
+figure, (left, right) = placed_panels(2)
 for ax, curve, chosen, name, color, side in (
     (left, f1_curve, f1_threshold, "by F1", colors.PU, "above"),
     (right, cost_curve, cost_threshold, "by cost", colors.INK, "below"),
@@ -395,6 +406,7 @@ for ax, curve, chosen, name, color, side in (
     name = f"{name}: {chosen:.2f}"
     marks.line(ax, grid, curve, color, now=chosen, name=name, at=chosen, side=side)
     ax.set(xlabel="Threshold", xlim=(0, 0.8))
+    ax.locator_params(nbins=4)
 left.set(title="F1: higher is better", ylabel="F1", ylim=(0, 1.25 * max(f1_curve)))
 right.set(title="Cost: lower is better", ylabel="Minutes of work a day")
 right.set(ylim=(0.7 * empty_list, 1.35 * empty_list))
@@ -512,7 +524,7 @@ print(f"Mean daily F1:  ETU {etu_f1.mean():.3f},  threshold by F1 {threshold_f1.
 days = pd.DataFrame({"risk": test_chances, "ETU": by_etu, "fixed": by_f1})
 days = days.groupby(test.date.to_numpy()).sum()
 
-figure, (left, right) = panels(2)
+figure, (left, right) = placed_panels(2)
 dots = {"ec": "white", "lw": 0.6, "alpha": 0.85}
 left.scatter(days.risk, days.fixed, c=colors.PU, marker="s", label="threshold by F1", **dots)
 left.scatter(days.risk, days.ETU, c=colors.ETU, label="ETU", **dots)
@@ -525,7 +537,8 @@ wins, losses = (etu_f1 > threshold_f1).sum(), (etu_f1 < threshold_f1).sum()
 marks.label(right, 0.02, 0.8, f"ETU wins {wins} days", colors.ETU)
 marks.label(right, 0.88, 0.04, f"and loses {losses}", colors.PU, ha="right")
 right.set(title="Each day's F1", xlabel="With the threshold by F1", ylabel="With ETU")
-right.set(xlim=(-0.03, 0.9), ylim=(-0.03, 0.9))
+right.set(xlim=(-0.03, 0.9), ylim=(-0.03, 0.9), xticks=[0, 0.4, 0.8], yticks=[0, 0.4, 0.8])
+left.locator_params(nbins=4)
 show(
     figure,
     alt="On calm days ETU flags more flights than the fixed threshold. The days' F1 scores lie "
@@ -568,7 +581,7 @@ lead, error = lab.check(10, my_lead, my_error)
 # One is a fixed threshold that is tuned, on the validation days, for head office's own grade: the mean daily F1. Another flags each day's likeliest flights, as many as ETU flags on average.
 
 # %%
-daily_threshold = pu.tune(valid.disrupted, chances, by=valid.date).threshold
+daily_threshold = pu.tune(valid.disrupted, valid_chances, by=valid.date).threshold
 place_in_day = pd.Series(test_chances).groupby(test.date.to_numpy()).rank("first", ascending=False)
 rivals = {
     "threshold by F1": by_f1,
@@ -587,7 +600,7 @@ differences = {name: by_day(by_etu) - by_day(flags) for name, flags in rivals.it
 
 # %% jupyter={"source_hidden": true}
 # Figure: ETU minus each rival, with two paired standard errors on each side
-figure, axes = panels(3, height=3.6)
+figure, axes = placed_panels(3, start=0.2, gap=0.035, bottom=0.19, height=3.8)
 for ax, column, title, digits, words in (
     (axes[0], "f1", "ETU's lead in F1", 3, ("loses", "wins")),
     (axes[1], "reviews", "Extra reviews a day", 0, ("fewer", "more")),
@@ -601,7 +614,7 @@ for ax, column, title, digits, words in (
             word, colors.INK
         )
         ax.errorbar(mean, level, xerr=2 * sem, fmt="o", color=color, ms=6)
-        text = f"{mean:+.{digits}f} ± {sem:.{digits}f}, {word}".replace("-", "−")
+        text = f"{mean:+z.{digits}f} ± {sem:.{digits}f}, {word}".replace("-", "−")
         place = {"transform": ax.get_yaxis_transform(), "bbox": {"fc": "white", "pad": 1}}
         ax.text(0.5, level - 0.24, text, color=color, ha="center", size=11, **place)
     reach = max(map(abs, ax.get_xlim()))

@@ -110,7 +110,7 @@ def test_the_untouched_lab_says_that_it_uses_stand_ins_and_they_agree_with_the_s
     for verdict in blank["lab"].verdicts.values():
         assert verdict.status == "not attempted" and "stand-in" in verdict.message
     assert all(value is ... for name, value in blank.names.items() if name.startswith("my_"))
-    for name in "scores observed chances f1_threshold by_cost by_etu lead error".split():  # noqa: SIM905
+    for name in "scores observed valid_chances f1_threshold by_cost by_etu lead error".split():  # noqa: SIM905
         assert np.allclose(blank[name], solved()[name]), name
     assert "No step is done" in repr(blank["lab"])
 
@@ -140,7 +140,7 @@ MISTAKES = [
     (3, "my_scores = model.decision_function(valid[features])", "outside 0 to 1"),
     (3, "my_scores = model.predict_proba(test[features])[:, 1]", "flights in `valid`"),
     (4, "my_predicted, my_observed = calibration_curve(valid.disrupted, scores)", "swapped"),
-    (4, "my_observed, my_predicted = calibration_curve(valid.disrupted, chances)", "do not fit"),
+    (4, "my_observed, my_predicted = calibration_curve(valid.disrupted, valid_chances)", "do not fit"),
     (5, "my_calibrated = calibrated_on(train)", "on training rows"),
     (5, "my_calibrated = calibrated_on(train, 'isotonic')", "on training rows"),
     (5, "my_calibrated = calibrated_on(test)", "on test rows"),
@@ -193,7 +193,7 @@ OTHER_WAYS = [
     (4, "bins = valid.assign(s=scores).groupby(pd.cut(scores, np.linspace(0, 1, 14)), observed=False)\nmy_observed, my_predicted = bins.disrupted.mean(), bins.s.mean()"),
     (5, "my_calibrated = calibrated_on(valid, 'isotonic')"),
     (5, "my_calibrated = calibrated_on(valid[:7000])"),
-    (6, f"{GRID}\nmy_f1_threshold = max(grid, key=lambda t: f1_score(valid.disrupted, chances > t))"),
+    (6, f"{GRID}\nmy_f1_threshold = max(grid, key=lambda t: f1_score(valid.disrupted, valid_chances > t))"),
     (6, "my_f1_threshold = Tuned(calibrated, scoring='f1', cv='prefit', refit=False).fit(valid[features], valid.disrupted)"),
     (6, "my_f1_threshold = round(f1_threshold, 3)"),
     (7, "my_cost_threshold = cheapest_on(valid)"),
@@ -280,7 +280,7 @@ def test_class_weights_inflate_the_scores():
     scores, y = solved()["scores"], solved()["valid"].disrupted
     TEXT.says("scores near 0.5, only {} were disrupted", y[abs(scores - 0.5) < 0.05].mean())
     TEXT.says("plan for {} times as many", scores.sum() / y.sum())
-    assert (solved()["chances"] >= 0.5).mean() < 0.02
+    assert (solved()["valid_chances"] >= 0.5).mean() < 0.02
 
 
 def test_the_table_of_the_test_days():

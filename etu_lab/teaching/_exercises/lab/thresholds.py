@@ -77,7 +77,7 @@ def check_f1_threshold(work: Work, answer: Any) -> Checked:
     if abs(threshold - best) < 0.002:
         raise NotYet("That looks like the best F1 itself. Give the threshold that reaches it.")
     if not doubt and _Search(work, work.model, work.valid, _f1).is_nearly_best(threshold):
-        raise NotYet(f"{facts} It would suit the uncalibrated `scores`. Tune on `chances`.")
+        raise NotYet(f"{facts} It would suit the uncalibrated `scores`. Use `valid_chances`.")
     raise NotYet(f"{facts} Another threshold reaches {best:.3f}.{doubt}")
 
 
