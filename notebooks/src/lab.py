@@ -47,10 +47,10 @@ from etu_lab.teaching.lab import Lab
 
 flights = datasets.flights()
 lab = Lab(flights)
-flights.iloc[5775:5779]  # in the blizzard of 8 February
+flights.loc[5775:5778, ["date", "hour", "airport", "airline", "morning", "humidity", "disrupted"]]
 
 # %% [markdown]
-# Each row is a flight that was due to leave at noon or later, in 2013. The desk looks after 150 of them a day, which we drew at random.
+# Each row is a flight that was due to leave at noon or later, in 2013. The desk looks after 150 of them a day, which we drew at random. The whole table has these columns:
 #
 # | columns | what they hold |
 # |:--|:--|
@@ -143,6 +143,7 @@ prepare = make_column_transformer((encoder, ["airport", "airline"]), remainder=S
 
 # %% [markdown]
 # Fit a pipeline of `prepare` and a class-weighted classifier to the training days. Logistic regression is a good start, and any classifier with `predict_proba` will do.
+# The check fits a copy of your model, so a slow model makes it slow too.
 
 # %%
 my_model = ...
@@ -186,7 +187,8 @@ scores = lab.check(3, my_scores)
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # seaborn draws the scores of each class. Pick a threshold by eye: how much grey lies to its right, and how much green to its left?
 
 # %%
@@ -423,7 +425,7 @@ show(
 #
 # ## Step 8 · Test once
 #
-# *10 minutes.* Every choice is made, so you may open the test days. Get the calibrated probability of each flight in `test`.
+# *10 minutes.* Your model and thresholds are now fixed, so you may open the test days. Get the calibrated probability of each flight in `test`.
 # Then make two arrays of True and False: the flags by `f1_threshold`, and the flags by `cost_threshold`.
 
 # %%
@@ -448,8 +450,9 @@ test_chances, by_f1, by_cost = lab.check(8, my_test_chances, my_by_f1, my_by_cos
 # ```
 #
 # </details>
-#
-# Before you run the next cell, guess which rule wins each column.
+
+# %% [markdown]
+# The next table tries five rules on the test days. **Guess first:** which has the best accuracy, which the best F1, and which makes the least work?
 
 
 # %%
@@ -484,9 +487,9 @@ table.round({"accuracy": 3, "F1": 3, "flags a day": 0, "minutes a day": 0}).conv
 #
 # ## Step 9 · Decide day by day
 #
-# *5 minutes.* The manager now mentions that head office grades each day's list by its own F1, and averages the grades. A fixed threshold can flag nothing on a calm day, and that day scores 0.
+# *5 minutes.* The manager now mentions that head office grades each day's list by its own F1, and averages the grades. On a calm day a fixed threshold flags few flights, and a list that catches nothing scores 0.
 #
-# **ETU** (Expected Test Utility) needs no threshold. Given one day's probabilities, it chooses the list with the highest *expected* F1 for that day. It sees no labels.
+# **ETU** (Expected Test Utility) needs no threshold. Given one day's probabilities, it chooses the list with the highest *expected* F1 for that day. It sees no labels and has nothing to tune, so the test days can still judge it.
 #
 # `etu.decide(probabilities, "f1", by=days)` does so for every day, and its `.labels` are the flags. Use it on the test days.
 
@@ -576,7 +579,8 @@ lead, error = lab.check(10, my_lead, my_error)
 # ```
 #
 # </details>
-#
+
+# %% [markdown]
 # We call a lead within two standard errors of zero a **tie**. Now make the same comparison in the manager's terms too, and against more rivals.
 # One is a fixed threshold that is tuned, on the validation days, for head office's own grade: the mean daily F1. Another flags each day's likeliest flights, as many as ETU flags on average.
 
@@ -669,16 +673,17 @@ print(f"It saves time on {(saved > 0).sum()} days, and wastes time on {(saved < 
 # </details>
 
 # %%
-lab
+lab  # which of the steps are your own
 
 # %% [markdown]
 # ## Remember
 #
 # 1. Split by time. Fit on the first part, calibrate and tune on the second, and open the third once.
 # 2. Class weights inflate the scores. Calibrate before you read a score as a probability.
-# 3. The best rule depends on what you are graded by. Compare rules on the same days, with a standard error, and count the work that each one makes.
+# 3. Compare rules on the same days, with a standard error, and count the work that each one makes.
+# 4. A better F1 need not be a better decision. Here ETU is as good as any of its rivals at daily F1, and the threshold by cost makes hours less work a day.
 #
-# **If you have time,** put `HistGradientBoostingClassifier` in step 2, or move the dates in step 1, and run everything again. Which conclusions survive?
+# **If you have time,** put `HistGradientBoostingClassifier`, from `sklearn.ensemble`, in step 2, or move the dates in step 1, and run everything again. Which conclusions survive?
 # You have now seen the test days, so treat what you find as a guess for new data to confirm.
 #
 # To go on, [lesson 4](04_expected_test_utility.ipynb) shows how ETU chooses its list, [lesson 8](08_calibration.ipynb) looks inside calibration,

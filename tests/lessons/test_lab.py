@@ -14,7 +14,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import TunedThresholdClassifierCV, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
@@ -268,7 +268,6 @@ def test_the_data_is_as_described():
         "Only {} of the flights were disrupted, so an empty list is {} accurate", rate, 1 - rate
     )
     assert str(flights.groupby("date").disrupted.mean().idxmax().date()) == "2013-02-08"
-    assert set(lessons.run("lab").results[2].date.astype(str)) == {"2013-02-08"}
 
 
 def test_the_steps_times_leave_five_minutes_to_begin():
@@ -281,6 +280,14 @@ def test_class_weights_inflate_the_scores():
     TEXT.says("scores near 0.5, only {} were disrupted", y[abs(scores - 0.5) < 0.05].mean())
     TEXT.says("plan for {} times as many", scores.sum() / y.sum())
     assert (solved()["valid_chances"] >= 0.5).mean() < 0.02
+
+
+def test_the_pencil_lands_near_the_bottom_of_the_cost_curve():
+    blank = lessons.run("lab")
+    lowest = blank["grid"][np.argmin(blank["cost_curve"])]
+    assert lowest == approx(blank["cost_threshold"], abs=0.02)
+    y, chances = blank["valid"].disrupted, blank["valid_chances"]
+    assert blank["f1_curve"][20] == approx(f1_score(y, chances >= blank["grid"][20]))
 
 
 def test_the_table_of_the_test_days():
@@ -341,6 +348,18 @@ def test_the_conclusions_survive_other_choices(step_1, step_2, step_5):
 
 def test_with_an_earlier_split_the_list_saves_nothing():
     assert saving(do_the_lab(step_1=EARLY_SPLIT)).mean() < 0
+
+
+@pytest.mark.sweep
+def test_shuffling_flatters_a_flexible_model():
+    flights, train, valid, features = map(solved().get, ["flights", "train", "valid", "features"])
+    seen, unseen = train_test_split(flights, train_size=len(train), random_state=0)
+
+    def auc(past, rows):
+        model = HistGradientBoostingClassifier(random_state=0).fit(past[features], past.disrupted)
+        return roc_auc_score(rows.disrupted, model.predict_proba(rows[features])[:, 1])
+
+    assert auc(seen, unseen[unseen.date.isin(valid.date)]) > auc(train, valid) + 0.05
 
 
 @pytest.mark.sweep

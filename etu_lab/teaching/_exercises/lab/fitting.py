@@ -46,7 +46,11 @@ def check_model(work: Work, model: Any) -> Checked:
             'what they do. Pass `class_weight="balanced"` to the classifier.'
         )
     auc = roc_auc_score(work.valid.disrupted, scores)
-    return (model,), f"Its AUC on the validation days is {auc:.2f}, where guessing gets 0.5.{doubt}"
+    facts = (
+        "On the validation days, it ranks a disrupted flight above an undisrupted one "
+        f"{auc:.0%} of the time. That is its AUC."
+    )
+    return (model,), facts + doubt
 
 
 def our_scores(work: Work) -> tuple[Floats]:

@@ -22,7 +22,7 @@ def check_flags(work: Work, chances: Any, by_f1: Any, by_cost: Any) -> Checked:
     chances = checked_chances(work, chances, "my_test_chances", "calibrated", "test")
     by_f1 = _checked_flags(work, by_f1, chances, "f1", "cost")
     by_cost = _checked_flags(work, by_cost, chances, "cost", "f1")
-    return (chances, by_f1, by_cost), "From here on, change no threshold."
+    return (chances, by_f1, by_cost), "Whatever the results, do not go back and tune on them."
 
 
 def our_etu(work: Work) -> tuple[Flags]:
