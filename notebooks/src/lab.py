@@ -681,7 +681,7 @@ lab  # which of the steps are your own
 # 1. Split by time. Fit on the first part, calibrate and tune on the second, and open the third once.
 # 2. Class weights inflate the scores. Calibrate before you read a score as a probability.
 # 3. Compare rules on the same days, with a standard error, and count the work that each one makes.
-# 4. A better F1 need not be a better decision. Here ETU is as good as any of its rivals at daily F1, and the threshold by cost makes hours less work a day.
+# 4. A better F1 need not be a better decision. Here no rival beats ETU at daily F1, yet it takes hours more work a day than the threshold by cost.
 #
 # **If you have time,** put `HistGradientBoostingClassifier`, from `sklearn.ensemble`, in step 2, or move the dates in step 1, and run everything again. Which conclusions survive?
 # You have now seen the test days, so treat what you find as a guess for new data to confirm.

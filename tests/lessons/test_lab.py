@@ -346,6 +346,7 @@ def test_the_conclusions_survive_other_choices(step_1, step_2, step_5):
     assert saving(names).mean() < 0.1 * by_day(names, False).minutes.mean()
 
 
+@pytest.mark.sweep
 def test_with_an_earlier_split_the_list_saves_nothing():
     assert saving(do_the_lab(step_1=EARLY_SPLIT)).mean() < 0
 

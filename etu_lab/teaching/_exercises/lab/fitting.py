@@ -222,7 +222,7 @@ def _was_calibrated_on(work: Work, calibrated: Any, rows: pd.DataFrame) -> bool:
     """
     chances = work.chances(calibrated, rows)
     errors = rows.disrupted.to_numpy() - chances
-    log_odds = logit(chances.clip(1e-6, 1 - 1e-6))
+    log_odds = logit(chances.clip(1e-15, 1 - 1e-15))
     weighted = errors @ (log_odds - log_odds.mean())
     return abs(errors.sum()) < 2 and abs(weighted) < 5 + np.ptp(log_odds)
 
