@@ -120,7 +120,8 @@ def download(*names: str) -> None:
     """
     for name in names:
         _check_name(name)
-    failures, remedy = [], "Check the connection"
+    failures = []
+    remedy = "Check the connection"
     silent: set[str] = set()
     for name in (bar := tqdm(dict.fromkeys(names or SOURCES), unit="set", leave=False)):
         bar.set_description(name)
@@ -191,7 +192,13 @@ def _load_bundled(name: str) -> Dataset:
     loader, positive, credit = _BUNDLED[name]
     data = getattr(sklearn.datasets, loader)()
     y = (data.target == positive).astype(np.int64)
-    return Dataset(name, data.data, y, tuple(map(str, data.feature_names)), credit)
+    return Dataset(
+        name=name,
+        X=data.data,
+        y=y,
+        feature_names=tuple(map(str, data.feature_names)),
+        credit=credit,
+    )
 
 
 def _read(name: str, file: Path | io.BytesIO) -> Dataset:
@@ -206,7 +213,8 @@ def _read(name: str, file: Path | io.BytesIO) -> Dataset:
             f"expected {source.rows} rows of {width} comma-separated columns under a header, "
             f"but found {len(table)} rows of {table.shape[1]}"
         )
-    features, labels = table.iloc[:, : source.features], table.iloc[:, source.features :]
+    features = table.iloc[:, : source.features]
+    labels = table.iloc[:, source.features :]
     if not all(column.strip().lower().startswith("label") for column in labels):
         raise ValueError(f"the label must come last, but the last column is {table.columns[-1]!r}")
     if absent := [column for column in source.categorical if column not in features]:
@@ -221,4 +229,4 @@ def _read(name: str, file: Path | io.BytesIO) -> Dataset:
             raise ValueError("its labels are not the letters A to Z")
     else:
         y = np.column_stack([as_labels(labels[column], column) for column in labels]).squeeze()
-    return Dataset(name, X, y, tuple(features.columns), source.credit)
+    return Dataset(name=name, X=X, y=y, feature_names=tuple(features.columns), credit=source.credit)

@@ -49,7 +49,8 @@ def predictions(name: str) -> Predictions:
         raise ValueError(f"There are no predictions named {name!r}. Choose flights or icons.")
     with np.load(_STORED / f"{name}.npz") as file:
         stored = dict(file)
-    y, scores = stored.pop("y").astype(np.int64), stored.pop("scores") / 10_000
+    y = stored.pop("y").astype(np.int64)
+    scores = stored.pop("scores") / 10_000
     return Predictions(y, scores, _CREDITS[name], **stored)
 
 

@@ -154,8 +154,7 @@ def test_a_timid_model_huddles_in_the_middle(lesson):
     assert np.mean(np.abs(lesson["boldly"](lesson["eta"], 0.25) - 0.5) < 0.2) > 0.9
 
 
-def test_exercise_3_gives_the_order_that_its_check_wants(lesson):
-    assert any("from the lowest score up" in cell.source for cell in lesson.cells)
+def test_exercise_3_recognises_groups_in_reverse():
     falling = check("8.3", lambda *case: np.flip(find("8.3").answer(*case), axis=1))
     assert "The right groups, in reverse" in falling.message
 

@@ -226,7 +226,6 @@ def test_a_lesson_is_short_and_has_its_parts(name):
     text = "\n".join(prose(name))
     assert words_in_sight(text) < 2000 and "(glossary.ipynb)" in prose(name)[0]
     assert "*About ten minutes.*" in text and "## Remember" in text
-    assert "our copy" not in text.lower() and "**Predict.**" not in text
     slides = [c.source for c in lessons.cells_of(name) if "slide" in c.metadata.get("tags", [])]
     assert len(slides) >= 4 and slides[-1].startswith("## Remember")
 

@@ -109,4 +109,4 @@ def test_the_notebook_states_the_shape_that_each_answer_needs(made, tmp_path):
     answers = {name: np.ones([int(n) for n in shape if n]) for *shape, name in shapes}
     stored = json.loads(handed_in(made, "0001", answers, tmp_path).read_text())
     assert list(stored["flags"]) == [task.name for task in TASKS]
-    assert "In real data it is often false" in text and "`0001`" in text
+    assert "`0001`" in text

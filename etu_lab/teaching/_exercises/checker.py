@@ -209,7 +209,8 @@ def _is_unfilled(function: Callable[..., Any]) -> bool:
 def _same(given: Any, right: Any, tolerance: float) -> bool:
     if isinstance(right, str):
         return isinstance(given, str) and given.strip().lower() == right.lower()
-    numbers, target = _numbers(given), np.asarray(right, dtype=float)
+    numbers = _numbers(given)
+    target = np.asarray(right, dtype=float)
     return (
         numbers is not None
         and numbers.shape == target.shape
@@ -256,7 +257,8 @@ def _wrong_form(given: Any, right: Any) -> str | None:
     """Say so if the answer is not even of the right kind."""
     if isinstance(right, str):
         return None if isinstance(given, str) else "The answer is a word, in quotes."
-    numbers, shape = _numbers(given), np.shape(right)
+    numbers = _numbers(given)
+    shape = np.shape(right)
     if numbers is None or numbers.shape != shape:
         wanted = f"{' × '.join(map(str, shape))} numbers" if shape else "a single number"
         return f"The result should be {wanted}."

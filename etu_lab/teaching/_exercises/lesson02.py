@@ -17,7 +17,8 @@ def _wins_every_day(teams: list[list[list[int]]]) -> tuple[bool, str]:
     if np.ptp(tp + fn, axis=0).any() or not (tp + fn).all():
         return False, "On each day, TP + FN must be the same for both teams, and at least 1."
     weights = 2 * tp + fp + fn
-    (a, b), pooled = 2 * tp / weights, 2 * tp.sum(axis=1) / weights.sum(axis=1)
+    a, b = 2 * tp / weights
+    pooled = 2 * tp.sum(axis=1) / weights.sum(axis=1)
     if (a <= b).any():
         return False, "Team A must have the higher F1 on both days."
     shown = "A wins both days, and the pooled F1s are {:.2f} and {:.2f}.".format(*pooled)

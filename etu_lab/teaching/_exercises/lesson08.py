@@ -17,7 +17,8 @@ def _in_order(values: Floats | Ints, bins: int) -> Floats:
 
 
 def _wrong_every_day(lists: list[Floats]) -> tuple[bool, str]:
-    scores, labels = lists[::2], lists[1::2]
+    scores = lists[::2]
+    labels = lists[1::2]
     daily = [calibration.reliability(y, s).ece for y, s in zip(labels, scores, strict=True)]
     together = calibration.reliability(np.concatenate(labels), np.concatenate(scores))
     if together.ece > 0.005:

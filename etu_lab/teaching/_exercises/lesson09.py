@@ -7,7 +7,8 @@ from etu_lab._shared.inputs import Floats
 from etu_lab.teaching._exercises.checker import Exercise
 
 _ETA = np.array([0.9, 0.6, 0.3, 0.1])
-_BEST, _CHOSEN = etu.optimum(_ETA), etu.optimum(_ETA**3)
+_BEST = etu.optimum(_ETA)
+_CHOSEN = etu.optimum(_ETA**3)
 _EARNED = etu.utility(_ETA, _CHOSEN.labels)
 
 
@@ -17,7 +18,8 @@ def _bias(eta: Floats, reported: Floats, U: float, P: float) -> float:
 
 
 def _fools_both_checks(reported: Floats) -> tuple[bool, str]:
-    truth, flags = np.linspace(0.39, 0.21, 10), etu.optimum(reported).labels
+    truth = np.linspace(0.39, 0.21, 10)
+    flags = etu.optimum(reported).labels
     regret = etu.optimum(truth).utility - etu.utility(truth, flags)
     if (np.diff(reported) >= 0).any():
         return False, "The ranking is not right: each probability must be below the one before."

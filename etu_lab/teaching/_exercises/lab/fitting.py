@@ -64,7 +64,8 @@ def check_scores(work: Work, answer: Any) -> Checked:
 def checked_chances(work: Work, answer: Any, name: str, model_name: str, part: str) -> Floats:
     """Return the answer, if it is this model's probabilities for this part of the flights."""
     model, rows = getattr(work, model_name), getattr(work, part)
-    given, right = one_each(answer, name, rows, part), work.chances(model, rows)
+    given = one_each(answer, name, rows, part)
+    right = work.chances(model, rows)
     if same(given, right):
         return right
     if same(given, 1 - right):
@@ -119,7 +120,8 @@ def check_calibration(work: Work, calibrated: Any) -> Checked:
             "`FrozenEstimator`, `CalibratedClassifierCV` drops your fit and trains new copies. "
             "That method has its uses, but here we keep the model: pass `FrozenEstimator(model)`."
         )
-    mean, rate = chances.mean(), work.valid.disrupted.mean()
+    mean = chances.mean()
+    rate = work.valid.disrupted.mean()
     facts = f"On the validation days, the mean probability is {mean:.1%}, and {rate:.1%} of the "
     facts += "flights were disrupted."
     if _was_calibrated_on(work, calibrated, work.valid):

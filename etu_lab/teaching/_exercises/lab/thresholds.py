@@ -28,7 +28,8 @@ class _Search:
 
     def __init__(self, work: Work, model: Any, rows: pd.DataFrame, gain: Gain) -> None:
         chances = work.chances(model, rows)
-        self.gain, self.chances = gain, np.sort(chances)
+        self.gain = gain
+        self.chances = np.sort(chances)
         self.positives = np.sort(chances[rows.disrupted.to_numpy() == 1])
         self.best = self._best_of(np.unique(chances))
 
