@@ -57,9 +57,9 @@ class Exercise:
         for value in [] if self.judge else [self.answer, *(wrong for wrong, _ in self.mistakes)]:
             if callable(value) != bool(self.cases):
                 raise ValueError("A function as an answer needs cases, and cases need functions.")
-            if not (self.cases or isinstance(value, str)) and (
-                _is_blank(value) or _numbers(value) is None
-            ):
+            if self.cases or isinstance(value, str):
+                continue
+            if _is_blank(value) or _numbers(value) is None:
                 raise ValueError(
                     f"An answer is a number, a list of numbers or a word, not {value!r}. "
                     "For anything else, pass a judge."
