@@ -2,7 +2,8 @@
 
 Always there: ``digits`` and ``breast_cancer_diagnostic``. After ``etu-lab data``: the paper's
 ``letters``, ``scene``, ``yeast``, ``webpage``, ``spambase``, ``image`` and ``breast_cancer``, and
-``adult``. Only `download` uses the network. `predictions` gives two real models' held-out scores.
+``adult``. Only `download` uses the network. `predictions` gives two real models' held-out scores,
+and `flights` a table to train one on.
 """
 
 import gzip
@@ -22,10 +23,10 @@ from tqdm import tqdm
 
 from etu_lab._shared.inputs import Floats, as_labels, as_scores
 from etu_lab._shared.saving import save
-from etu_lab.datasets._predictions import Predictions, predictions
+from etu_lab.datasets._predictions import Predictions, flights, predictions
 from etu_lab.datasets._sources import SOURCES, fetch, is_silence
 
-__all__ = ["Dataset", "Predictions", "available", "download", "load", "predictions"]
+__all__ = ["Dataset", "Predictions", "available", "download", "flights", "load", "predictions"]
 
 # scikit-learn's loader, the class that we call positive, and the credit.
 _BUNDLED = {
@@ -119,7 +120,8 @@ def download(*names: str) -> None:
     """
     for name in names:
         _check_name(name)
-    failures, remedy = [], "Check the connection"
+    failures = []
+    remedy = "Check the connection"
     silent: set[str] = set()
     for name in (bar := tqdm(dict.fromkeys(names or SOURCES), unit="set", leave=False)):
         bar.set_description(name)
@@ -190,7 +192,13 @@ def _load_bundled(name: str) -> Dataset:
     loader, positive, credit = _BUNDLED[name]
     data = getattr(sklearn.datasets, loader)()
     y = (data.target == positive).astype(np.int64)
-    return Dataset(name, data.data, y, tuple(map(str, data.feature_names)), credit)
+    return Dataset(
+        name=name,
+        X=data.data,
+        y=y,
+        feature_names=tuple(map(str, data.feature_names)),
+        credit=credit,
+    )
 
 
 def _read(name: str, file: Path | io.BytesIO) -> Dataset:
@@ -205,7 +213,8 @@ def _read(name: str, file: Path | io.BytesIO) -> Dataset:
             f"expected {source.rows} rows of {width} comma-separated columns under a header, "
             f"but found {len(table)} rows of {table.shape[1]}"
         )
-    features, labels = table.iloc[:, : source.features], table.iloc[:, source.features :]
+    features = table.iloc[:, : source.features]
+    labels = table.iloc[:, source.features :]
     if not all(column.strip().lower().startswith("label") for column in labels):
         raise ValueError(f"the label must come last, but the last column is {table.columns[-1]!r}")
     if absent := [column for column in source.categorical if column not in features]:
@@ -220,4 +229,4 @@ def _read(name: str, file: Path | io.BytesIO) -> Dataset:
             raise ValueError("its labels are not the letters A to Z")
     else:
         y = np.column_stack([as_labels(labels[column], column) for column in labels]).squeeze()
-    return Dataset(name, X, y, tuple(features.columns), source.credit)
+    return Dataset(name=name, X=X, y=y, feature_names=tuple(features.columns), credit=source.credit)

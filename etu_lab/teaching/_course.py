@@ -12,7 +12,7 @@ FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
 
 def notebooks() -> list[Path]:
     """Return the lessons in order, then the pages to look things up in, then the short forms."""
-    names = "which_rule", "glossary", "reading", "talk", "one_class"
+    names = "which_rule", "glossary", "reading", "talk", "one_class", "lab"
     pages = [FOLDER / f"{name}.ipynb" for name in names]
     return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *pages]
 

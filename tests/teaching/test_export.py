@@ -388,10 +388,19 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
     links = "[one](01_a.ipynb#Part-two), [talk](talk.ipynb), [gone](07_gone.ipynb)"
     notebook(course / _course.START, f"# Start\n\n{links}\n\n[Onward](01_a.ipynb) →")
     notebook(course / "01_a.ipynb", "# First\n\n## Part two", "open('litter', 'x').close()")
-    for name in ("which_rule", "glossary", "reading", "talk"):
+    for name in ("which_rule", "glossary", "reading", "talk", "one_class", "lab"):
         notebook(course / f"{name}.ipynb", f"# {name}")
     export("--to", site)
-    pages = ["01_a", "glossary", "index", "reading", "talk.slides", "which_rule"]
+    pages = [
+        "01_a",
+        "glossary",
+        "index",
+        "lab",
+        "one_class",
+        "reading",
+        "talk.slides",
+        "which_rule",
+    ]
     assert sorted(os.listdir(site)) == [f"{page}.html" for page in pages]
     assert not (course / "litter").exists()
     index, first = ((site / name).read_text("utf-8") for name in ("index.html", "01_a.html"))
@@ -406,7 +415,7 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
     export("--slides", "--to", tmp_path / "stage")
     assert os.listdir(tmp_path / "stage") == ["talk.slides.html"]
     export("--lectures", "--to", tmp_path / "all")
-    decks = [f"{name}.slides.html" for name in ("00_start_here", "01_a", "talk")]
+    decks = [f"{name}.slides.html" for name in ("00_start_here", "01_a", "one_class", "talk")]
     assert sorted(os.listdir(tmp_path / "all")) == decks
 
 
