@@ -396,7 +396,7 @@ def test_with_no_notebook_named_the_course_becomes_a_linked_site(tmp_path, monke
         "glossary",
         "index",
         "lab",
-        "one_class",
+        "one_class.slides",
         "reading",
         "talk.slides",
         "which_rule",
