@@ -18,9 +18,10 @@ from playwright.sync_api import expect
 
 from etu_lab.teaching import Exercise, Slider, _exercises, check
 from etu_lab.teaching._explorer import front
-from etu_lab.teaching._export import answers, run
+from etu_lab.teaching._export import answers, films, run
 from etu_lab.teaching._export.command import export
 from etu_lab.teaching._export.documents import Document, render
+from etu_lab.teaching._export.slides import tags
 from etu_lab.teaching._export.tiles import TOLERANCE
 from support import lab, lessons, small
 from support.lab import state
@@ -248,7 +249,9 @@ def test_every_control_of_the_course_shows_what_python_draws(browser, name, tmp_
     explorers = lessons.run(name).explorers
     if talk or name[0].isdigit():
         with opened(browser, document.target) as page:
-            assert page.locator(".etu-explorer").count() == len(explorers)
+            left_out = [cell for cell in document.notebook.cells if "not-in-deck" in tags(cell)]
+            in_deck = len(explorers) - sum(len(films.in_cell(cell)) for cell in left_out)
+            assert page.locator(".etu-explorer").count() == in_deck
             turn_every_slide(page)
             page.set_viewport_size({"width": 1024, "height": 768})
             page.keyboard.press("Home")

@@ -48,23 +48,25 @@ class Canvas:
         self._own_size = figure.get_size_inches()
         self._engine = figure.get_layout_engine()
         self._laid_out = [ax for ax in self.all_axes if ax.get_in_layout()]
-        self._places: dict[float, list[Any]] = {}  # of the axes, at each height so far
         self._frame: list[Any] = []
         self._unmoving: list[Artist] = []
-        self.stretch(None)
+        self._own_places = self._lay_out(stretched=False)
+        self._place_axes(self._own_places)
 
     def stretch(self, aspect: float | None) -> None:
         """Grow taller until width / height is at most `aspect`. None restores the own height."""
         width, own_height = self._own_size
         needed = math.ceil(10 * width / aspect) / 10 if aspect else 0
-        height = max(own_height, needed)
         with _LOCK:
-            self.figure.set_size_inches(width, height)
-            if height not in self._places:
-                self._places[height] = self._lay_out(stretched=height > own_height)
-            for ax, place in zip(self.all_axes, self._places[height], strict=True):
-                ax.set(position=place, autoscale_on=False)
+            self.figure.set_size_inches(width, max(own_height, needed))
+            self._place_axes(self._own_places)  # a layout depends a little on where it starts
+            if needed > own_height:
+                self._place_axes(self._lay_out(stretched=True))
             _background.pop(self, None)
+
+    def _place_axes(self, places: list[Any]) -> None:
+        for ax, place in zip(self.all_axes, places, strict=True):
+            ax.set(position=place, autoscale_on=False)
 
     def _lay_out(self, stretched: bool) -> list[Any]:
         """Place the axes around the opening picture, which also settles any limits left unset."""
