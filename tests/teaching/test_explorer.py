@@ -244,6 +244,7 @@ def test_a_figure_stretched_for_a_slide_keeps_its_labels_and_is_saved_as_it_was(
     figure, ax = panels(height=2)
     ax.set(xlim=(0, 1), ylim=(0, 3))
     ax.set_title("Room for the label", pad=12)
+    figure.supxlabel("The layout moves this too")
     explorer = explore(figure, draw, slope=Slider("s", [1, 2]), style=Choice("s", "-"))
     scene = explorer.scene
     before, label = explorer.save(tmp_path / "before.png").read_bytes(), red_pixels()

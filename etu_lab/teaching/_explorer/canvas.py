@@ -51,6 +51,7 @@ class Canvas:
         self._frame: list[Any] = []
         self._unmoving: list[Artist] = []
         self._own_places = self._lay_out(stretched=False)
+        self._own_text_places = {text: text.get_position() for text in figure.texts}
         self._place_axes(self._own_places)
 
     def stretch(self, aspect: float | None) -> None:
@@ -60,6 +61,8 @@ class Canvas:
         with _LOCK:
             self.figure.set_size_inches(width, max(own_height, needed))
             self._place_axes(self._own_places)  # a layout depends a little on where it starts
+            for text, place in self._own_text_places.items():
+                text.set_position(place)
             if needed > own_height:
                 self._place_axes(self._lay_out(stretched=True))
             _background.pop(self, None)
