@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
@@ -37,6 +38,8 @@ _STEPS = {
     9: _Step(["by_etu"], testing.check_etu, testing.our_etu),
     10: _Step(["lead", "error"], testing.check_lead, testing.our_lead),
 }
+# The earlier steps whose results a student's code for each step reads.
+_USES = {2: [1], 3: [1, 2], 4: [1, 3], 5: [1, 2], 6: [1, 5], 8: [1, 5, 6, 7], 9: [1, 8]}
 
 
 class OutOfOrder(RuntimeError):
@@ -65,15 +68,16 @@ class Lab:
             wanted = ", ".join(f"my_{name}" for name in names)
             raise ValueError(f"Write lab.check({step}, {wanted}).")
         if step > len(self.verdicts) + 1:
-            raise OutOfOrder(
-                f"Step {len(self.verdicts) + 1} has to run first, even if you leave it blank. "
-                "Choose Run ▸ Run All Above Selected Cell, and then run this cell again."
-            )
+            raise OutOfOrder(self._what_to_run())
         with warnings.catch_warnings(action="ignore"):  # the student has seen their own already
-            results, verdict = self._judge(_STEPS[step], answers)
+            results, verdict = self._judge(step, answers)
+        before = [getattr(self._work, name, None) for name in names]
+        if not all(map(_is_unchanged, before, results)):
+            # The later steps were built on this one's old result.
+            self.verdicts = {n: old for n, old in self.verdicts.items() if n < step}
+        self.verdicts[step] = verdict
         vars(self._work).update(zip(names, results, strict=True))
-        # The later steps were built on this one's old result.
-        self.verdicts = {n: old for n, old in self.verdicts.items() if n < step} | {step: verdict}
+        self._work.answers.update(zip(names, answers, strict=True))
         shown = {
             "text/markdown": verdict._repr_markdown_(),
             "text/plain": f"Step {step}: {verdict}",
@@ -97,7 +101,24 @@ class Lab:
     def _repr_markdown_(self) -> str:
         return f"> {self!r}"
 
-    def _judge(self, step: _Step, answers: tuple[Any, ...]) -> tuple[tuple[Any, ...], Verdict]:
+    def _what_to_run(self) -> str:
+        step = len(self.verdicts) + 1
+        if _STEPS[step].names[0] in self._work.answers:
+            cause = f"You have redone an earlier step, so step {step} has to run again."
+        else:
+            cause = f"Step {step} has to run first, even if you leave it blank."
+        return f"{cause} Choose Run ▸ Run All Above Selected Cell, and then run this cell again."
+
+    def _reminder(self, step: int) -> str:
+        """A student may have built on an earlier answer that was not handed on."""
+        for earlier in _USES.get(step, []):
+            if self.verdicts[earlier].status == "not yet":
+                names = ", ".join(f"`{name}`" for name in _STEPS[earlier].names)
+                return f" Step {earlier} is not right yet, so use {names} here, without `my_`."
+        return ""
+
+    def _judge(self, number: int, answers: tuple[Any, ...]) -> tuple[tuple[Any, ...], Verdict]:
+        step = _STEPS[number]
         blanks = [name for name, answer in zip(step.names, answers, strict=True) if answer is ...]
         if len(blanks) == len(answers):
             return step.stand_in(self._work), Verdict("not attempted", _notice(step))
@@ -112,7 +133,15 @@ class Lab:
             message = f"That is not in the form asked for. Trying it gave `{cause}`."
         else:
             return results, Verdict("correct", remark)
+        message += self._reminder(number)
         return step.stand_in(self._work), Verdict("not yet", f"{message} {_notice(step)}")
+
+
+def _is_unchanged(old: Any, new: Any) -> bool:
+    if isinstance(new, pd.DataFrame):
+        return new.equals(old)
+    # A model can be fitted again in place, so it always counts as changed.
+    return not hasattr(new, "predict_proba") and np.array_equal(old, new)
 
 
 def _notice(step: _Step) -> str:

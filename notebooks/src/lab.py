@@ -28,6 +28,7 @@
 # %% [markdown] tags=["notebook-only"]
 # To keep the surprises, choose **Edit ▸ Clear Outputs of All Cells**. Then run every cell in order, with **Shift+Enter**, including the folded ones that draw the figures.
 # Replace each `...` with your own code, on as many lines as you like. Your own objects, whose names start with `my_`, are never replaced.
+# Do not assign to a name that a check hands on, such as `test` or `scores`. If you do, run that step again to get it back.
 
 # %%
 import numpy as np
@@ -128,7 +129,7 @@ show(
 )
 
 # %% [markdown]
-# The tallest spike is the blizzard of 8 February. Had you shuffled the rows, most of that day's flights would be in the training set.
+# The year's worst day was the blizzard of 8 February. Had you shuffled the rows, most of that day's flights would be in the training set.
 # A flexible model could then recognise the day by its weather, and "predict" the rest. No model gets such help at noon.
 #
 # ## Step 2 · Fit a class-weighted model
@@ -202,13 +203,14 @@ ax.set(title="No threshold separates the classes", xlabel="Score", ylabel="Fligh
 show(figure, alt="Scores by class. Disrupted flights score higher, but the classes overlap widely.")
 
 # %% [markdown]
-# Disrupted flights score higher, so the model knows something. But every threshold will give both **false alarms**, which are flagged and leave on time, and **misses**, which are disrupted and were not flagged.
+# Disrupted flights score higher, so the model knows something. But every threshold will give both **false alarms**, which are flagged but not disrupted, and **misses**, which are disrupted but not flagged.
 #
 # ## Step 4 · Draw the reliability graph
 #
 # *10 minutes.* **Guess first:** of the flights that score about 0.5, what share were disrupted?
 #
 # Then find out. Group the validation flights into bins by their `scores`. For each bin, compute the observed share of disrupted flights, and the mean score.
+# A **reliability graph** plots one against the other. If the scores are true probabilities, it follows the diagonal.
 
 # %%
 my_observed, my_predicted = ..., ...
@@ -218,7 +220,7 @@ observed, predicted = lab.check(4, my_observed, my_predicted)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# `calibration_curve(labels, scores, n_bins=10)` returns both arrays. With `strategy="quantile"`, every bin holds the same number of flights.
+# `calibration_curve(labels, scores, n_bins=10, strategy="quantile")` returns both arrays. That strategy puts the same number of flights in every bin.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -271,7 +273,7 @@ show(
 # ## Step 5 · Calibrate
 #
 # *10 minutes.* **Calibration** learns a rising curve from scores to probabilities, and leaves the model as it is.
-# Wrap `model` in a `FrozenEstimator`, so that it is not trained again, and fit a `CalibratedClassifierCV` around that. Its `method` can be `"sigmoid"` or `"isotonic"`.
+# Wrap `model` in a `FrozenEstimator`, so that it is not trained again, and fit a `CalibratedClassifierCV` around that. Its `method` can be `"sigmoid"`, a smooth S, or `"isotonic"`, a staircase.
 #
 # Which rows should the curve learn from?
 
@@ -305,8 +307,11 @@ reliability_axes(left, "The graph moves to the diagonal")
 left.plot(predicted, observed, "o:", color=colors.OTHER, mec="white", lw=1.5, label="before")
 shares, means = calibration_curve(valid.disrupted, valid_chances, n_bins=10, strategy="quantile")
 left.plot(means, shares, "s-", color=colors.INK, mec="white", label="after")
-left.legend(loc="center left")
-sns.histplot(x=valid_chances, hue=outcome, bins=40, ax=right, **look)
+left.legend(loc="upper left")
+for value, name, color in (0, "not disrupted", colors.GREY), (1, "disrupted", colors.POSITIVE):
+    counts, edges = np.histogram(valid_chances[valid.disrupted == value], bins=40, range=(0, 1))
+    right.stairs(counts, edges, fill=True, fc=(color, 0.25), ec=color, lw=1, label=name)
+right.legend(reverse=True)
 right.set(title="The classes overlap as before", xlabel="Calibrated probability", ylabel="Flights")
 right.set(xlim=(0, 1), xticks=[0, 0.5, 1])
 show(
@@ -386,7 +391,7 @@ cost_threshold = lab.check(7, my_cost_threshold)
 
 
 # %%
-def minutes(rows, flags):
+def minutes_of_work(rows, flags):
     """The agents' work on each flight, given these flags."""
     disrupted = rows.disrupted.to_numpy() == 1
     return 20 * flags + 80 * (disrupted & ~flags)
@@ -397,7 +402,7 @@ def minutes(rows, flags):
 grid = np.linspace(0, 0.8, 81)
 hits = np.array([valid.disrupted.to_numpy() @ (valid_chances >= t) for t in grid])
 f1_curve = 2 * hits / ([(valid_chances >= t).sum() for t in grid] + valid.disrupted.sum())
-cost_curve = [minutes(valid, valid_chances >= t).sum() / valid.date.nunique() for t in grid]
+cost_curve = [minutes_of_work(valid, valid_chances >= t).sum() / valid.date.nunique() for t in grid]
 empty_list = 80 * valid.disrupted.sum() / valid.date.nunique()
 
 figure, (left, right) = placed_panels(2)
@@ -461,7 +466,7 @@ def summary(flags):
         "accuracy": np.mean(flags == test.disrupted),
         "F1": f1_score(test.disrupted, flags),
         "flags a day": flags.sum() / test.date.nunique(),
-        "minutes a day": minutes(test, flags).sum() / test.date.nunique(),
+        "minutes a day": minutes_of_work(test, flags).sum() / test.date.nunique(),
     }
 
 
@@ -478,7 +483,7 @@ table.round({"accuracy": 3, "F1": 3, "flags a day": 0, "minutes a day": 0}).conv
 # %% [markdown]
 # <details><summary>What to notice</summary>
 #
-# **Accuracy favours the rules that do almost nothing, and the best F1 is not the least work.**
+# **Accuracy favours the rules that do almost nothing, and the best F1 need not be the least work.**
 #
 # With our stand-ins, the threshold by F1 flags 33 flights a day, and its needless reviews use up all the time that it saves. The threshold by cost flags 17, and makes the least work.
 # The weighted model at 0.5 has nearly the best F1, since class weights act much like a lower threshold. But nobody chose that threshold, and it makes more work than having no list.
@@ -491,7 +496,7 @@ table.round({"accuracy": 3, "F1": 3, "flags a day": 0, "minutes a day": 0}).conv
 #
 # **ETU** (Expected Test Utility) needs no threshold. Given one day's probabilities, it chooses the list with the highest *expected* F1 for that day. It sees no labels and has nothing to tune, so the test days can still judge it.
 #
-# `etu.decide(probabilities, "f1", by=days)` does so for every day, and its `.labels` are the flags. Use it on the test days.
+# `etu.decide(probabilities, "f1", by=...)` does so for every day, if `by` holds each flight's date. Its `.labels` are the flags. Use it on the test days.
 
 # %%
 my_by_etu = ...
@@ -501,7 +506,7 @@ by_etu = lab.check(9, my_by_etu)
 # %% [markdown]
 # <details><summary>Hint</summary>
 #
-# `by` takes each flight's day, which is `test.date`. The probabilities must be the calibrated ones.
+# The dates are `test.date`. The probabilities must be the calibrated ones.
 #
 # </details>
 # <details><summary>Solution</summary>
@@ -524,14 +529,16 @@ print(f"Mean daily F1:  ETU {etu_f1.mean():.3f},  threshold by F1 {threshold_f1.
 
 # %% jupyter={"source_hidden": true}
 # Figure: each rule's flags and F1, with a dot for each test day
-days = pd.DataFrame({"risk": test_chances, "ETU": by_etu, "fixed": by_f1})
-days = days.groupby(test.date.to_numpy()).sum()
+day_totals = pd.DataFrame({"risk": test_chances, "ETU": by_etu, "fixed": by_f1})
+day_totals = day_totals.groupby(test.date.to_numpy()).sum()
 
 figure, (left, right) = placed_panels(2)
 dots = {"ec": "white", "lw": 0.6, "alpha": 0.85}
-left.scatter(days.risk, days.fixed, c=colors.PU, marker="s", label="threshold by F1", **dots)
-left.scatter(days.risk, days.ETU, c=colors.ETU, label="ETU", **dots)
-left.set(title="ETU flags more on calm days", ylabel="Flights flagged", ylim=(-5, 155))
+left.scatter(
+    day_totals.risk, day_totals.fixed, c=colors.PU, marker="s", label="threshold by F1", **dots
+)
+left.scatter(day_totals.risk, day_totals.ETU, c=colors.ETU, label="ETU", **dots)
+left.set(title="How many flights each rule flags", ylabel="Flights flagged", ylim=(-5, 155))
 left.set(xlabel="Disruptions that the model expects that day")
 left.legend(loc="lower right", handletextpad=0)
 right.axline((0, 0), slope=1, color=colors.GREY, lw=1, ls="--", zorder=0)
@@ -582,7 +589,7 @@ lead, error = lab.check(10, my_lead, my_error)
 
 # %% [markdown]
 # We call a lead within two standard errors of zero a **tie**. Now make the same comparison in the manager's terms too, and against more rivals.
-# One is a fixed threshold that is tuned, on the validation days, for head office's own grade: the mean daily F1. Another flags each day's likeliest flights, as many as ETU flags on average.
+# One is a fixed threshold that `pu.tune` chooses, on the validation days, for head office's own grade: the mean daily F1. Another flags each day's likeliest flights, as many as ETU flags on average.
 
 # %%
 daily_threshold = pu.tune(valid.disrupted, valid_chances, by=valid.date).threshold
@@ -596,7 +603,7 @@ rivals = {
 
 
 def by_day(flags):
-    each = pd.DataFrame({"reviews": flags, "minutes": minutes(test, flags)})
+    each = pd.DataFrame({"reviews": flags, "minutes": minutes_of_work(test, flags)})
     return each.groupby(test.date.to_numpy()).sum().assign(f1=daily_f1(flags))
 
 
@@ -681,7 +688,7 @@ lab  # which of the steps are your own
 # 1. Split by time. Fit on the first part, calibrate and tune on the second, and open the third once.
 # 2. Class weights inflate the scores. Calibrate before you read a score as a probability.
 # 3. Compare rules on the same days, with a standard error, and count the work that each one makes.
-# 4. A better F1 need not be a better decision. Here no rival beats ETU at daily F1, yet it takes hours more work a day than the threshold by cost.
+# 4. A better F1 need not be a better decision. With our stand-ins, no rival beats ETU at daily F1, yet ETU takes hours more work a day than the threshold by cost.
 #
 # **If you have time,** put `HistGradientBoostingClassifier`, from `sklearn.ensemble`, in step 2, or move the dates in step 1, and run everything again. Which conclusions survive?
 # You have now seen the test days, so treat what you find as a guess for new data to confirm.

@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from etu_lab._cli import main
-from etu_lab.teaching.lab import OutOfOrder
+from etu_lab.teaching.lab import Lab, OutOfOrder
 from support import lessons, prose
 
 pytestmark = [pytest.mark.xdist_group("lab"), pytest.mark.slow]
@@ -59,6 +59,10 @@ def best_on(rows, model):
     p, r, t = precision_recall_curve(rows.disrupted, lab.probabilities(model, rows))
     return t[(2 * p * r / (p + r + 1e-12))[:-1].argmax()]
 
+def looped_on(rows, step):
+    p, grid = lab.probabilities(calibrated, rows), np.arange(step, 0.4, step)
+    return max(grid, key=lambda t: f1_score(rows.disrupted, p >= t))
+
 def cheapest_on(rows, review=20, scramble=80):
     p, y = lab.probabilities(calibrated, rows), rows.disrupted.to_numpy()
     order = np.argsort(-p)
@@ -93,6 +97,8 @@ def redo(step, code):
     names = dict(solved())
     names["lab"] = lab = copy.copy(names["lab"])
     lab._work = copy.copy(lab._work)
+    lab._work.answers = dict(lab._work.answers)
+    lab.verdicts = dict(lab.verdicts)
     run(f"{HELPERS}\n{code}\n{CHECKS[step]}", names)
     return lab.verdicts[step], names
 
@@ -126,6 +132,7 @@ MISTAKES = [
     (1, "my_valid, my_test = test, valid", "`my_test` comes before `my_valid`"),
     (1, "my_valid = flights[month == 13]", "`my_valid` has 0"),
     (1, "my_train = month <= 6", "some rows of `flights`"),
+    (1, "my_train = train.drop(columns='date')", "lacks the column `date`"),
     (1, "my_test = ...", "`my_test` is still `...`"),
     (2, "my_model = fitted(train, [*few, 'disrupted'])", "label is among the features"),
     (2, "my_model = fitted(flights)", "fitted to the flights in `train` and `valid` and `test`"),
@@ -138,7 +145,11 @@ MISTAKES = [
     (3, "my_scores = model.predict_proba(valid[features])[:, 0]", "wrong column"),
     (3, "my_scores = model.predict_proba(valid[features])", "two columns"),
     (3, "my_scores = model.decision_function(valid[features])", "outside 0 to 1"),
-    (3, "my_scores = model.predict_proba(test[features])[:, 1]", "flights in `valid`"),
+    (3, "my_scores = model.predict_proba(test[features])[:, 1]", "is for `test`"),
+    (3, "my_scores = scores[:100]", "flights in `valid`, but has 100"),
+    (3, "my_scores = scores.round(2)", "If you rounded"),
+    (4, "my_observed, my_predicted = calibration_curve(train.disrupted, lab.probabilities(model, train), n_bins=10)", "graph of `train`"),
+    (4, "my_observed, my_predicted = calibration_curve(test.disrupted, lab.probabilities(model, test))", "graph of `test`"),
     (4, "my_predicted, my_observed = calibration_curve(valid.disrupted, scores)", "swapped"),
     (4, "my_observed, my_predicted = calibration_curve(valid.disrupted, valid_chances)", "do not fit"),
     (5, "my_calibrated = calibrated_on(train)", "on training rows"),
@@ -152,6 +163,9 @@ MISTAKES = [
     (6, "my_f1_threshold = best_on(valid, model)", "uncalibrated"),
     (6, "my_f1_threshold = f1s.max()", "the best F1 itself"),
     (6, "my_f1_threshold = f1s.argmax()", "from 0 to 1"),
+    (6, "my_f1_threshold = looped_on(test, 0.01)", "search on the test set"),
+    (6, "my_f1_threshold = looped_on(test, 0.05)", "search on the test set"),
+    (6, "my_f1_threshold = 0.5", "Another threshold reaches"),
     (6, "my_f1_threshold = 0.05", "Another threshold reaches"),
     (7, "my_cost_threshold = 80 / 20", "costs are swapped"),
     (7, "my_cost_threshold = 60 / 80", "costs are swapped"),
@@ -196,6 +210,8 @@ OTHER_WAYS = [
     (6, f"{GRID}\nmy_f1_threshold = max(grid, key=lambda t: f1_score(valid.disrupted, valid_chances > t))"),
     (6, "my_f1_threshold = Tuned(calibrated, scoring='f1', cv='prefit', refit=False).fit(valid[features], valid.disrupted)"),
     (6, "my_f1_threshold = round(f1_threshold, 3)"),
+    (6, "my_f1_threshold = looped_on(valid, 0.01)"),
+    (6, "my_f1_threshold = looped_on(valid, 0.02)"),
     (7, "my_cost_threshold = cheapest_on(valid)"),
     (8, f"p = pd.Series(test_chances)\n{FLAGS} = p, (p > f1_threshold).astype(int), list(by_cost)"),
     (9, "my_by_etu = test.assign(p=test_chances).groupby('date').p.transform(lambda p: etu.optimum(p).labels)"),
@@ -209,9 +225,61 @@ def test_other_right_answers_pass_unaccused(step, code):
     assert verdict and "test set" not in verdict.message, verdict
 
 
-def test_a_round_threshold_that_either_set_could_give_passes_with_a_question():
-    verdict, _ = redo(6, "my_f1_threshold = round(best_on(test, calibrated), 2)")
-    assert verdict and "If you tuned there" in verdict.message
+def then(names, step, code):
+    run(f"{code}\n{CHECKS[step]}", names)
+    return names["lab"].verdicts[step]
+
+
+def test_a_model_of_the_refused_shuffled_rows_is_not_handed_on():
+    _, names = redo(1, f"rows = flights.sample(frac=1, random_state=0)\n{PARTS} = rows[::3], rows[1::3], rows[2::3]")  # fmt: skip
+    verdict = then(names, 2, "my_model = fitted(my_train)")
+    assert not verdict and "fitted to `my_train`" in verdict.message
+    assert then(names, 2, "my_model = fitted(train)")
+
+
+def test_building_on_a_refused_model_is_named_as_the_cause():
+    _, names = redo(2, "my_model = fitted(train, class_weight=None)")
+    verdict = then(names, 3, "my_scores = lab.probabilities(my_model, valid)")
+    assert "Step 2 is not right yet, so use `model`" in verdict.message
+    then(names, 4, SOLUTIONS[4])
+    frozen = "my_calibrated = CalibratedClassifierCV(FrozenEstimator(my_model)).fit(valid[few], valid.disrupted)"
+    message = then(names, 5, frozen).message
+    assert "Step 2 is not right yet" in message and "Without `FrozenEstimator`" not in message
+
+
+@pytest.mark.parametrize("step", [1, 3, 4, 6, 7, 8, 9])
+def test_running_a_step_again_with_the_same_result_keeps_the_later_steps(step):
+    _, names = redo(step, SOLUTIONS[step])
+    assert "All 10 steps" in repr(names["lab"])
+
+
+def test_a_new_result_makes_the_later_steps_run_again():
+    _, names = redo(6, "my_f1_threshold = 0.2")
+    with pytest.raises(OutOfOrder, match="step 7 has to run again"):
+        run(CHECKS[8], names)
+    with pytest.raises(OutOfOrder, match="Step 1 has to run first"):
+        Lab(names["flights"]).check(2, ...)
+
+
+def test_days_left_out_and_thin_bins_pass_with_a_remark():
+    verdict, _ = redo(1, "my_train = flights[month < 6]")
+    assert verdict and "No part has 1 June: you use 334 of the 364 days" in verdict.message
+    uniform = "my_observed, my_predicted = calibration_curve(valid.disrupted, scores, n_bins=10)"
+    verdict, names = redo(4, uniform)
+    assert (names["scores"] <= 0.1).sum() < 10
+    assert verdict and "very few flights" in verdict.message
+    assert not re.search("No part|very few", str(solved()["lab"].verdicts))
+
+
+def test_a_students_everyday_names_break_no_later_cell():
+    names = dict(lessons.run("lab").names)
+    names |= dict.fromkeys(["minutes", "outcome", "look", "days"], 20)
+    start = next(i for i, cell in enumerate(CELLS) if "lab.check(5" in cell.source)
+    for cell in CELLS[start:]:
+        is_given = cell.cell_type == "code" and "lab.check(" not in cell.source
+        if is_given:
+            run(cell.source, names)
+        assert names["minutes"] == names["days"] == 20
 
 
 def test_a_wrong_answer_is_kept_and_the_next_step_builds_on_the_stand_in():
@@ -219,7 +287,7 @@ def test_a_wrong_answer_is_kept_and_the_next_step_builds_on_the_stand_in():
     assert not verdict and names["my_model"] is names["mine"] is not names["model"]
     run(f"{SOLUTIONS[3]}\n{CHECKS[3]}", names)
     assert names["lab"].verdicts[3] and "Still to do: 2, 4," in repr(names["lab"])
-    with pytest.raises(OutOfOrder, match="Step 4 has to run first"):
+    with pytest.raises(OutOfOrder, match="step 4 has to run again"):
         run(CHECKS[6], names)
 
 

@@ -64,6 +64,8 @@ def check_scores(work: Work, answer: Any) -> Checked:
 def checked_chances(work: Work, answer: Any, name: str, model_name: str, part: str) -> Floats:
     """Return the answer, if it is this model's probabilities for this part of the flights."""
     model, rows = getattr(work, model_name), getattr(work, part)
+    if np.size(answer) != len(rows) and (other := _part_scored(work, model, answer)):
+        raise NotYet(f"`{name}` is for `{other}`. This step needs the flights in `{part}`.")
     given = one_each(answer, name, rows, part)
     right = work.chances(model, rows)
     if same(given, right):
@@ -72,6 +74,8 @@ def checked_chances(work: Work, answer: Any, name: str, model_name: str, part: s
         cause = "is the wrong column: column 0 is the chance of *no* disruption. Take `[:, 1]`"
     elif np.isin(given, (0, 1)).all():
         cause = "holds only 0 and 1, as `predict` gives. For probabilities, use `predict_proba`"
+    elif np.allclose(given, right, rtol=0, atol=0.005):
+        cause = "is nearly right. If you rounded it, keep all the digits"
     elif given.min() < 0 or given.max() > 1:
         cause = "has values outside 0 to 1. For probabilities, use `predict_proba`"
     elif same(given, work.chances(work.model, rows)):
@@ -94,9 +98,18 @@ def check_curve(work: Work, observed: Any, predicted: Any) -> Checked:
         raise NotYet("Give two arrays with one value for each bin, from 3 to 200 bins.")
     filled = np.isfinite(observed + predicted)  # pandas keeps empty bins
     observed, predicted = observed[filled], predicted[filled]
-    if _is_near_curve(work, observed, predicted):
-        return (observed, predicted), f"Your graph has {len(observed)} bins."
-    if _is_near_curve(work, predicted, observed):
+    is_exact = _is_curve_of(work.valid, work.scores, observed, predicted)
+    if not is_exact:
+        for part, rows in ("train", work.train), ("test", work.test):
+            if _is_curve_of(rows, work.chances(work.model, rows), observed, predicted):
+                raise NotYet(f"This is the graph of `{part}`. Use `scores` and `valid.disrupted`.")
+    if is_exact or _is_near_curve(work, observed, predicted):
+        remark = f"Your graph has {len(observed)} bins."
+        if min((work.scores <= predicted.min()).sum(), (work.scores >= predicted.max()).sum()) < 10:
+            remark += " A bin at one end holds very few flights, so its point may jump about."
+        return (observed, predicted), remark
+    swapped = predicted, observed
+    if _is_near_curve(work, *swapped) or _is_curve_of(work.valid, work.scores, *swapped):
         raise NotYet(
             "The two arrays are swapped. `calibration_curve` returns the observed shares first, "
             "and the mean scores second."
@@ -115,6 +128,11 @@ def check_calibration(work: Work, calibrated: Any) -> Checked:
     if same(chances, work.scores):
         raise NotYet("This gives the same scores as `model`, so nothing has been calibrated yet.")
     if (np.diff(chances[np.argsort(work.scores)]) < -1e-6).any():
+        if isinstance(getattr(calibrated, "estimator", None), FrozenEstimator):
+            raise NotYet(
+                "The frozen model is not the one that gave `scores`. Pass "
+                "`FrozenEstimator(model)`. If you have fitted anything anew, rerun from step 2."
+            )
         raise NotYet(
             "This ranks the flights differently from `model`, so it holds another model. Without "
             "`FrozenEstimator`, `CalibratedClassifierCV` drops your fit and trains new copies. "
@@ -166,6 +184,10 @@ def _check_training_rows(work: Work, model: Any, scores: Floats) -> str:
     def auc(fitted: Any, rows: pd.DataFrame) -> float:
         return roc_auc_score(rows.disrupted, work.chances(fitted, rows))
 
+    def was_fitted_to(rows: pd.DataFrame) -> bool:
+        copys_scores = work.chances(copy_fitted_to(rows), work.valid)
+        return np.allclose(scores, copys_scores, rtol=0, atol=1e-3)
+
     twin = copy_fitted_to(work.train)
     twins_scores = work.chances(twin, work.valid)
     if same(scores, twins_scores):
@@ -181,11 +203,19 @@ def _check_training_rows(work: Work, model: Any, scores: Floats) -> str:
         return (
             " Its fit is random. Set `random_state`, and we can confirm that it saw only `train`."
         )
+    refused = work.answers["train"]
+    if _has_later_days(work, refused) and was_fitted_to(refused):
+        raise NotYet(f"Your model was fitted to `my_train`, which holds later days. {remedy}")
     for parts, rows in _wrong_rows(work, "train"):
-        if np.allclose(scores, work.chances(copy_fitted_to(rows), work.valid), rtol=0, atol=1e-3):
+        if was_fitted_to(rows):
             names = " and ".join(f"`{part}`" for part in parts)
             raise NotYet(f"Your model was fitted to the flights in {names}. {remedy}")
     return " We could not repeat your fit, so make sure yourself that it saw only `train`."
+
+
+def _has_later_days(work: Work, rows: Any) -> bool:
+    is_table = isinstance(rows, pd.DataFrame) and {*work.train} <= {*rows}
+    return is_table and rows.date.max() > work.train.date.max()
 
 
 def _is_weighted(work: Work, model: Any) -> bool:
@@ -235,17 +265,21 @@ def _is_near_curve(work: Work, observed: Floats, predicted: Floats) -> bool:
     groups = pd.DataFrame({"score": work.scores, "y": work.valid.disrupted.to_numpy()})
     means = groups.groupby(nearest).transform("mean")
     across, up = abs(means.score - predicted[nearest]), abs(means.y - observed[nearest])
-    if across.mean() < 0.05 and up.mean() < 0.025:
-        return True
-    # A tree's scores come in lumps, and the nearest point may be that of the next bin.
+    return across.mean() < 0.05 and up.mean() < 0.025
+
+
+def _is_curve_of(rows: pd.DataFrame, scores: Floats, observed: Floats, predicted: Floats) -> bool:
+    """Whether `calibration_curve` gives exactly these points. It leaves out any empty bins."""
     curves = (
-        calibration_curve(groups.y, work.scores, n_bins=count, strategy=strategy)
+        calibration_curve(rows.disrupted, scores, n_bins=count, strategy=strategy)
         for count in (*range(3, 21), 25, 30, 40, 50, 100)
+        if count >= len(observed)
         for strategy in ("uniform", "quantile")
     )
     return any(same(observed, curve[0]) and same(predicted, curve[1]) for curve in curves)
 
 
-def _part_scored(work: Work, model: Any, given: Floats) -> str | None:
+def _part_scored(work: Work, model: Any, answer: Any) -> str | None:
+    given = np.asarray(answer, dtype=float)
     parts = ("train", "valid", "test")
     return next((p for p in parts if same(given, work.chances(model, getattr(work, p)))), None)

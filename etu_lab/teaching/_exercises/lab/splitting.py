@@ -25,15 +25,23 @@ def check_split(work: Work, *parts: Any) -> Checked:
     remark = "You train on {} days, validate on the next {}, and test on the last {}.".format(*days)
     if sum(days) > pd.concat(parts).date.nunique():
         remark += " A border falls inside a day. That does little harm, but whole days are tidier."
+    unused = work.flights.date[~work.flights.date.isin(pd.concat(parts).date)]
+    if len(unused):
+        remark += (
+            f" No part has {unused.min().day} {unused.min():%B}: you use {sum(days)} of the "
+            f"{work.flights.date.nunique()} days. If you meant to use all, check each range's ends."
+        )
     return parts, remark
 
 
 def _check_table(work: Work, name: str, part: Any) -> None:
-    if not isinstance(part, pd.DataFrame) or not {*work.flights} <= {*part}:
+    if not isinstance(part, pd.DataFrame):
         raise NotYet(
             f"`{name}` should be some rows of `flights`, with all of its columns. "
             "Select them with a condition, as in `flights[flights.hour < 15]`."
         )
+    if missing := [column for column in work.flights if column not in part]:
+        raise NotYet(f"`{name}` lacks the column `{missing[0]}`. Keep every column for now.")
     if (days := part.date.nunique()) < _FEWEST_DAYS:
         raise NotYet(
             f"Give each part at least {_FEWEST_DAYS} days, since days differ so much. "

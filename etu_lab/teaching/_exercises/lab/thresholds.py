@@ -49,7 +49,7 @@ class _Search:
         """Whether any usual search gives it: also a loop over round numbers, or one with `>`."""
         grids = [np.linspace(0, 1, count) for count in (11, 21, 50, 51, 100, 101, 201, 1001)]
         just_below = self.chances[self.chances < self.best][-1:]
-        found = [*map(self._best_of, grids), *just_below]
+        found = [*map(self._best_of, grids), *just_below, round(self.best, 2)]
         return self.finds_exactly(threshold) or _is_among(threshold, found)
 
     def is_nearly_best(self, threshold: float) -> bool:
@@ -73,13 +73,19 @@ def check_f1_threshold(work: Work, answer: Any) -> Checked:
         finer = "" if valid.is_nearly_best(threshold) else f" A finer search reaches {best:.3f}."
         return (threshold,), facts + finer
     doubt = _check_tuning_rows(work, threshold, valid)
+    if doubt and valid.value(threshold) < valid.value(np.linspace(0, 1, 101)).max():
+        raise NotYet(
+            f"{threshold:.3f} is what a search on the test set gives, and `valid` has a better "
+            "threshold. Keep the test days for step 8, and search `valid` in steps of 0.01 or less."
+        )
     if valid.is_nearly_best(threshold):
         return (threshold,), facts + doubt
     if abs(threshold - best) < 0.002:
         raise NotYet("That looks like the best F1 itself. Give the threshold that reaches it.")
-    if not doubt and _Search(work, work.model, work.valid, _f1).is_nearly_best(threshold):
+    uncalibrated = _Search(work, work.model, work.valid, _f1)
+    if threshold != 0.5 and uncalibrated.is_nearly_best(threshold):
         raise NotYet(f"{facts} It would suit the uncalibrated `scores`. Use `valid_chances`.")
-    raise NotYet(f"{facts} Another threshold reaches {best:.3f}.{doubt}")
+    raise NotYet(f"{facts} Another threshold reaches {best:.3f}.")
 
 
 def our_cost_threshold(work: Work) -> tuple[float]:

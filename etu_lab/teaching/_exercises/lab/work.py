@@ -33,6 +33,7 @@ class Work:
     def __init__(self, flights: pd.DataFrame) -> None:
         self.flights = flights.copy()
         self.features = list(flights.columns.drop(["date", "disrupted"]))
+        self.answers: dict[str, Any] = {}  # as the student last gave them, right or wrong
 
     def inputs(self, model: Any, rows: pd.DataFrame) -> Any:
         """Return the columns that a model was fitted to, which the student may have chosen."""
