@@ -412,6 +412,8 @@ def test_the_conclusions_survive_other_choices(step_1, step_2, step_5):
     lead, error = etu_minus(names, "threshold by daily F1", "f1")
     assert -2 * error < lead < 0.03
     assert saving(names).mean() < 0.1 * by_day(names, False).minutes.mean()
+    for step in 0.01, 0.025, 0.05:
+        assert then(names, 6, f"my_f1_threshold = looped_on(valid, {step})")
 
 
 @pytest.mark.sweep

@@ -47,7 +47,7 @@ class _Search:
 
     def finds(self, threshold: float) -> bool:
         """Whether any usual search gives it: also a loop over round numbers, or one with `>`."""
-        grids = [np.linspace(0, 1, count) for count in (11, 21, 50, 51, 100, 101, 201, 1001)]
+        grids = [np.linspace(0, 1, count) for count in (11, 21, 41, 50, 51, 100, 101, 201, 1001)]
         just_below = self.chances[self.chances < self.best][-1:]
         found = [*map(self._best_of, grids), *just_below, round(self.best, 2)]
         return self.finds_exactly(threshold) or _is_among(threshold, found)
