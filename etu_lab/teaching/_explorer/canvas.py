@@ -1,5 +1,6 @@
 """Draw a function's artists over a cached background, which is what makes a slider quick."""
 
+import math
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -28,7 +29,9 @@ class Canvas:
     ) -> None:
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close(figure)  # or the notebook would also show the empty axes
-        self.figure, self._draw, self._names = figure, draw, names
+        self.figure = figure
+        self._draw = draw
+        self._names = names
         self.axes = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
         self.all_axes = _with_insets(figure.axes)  # a function may draw on any of them
         self._figures = _with_subfigures(figure)
@@ -41,17 +44,41 @@ class Canvas:
         ]
         self._agg = SharedAgg(figure)
         figure.set_dpi(DPI)
-        # Lay out once, around the opening picture, which also settles any limits left unset.
-        with self.drawn(start) as (_, moving):
-            for artist in moving:
-                artist.set_in_layout(artist in figure.texts)
-            figure.draw_without_rendering()
-            figure.set_layout_engine("none")
-            places = [ax.get_position(original=True) for ax in self.all_axes]
-        for ax, place in zip(self.all_axes, places, strict=True):
-            ax.set(position=place, autoscale_on=False)
+        self._start = start
+        self._own_size = figure.get_size_inches()
+        self._engine = figure.get_layout_engine()
+        self._laid_out = [ax for ax in self.all_axes if ax.get_in_layout()]
+        self._places: dict[float, list[Any]] = {}  # of the axes, at each height so far
         self._frame: list[Any] = []
-        self._standing: list[Artist] = []
+        self._unmoving: list[Artist] = []
+        self.stretch(None)
+
+    def stretch(self, aspect: float | None) -> None:
+        """Grow taller until width / height is at most `aspect`. None restores the own height."""
+        width, own_height = self._own_size
+        needed = math.ceil(10 * width / aspect) / 10 if aspect else 0
+        height = max(own_height, needed)
+        with _LOCK:
+            self.figure.set_size_inches(width, height)
+            if height not in self._places:
+                self._places[height] = self._lay_out(stretched=height > own_height)
+            for ax, place in zip(self.all_axes, self._places[height], strict=True):
+                ax.set(position=place, autoscale_on=False)
+            _background.pop(self, None)
+
+    def _lay_out(self, stretched: bool) -> list[Any]:
+        """Place the axes around the opening picture, which also settles any limits left unset."""
+        self.figure.set_layout_engine(self._engine or "none")
+        for ax in self._laid_out:
+            ax.set_in_layout(True)
+        with self.drawn(self._start) as (_, moving):
+            for artist in moving:
+                # A label beyond the edge of its axes moves further out as they grow.
+                may_be_cut = stretched and isinstance(artist, Text)
+                artist.set_in_layout(may_be_cut or artist in self.figure.texts)
+            self.figure.draw_without_rendering()
+            self.figure.set_layout_engine("none")
+            return [ax.get_position(original=True) for ax in self.all_axes]
 
     def pixels(self, values: Mapping[str, Any]) -> tuple[np.ndarray, str]:
         """Return the sentence for these values, after RGBA pixels that hold until the next call."""
@@ -83,8 +110,7 @@ class Canvas:
             for face in self._faces:
                 undo.callback(face.set_facecolor, face.get_facecolor())
             for ax in self.all_axes:
-                room = ax.get_subplotspec(), ax.get_position(original=True), ax.get_anchor()
-                undo.callback(_put_back, ax, ax.get_legend(), list(ax.containers), *room)
+                undo.enter_context(_as_it_was(ax))
             undo.callback(self._remove_all_but, before)
             sentence = self._call(values)
             moving = [artist for artist in self._artists() if artist not in before]
@@ -114,7 +140,7 @@ class Canvas:
                     setattr(figure, name, None)
 
     def _restore_background(self, moving: list[Artist]) -> None:
-        """Use the cache, unless the function changed something that stands."""
+        """Use the cache, unless the function changed something that was set up."""
         # What is set anew on every frame is judged by its value, and the rest by its stale flag.
         frame = [
             [(t.get_text(), t.get_color(), hash(t.get_fontproperties())) for t in self._titles],
@@ -124,7 +150,7 @@ class Canvas:
                 for ax in self.all_axes
             ],
         ]
-        stale = any(artist.stale for artist in self._standing)
+        stale = any(artist.stale for artist in self._unmoving)
         if self in _background and frame == self._frame and not stale:
             self._agg.restore_region(_background[self])
             return
@@ -133,14 +159,15 @@ class Canvas:
             artist.set_visible(False)
         _background.clear()
         self._agg.draw()
-        self._frame, _background[self] = frame, self._agg.copy_from_bbox(self.figure.bbox)
+        self._frame = frame
+        _background[self] = self._agg.copy_from_bbox(self.figure.bbox)
         for artist in visible:
             artist.set_visible(True)
         apart = {*moving, *self._titles, *self._faces, *self._figures, *self.all_axes}
-        self._standing = [
+        self._unmoving = [
             part for artist in self._artists() if artist not in apart for part in artist.findobj()
         ]
-        for artist in self._standing:
+        for artist in self._unmoving:
             artist.stale = False  # an artist with nothing to draw does not clear its own flag
 
     def _artists(self) -> list[Artist]:
@@ -156,12 +183,23 @@ def _with_subfigures(figure: Any) -> list[Any]:
     return [figure, *(each for part in figure.subfigs for each in _with_subfigures(part))]
 
 
-def _put_back(ax: Any, legend: Any, containers: Any, slot: Any, place: Any, anchor: Any) -> None:
-    ax.legend_, ax.containers[:] = legend, containers
-    if ax.get_position(original=True).bounds != place.bounds:  # a colour bar took some room
-        if slot:
-            ax.set_subplotspec(slot)
-        ax.set(position=place, anchor=anchor)
+@contextmanager
+def _as_it_was(ax: Any) -> Iterator[None]:
+    """Afterwards, put back the axes' legend, its lists of bars, and its place."""
+    legend = ax.get_legend()
+    containers = list(ax.containers)
+    slot = ax.get_subplotspec()
+    place = ax.get_position(original=True)
+    anchor = ax.get_anchor()
+    try:
+        yield
+    finally:
+        ax.legend_ = legend
+        ax.containers[:] = containers
+        if ax.get_position(original=True).bounds != place.bounds:  # a colour bar took some room
+            if slot:
+                ax.set_subplotspec(slot)
+            ax.set(position=place, anchor=anchor)
 
 
 def _image(pixels: np.ndarray) -> Image.Image:

@@ -30,7 +30,9 @@ class Scene:
     ) -> None:
         # Copies, since a preset may add a stop to a slider that another explorer shares.
         self.controls = {name: copy.copy(control) for name, control in controls.items()}
-        self.alt, self.predict, self.ahead = alt, predict, ahead
+        self.alt = alt
+        self.predict = predict
+        self.ahead = ahead
         self.start = {name: control.start for name, control in self.controls.items()}
         self.presets = {text: self._admit(preset) for text, preset in presets.items()}
         self.settled = self._admit(predict.at if predict else {})  # where a guess leads
@@ -38,6 +40,7 @@ class Scene:
         self.names = Names(draw, self.controls, figure)  # a menu or an axis may hold functions too
         self.canvas = Canvas(figure, draw, self.start, self.names)
         self.handles = self._place_handles()
+        self._aspect: float | None = None
 
     def control(self, name: str) -> Control:
         if name not in self.controls:
@@ -53,6 +56,13 @@ class Scene:
 
     def render(self, state: State) -> tuple[Image.Image, str]:
         return self.canvas.render(self.values(state))
+
+    def stretch(self, aspect: float | None) -> None:
+        """Make the figure tall enough for a slide, as `Canvas.stretch` does."""
+        if aspect != self._aspect:
+            self.canvas.stretch(aspect)
+            self.handles = self._place_handles()
+            self._aspect = aspect
 
     def _admit(self, values: Values) -> dict[str, Any]:
         return self.start | {name: self.control(name).admit(v) for name, v in values.items()}
