@@ -1,7 +1,6 @@
 """A learner's own copy of the notebooks. No file in it, or in the checkout, is ever changed."""
 
 import hashlib
-import itertools
 import json
 import re
 import subprocess
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from etu_lab._shared.saving import save, save_if_missing
+from etu_lab._shared.saving import next_free, save, save_if_missing
 from etu_lab.teaching import _course
 
 Notebook = dict[str, Any]
@@ -45,7 +44,8 @@ def copy(folder: Path, *, solutions: bool = True, newer: bool = False) -> Copied
             _copy_one(original, target, solutions, done)
         if _is_older(target, original):
             if newer:
-                save(beside := _free_name(target, "new"), _unpaired(original, solutions))
+                beside = _free_name(target, "new")
+                save(beside, _unpaired(original, solutions))
                 done.new.append(beside)
             else:
                 done.older.append(target)
@@ -134,6 +134,11 @@ def _from_text(text: bytes, with_outputs: Notebook) -> Notebook:
 def _unpaired(original: Path, solutions: bool) -> bytes:
     content = original.read_bytes()
     notebook = json.loads(content)
+    if original.name == _course.LAB:  # its outputs hold the answers to its steps and its guesses
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "code":
+                cell.update(outputs=[], execution_count=None)
+        return _written(notebook, solutions)
     as_it_is = solutions and "jupytext" not in notebook["metadata"]
     return content if as_it_is else _written(notebook, solutions)
 
@@ -165,6 +170,5 @@ def _mark(path: Path, kind: str) -> str | None:
 
 
 def _free_name(target: Path, word: str) -> Path:
-    endings = itertools.chain([""], itertools.count(2))
-    names = (target.with_stem(f"{target.stem}_{word}{ending}") for ending in endings)
-    return next(name for name in names if not name.exists())
+    stem = f"{target.stem}_{word}"
+    return next_free(lambda n: target.with_stem(stem if n == 1 else f"{stem}{n}"))

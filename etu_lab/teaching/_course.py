@@ -4,6 +4,7 @@ from pathlib import Path
 
 START = "00_start_here.ipynb"
 TALK = "talk.ipynb"
+LAB = "lab.ipynb"
 DECKS = TALK, "one_class.ipynb"  # which are slides, and not pages
 _PACKAGED = Path(__file__).parent / "notebooks"
 IN_CHECKOUT = not _PACKAGED.is_dir()

@@ -26,7 +26,7 @@
 # our own answer to the step, and says so. Until you fill in a step, the results below it come from its stand-in.
 
 # %% [markdown] tags=["notebook-only"]
-# To keep the surprises, choose **Edit ▸ Clear Outputs of All Cells**. Then run every cell in order, with **Shift+Enter**, including the folded ones that draw the figures.
+# If you can see figures below, keep the surprises: choose **Edit ▸ Clear Outputs of All Cells**. Run every cell in order, with **Shift+Enter**, including the folded ones that draw the figures.
 # Replace each `...` with your own code, on as many lines as you like. Your own objects, whose names start with `my_`, are never replaced.
 # Do not assign to a name that a check hands on, such as `test` or `scores`. If you do, run that step again to get it back.
 

@@ -311,6 +311,15 @@ def test_a_copy_without_solutions_keeps_the_hints_and_none_of_the_code(tmp_path)
     assert "Promise the manager" not in text
 
 
+@pytest.mark.parametrize("flags", [[], ["--no-solutions"]])
+def test_a_students_copy_has_no_outputs_to_give_the_answers_away(tmp_path, flags):
+    main(["copy", str(tmp_path), *flags])
+    built, copy = (nbformat.read(at / "lab.ipynb", 4) for at in (lessons.NOTEBOOKS, tmp_path))
+    nbformat.validate(copy)
+    assert any(cell.get("outputs") for cell in built.cells)
+    assert not any(cell.get("outputs") for cell in copy.cells)
+
+
 def by_day(names, flags):
     """Each test day's F1, reviews and minutes, from the definitions."""
     days = names["test"].assign(flag=flags, hit=lambda rows: rows.flag * rows.disrupted)
