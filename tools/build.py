@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from etu_lab.teaching._copies import built_from, digest
+from etu_lab._course.copies import built_from, digest
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tools.gather import gather  # noqa: E402

@@ -5,9 +5,9 @@ import shlex
 import sysconfig
 from pathlib import Path
 
-from etu_lab import datasets
+from etu_lab import _course, datasets
 from etu_lab._cli.options import FOLDER
-from etu_lab.teaching import _copies, _course
+from etu_lab._course import copies
 
 _NEWER = "To get the new ones beside them, run in a terminal: etu-lab copy {} --newer"
 
@@ -40,10 +40,10 @@ def _usual_folder() -> Path:
     return _course.FOLDER.with_name(FOLDER) if _course.IN_CHECKOUT else Path(FOLDER)
 
 
-def copy(folder: Path, no_solutions: bool = False, newer: bool = False) -> _copies.Copied:
+def copy(folder: Path, no_solutions: bool = False, newer: bool = False) -> copies.Copied:
     """Copy the notebooks that the folder lacks, and say what the learner should know."""
     folder = folder.resolve()
-    done = _copies.copy(folder, solutions=not no_solutions, newer=newer)
+    done = copies.copy(folder, solutions=not no_solutions, newer=newer)
     new, kept = len(done.new), len(done.kept)
     print(f"The course is in {folder}: {new} notebooks copied, {kept} left as they were.")
     if kept and no_solutions:

@@ -23,7 +23,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
-# %% tags=["talk"]
+# %%
 import numpy as np
 
 from etu_lab import metrics, populations, pu
@@ -182,7 +182,7 @@ check("1.1", [its_accuracy, its_f1])
 # The left panel shows 1,000 typical cases. Its counts are rounded, so catching 1% of ten frauds shows as 0 caught.
 # The right panel shows the exact accuracy and F1 at each prevalence.
 
-# %% tags=["talk"]
+# %%
 fraud_percents = log_steps(0.5, 50)
 # The simulated model and its cases, at each prevalence.
 fraud_worlds = [populations.Binormal(percent / 100) for percent in fraud_percents]
@@ -196,7 +196,7 @@ def verdicts(threshold):
     return caught, flagged, 1 - mistakes, 2 * caught / (flagged + frauds)
 
 
-# %% heading="Here a lower threshold costs accuracy, and lifts F1" jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="Here a lower threshold costs accuracy, and lifts F1" jupyter={"source_hidden": true}
 # Figure: a thousand cases, with their accuracy and F1
 crowd_y, crowd_x = np.divmod(np.random.default_rng(3).permutation(1000), 50)
 

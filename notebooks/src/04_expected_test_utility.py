@@ -23,7 +23,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
-# %% tags=["talk"]
+# %%
 from functools import cache
 from itertools import product
 
@@ -139,7 +139,7 @@ for flags in [0, 0], [1, 0], [0, 1], [1, 1]:
 #
 # The next figure's left panel shows ETU's decision. In the right panel, the orange curve is the lowest probability at which A is flagged, and the dot is today's batch.
 
-# %% tags=["talk"]
+# %%
 grid = np.linspace(0.001, 0.999, 40)
 
 
@@ -154,7 +154,7 @@ def lowest_flagged():
 
 lowest_for_a = lowest_flagged()
 
-# %% heading="One case, one probability, two decisions" jupyter={"source_hidden": true} notes="Take a show of hands on case A before the vote." tags=["talk"]
+# %% heading="One case, one probability, two decisions" jupyter={"source_hidden": true} notes="Take a show of hands on case A before the vote."
 # Figure: case A beside four other cases
 figure, (left, right) = panels(2)
 left.set(title="Today's batch", ylabel="Chance of fraud, η", xlim=(-0.6, 4.6), ylim=(0, 1.12))

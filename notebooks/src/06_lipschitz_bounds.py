@@ -25,7 +25,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
-# %% tags=["talk"]
+# %%
 from functools import cache
 
 import numpy as np
@@ -75,7 +75,7 @@ daily_regret(np.array([[0.15, 0.1]]), 0.165).round(2)
 # %% [markdown] tags=["notes-next"]
 # That was one tiny day. Now average each rule's expected F1 over many days, at each batch size $n$.
 
-# %% tags=["talk"]
+# %%
 meeting_population = populations.Beta(1, 9)
 meeting_rule = pu.optimum(meeting_population)
 meeting_sizes = [2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000]
@@ -97,7 +97,7 @@ meeting_means = np.array([pu_and_etu(n) for n in meeting_sizes])
 # - **For the whole year, pooled,** the plot is a smooth *curve*, as in lesson 3. PU takes the threshold at its peak.
 # - **For one day** it is a *staircase*, because the decision changes only when the threshold passes one of that day's cases. ETU takes the highest step.
 
-# %% tags=["talk"]
+# %%
 meeting_thresholds = np.linspace(0, 0.6, 601)
 meeting_year = pu.utility(meeting_population, meeting_thresholds)
 meeting_day = meeting_population.sample(2000, rng=2344)  # a day whose regret is near the mean
@@ -109,7 +109,7 @@ def staircase(day, thresholds):
     return etu.curve(day)[flagged]
 
 
-# %% heading="The rules meet long before their plots do" jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="The rules meet long before their plots do" jupyter={"source_hidden": true}
 # Figure: a day's staircase closes in on the year's curve
 figure, (left, right) = panels(2, widths=[4, 3])
 left.set(title="One day", xlabel="Threshold", ylabel="Expected F1")

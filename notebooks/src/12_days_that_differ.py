@@ -22,7 +22,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
-# %% tags=["talk"]
+# %%
 import warnings
 
 import numpy as np
@@ -63,7 +63,7 @@ f1_metric = metrics.get("f1")
 # - **The daily cut:** one fixed threshold, tuned for the *mean daily* F1. Despite its name, it is the same every day.
 # - **ETU:** each day, the flags with the highest expected F1.
 
-# %% tags=["talk"]
+# %%
 stored = datasets.predictions("flights")
 is_tuning = stored.by < np.datetime64("2013-09-01")
 log_odds = logit(stored.scores)
@@ -73,7 +73,7 @@ flights = pd.DataFrame({"day": stored.by, "y": stored.y, "chance": calibrator.pr
 tuning_days, test_days = flights[is_tuning], flights[~is_tuning]
 
 
-# %% tags=["talk"]
+# %%
 def daily_f1(flags, days=test_days):
     """One F1 for each day, in the calendar's order."""
     return f1_metric.score_batches(days.y, flags, by=days.day)
@@ -92,7 +92,7 @@ f1_of = {rule: daily_f1(flags) for rule, flags in flags_of.items()}
 # %% [markdown] tags=["notes-next"]
 # Drag across the calendar to choose a day. The histogram shows that day's probabilities, and each rule's bar covers those that it flags.
 
-# %% heading="On a calm morning, ETU lowers its threshold" jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="On a calm morning, ETU lowers its threshold" jupyter={"source_hidden": true}
 # Figure: a calendar of the test days, and each rule's flags on one of them
 day_rows = test_days.groupby("day").indices
 dates, day_rates = pd.DatetimeIndex(list(day_rows)), test_days.groupby("day").y.mean().to_numpy()

@@ -22,7 +22,7 @@
 #
 # Choose **Run ▸ Run All Cells** to wake the sliders. The [glossary](glossary.ipynb) has the terms.
 
-# %% tags=["talk"]
+# %%
 import numpy as np
 import pandas as pd
 from matplotlib.collections import PolyCollection
@@ -290,7 +290,7 @@ giveaway
 #
 # *Font Awesome Free 7.3.1, © Fonticons, Inc. The icons are under [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/), and we redrew them as bitmaps.*
 
-# %% tags=["talk"]
+# %%
 icons = datasets.predictions("icons")
 _, family = np.unique([name.split("-")[0] for name in icons.names], return_inverse=True)
 icon_row = {name: row for row, name in enumerate(icons.names)}
@@ -321,7 +321,7 @@ show(figure, alt="Six icons, from a hippo to a piggy bank, each above its one to
 # %% [markdown]
 # We split the families into two halves, and decide each half with rules tuned on the other. So every icon is **held out**: its true tags play no part in deciding it.
 
-# %% tags=["talk"]
+# %%
 first_half = np.random.default_rng(0).permutation(family.max() + 1)[family] % 2 == 0
 
 
@@ -339,7 +339,7 @@ def held_out_tags(scores, axis, y=icons.y):
     return from_other_half(fit)
 
 
-# %% tags=["talk"]
+# %%
 top_score = icons.scores.max(axis=1, keepdims=True)
 is_top = icons.scores == top_score
 # A top tag raised to 1 passes any threshold, which makes the rule "threshold or top one".
@@ -369,7 +369,7 @@ by_icon = tag_rules(axis=1)
 #
 # The standard deviation of those leads is the **paired standard error**, written after ±. A lead within two standard errors of zero is a tie.
 
-# %% tags=["talk"]
+# %%
 families = family.max() + 1
 times_drawn = np.random.default_rng(0).multinomial(families, [1 / families] * families, size=500)
 # How many copies of each icon each draw holds. Row 0 is the real data, with one copy of each.
@@ -419,7 +419,7 @@ icon_board = tag_board(by_icon, axis=1)
 # %% [markdown] tags=["notes-next"]
 # Now step through some icons. We picked them to show both wins and losses.
 
-# %% heading="ETU's threshold rises with the icon's top score" jupyter={"source_hidden": true} tags=["talk"]
+# %% heading="ETU's threshold rises with the icon's top score" jupyter={"source_hidden": true}
 # Figure: one icon, its true tags, and the tags that three rules give it
 gallery = """ghost chess-knight fish frog ice-cream bicycle anchor mug-hot tree rocket otter motorcycle
     plane hammer piggy-bank flask kiwi-bird umbrella tractor tent cat dragon hippo compass vials

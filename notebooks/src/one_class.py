@@ -93,7 +93,7 @@ def draw_crowd(left, right, percent, threshold):
     marks.label(right, 0.55, by_f1[2] + 0.09, "F1", colors.OTHER, size=14)
     recall = f"{u[now] / p:.0%}" if u[now] / p >= 0.005 else "under 1%"
     return (
-        f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall}** of the fraud, "
+        f"The model is {by_accuracy[now]:.1%} accurate and **catches {recall} of the fraud**, "
         f"for an F1 of {by_f1[now]:.2f}."
     )
 
@@ -321,7 +321,7 @@ def draw_tuning(left, right, n, shown):
     marks.line(right, set_sizes, mean_on_tuning, colors.OTHER, now=n, marker="D")
     marks.line(right, set_sizes, mean_on_new, marks.PU, now=n)
     return (
-        f"Tuned on {n:,} cases, F1 averages **{mean_on_tuning[now]:.2f} on the validation set** and "
+        f"Tuned on {n:,} cases, **F1 averages {mean_on_tuning[now]:.2f} on the validation set** and "
         f"{mean_on_new[now]:.2f} on new ones. "
         f"The set on the left holds {y.sum()} fraud{'s' * int(y.sum() != 1)}."
     )
@@ -334,7 +334,7 @@ lucky_peak = explore(
     n=Slider("Cases in the validation set", set_sizes, 100, drag=Handle(right), play=True),
     shown=Slider("Set shown on the left", steps(1, 10), 5),
     predict=Predict(
-        "On new cases, no threshold beats an F1 of 0.37. You try every threshold on **100** labelled cases, a *validation set*, and keep the best. What F1 do you see there, on average?",
+        "On new cases, no threshold beats an F1 of 0.37. You try every threshold on **100** labelled cases, a validation set, and keep the best. What F1 do you see there, on average?",
         {
             "Less than 0.37": "That is true on new cases. But these cases chose the threshold, so it suits them unusually well.",
             "About 0.37": "Each threshold's F1 on 100 cases is partly luck, and the highest of many tends to be a lucky one.",
@@ -667,7 +667,7 @@ def draw_neighbours(left, right, a, others):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, **case A at {a:.2f} is "
+        f"At {a:.2f}, beside four cases at {others:.2f}, **case A is "
         f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )

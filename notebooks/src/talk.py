@@ -160,7 +160,7 @@ def draw_neighbours(left, right, a, others):
     fill = colors.ETU if best.labels[0] else "white"
     right.plot(others, a, "o", ms=12, mfc=fill, mec=colors.INK, mew=2, clip_on=False)
     return (
-        f"Beside four cases at {others:.2f}, **case A at {a:.2f} is "
+        f"At {a:.2f}, beside four cases at {others:.2f}, **case A is "
         f"{'flagged' if best.labels[0] else 'passed'}**. "
         f"The best decision flags {best.k} of the 5, for an expected F1 of {best.utility:.3f}."
     )

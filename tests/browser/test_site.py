@@ -10,8 +10,8 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
+from etu_lab import _course
 from etu_lab._cli import main
-from etu_lab.teaching import _course
 from support import lab
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("site")]

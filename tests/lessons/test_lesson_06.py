@@ -77,14 +77,6 @@ def test_the_loss_against_drawn_labels():
     assert (by_etu - by_pu).mean() == approx(TEXT.read(LOSSES)[0], abs=0.004)
 
 
-def test_the_talk_cells_run_alone(lesson):
-    names = {}
-    for cell in lesson.cells:
-        if "talk" in cell.metadata.get("tags", []):
-            shown = lessons.run_cell(cell.source, names)
-    assert lessons.sentence(shown) == lessons.sentence(lesson["meeting"])
-
-
 def test_the_slopes_of_one_false_alarm():
     n, frauds = TEXT.read("Take {} cases with {} frauds")
     y, one, two = np.arange(n) < frauds, np.arange(n) == 0, np.isin(np.arange(n), [0, n - 1])

@@ -11,8 +11,9 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from etu_lab import _course
 from etu_lab._cli import main
-from etu_lab.teaching import _copies, _course
+from etu_lab._course import copies
 from support import lab
 
 ROOT = Path(__file__).parents[2]
@@ -44,7 +45,7 @@ class Checkout:
         path = self.author / f"notebooks/{NAME}.ipynb"
         lab.write_notebook(path, f"# Edition {edition}", "answer = ...")
         notebook = nbformat.read(path, 4)
-        notebook.metadata["etu_lab"] = {"built_from": _copies.digest(notebook)}
+        notebook.metadata["etu_lab"] = {"built_from": copies.digest(notebook)}
         nbformat.write(notebook, path)
         (self.author / f"notebooks/src/{NAME}.py").write_text(SOURCE.format(edition))
         self.git("add", ".", at=self.author)

@@ -75,7 +75,7 @@ def test_the_wheel_holds_every_file_and_works_away_from_the_checkout(tmp_path):
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
     assert any(name.endswith("default_setting_overrides.d/etu-lab.json") for name in packed)
 
-    code = "from etu_lab import _cli; from etu_lab.teaching import _course"
+    code = "from etu_lab import _cli, _course"
     code += "; _cli.main(['copy', 'mine']); assert not _course.IN_CHECKOUT"
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)

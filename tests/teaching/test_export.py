@@ -25,8 +25,9 @@ from matplotlib.colors import same_color
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
+from etu_lab import _course
 from etu_lab._cli import main
-from etu_lab.teaching import Choice, Slider, _course, colors, explore, panels, steps
+from etu_lab.teaching import Choice, Slider, colors, explore, panels, steps
 from etu_lab.teaching._export import command, documents, films, plan, slides, targets
 from etu_lab.teaching._export.maths import mathml
 from etu_lab.teaching._export.prose import Prose, plain
@@ -122,15 +123,15 @@ def numbers(pixels):
     return np.array(Image.fromarray(pixels).convert("RGBA")).view("<u4")[..., 0]
 
 
-def unpack(reels, width, height):
-    """The pictures in some reels, by a route that shares no code with the page's."""
+def unpack(chunks, width, height):
+    """The pictures in some chunks, by a route that shares no code with the page's."""
     tiles, opening = [None], None
     shape = math.ceil(height / TILE), math.ceil(width / TILE)
-    for reel in reels:
-        sheet = np.array(Image.open(io.BytesIO(base64.b64decode(reel["sheet"]))).convert("RGB"))
+    for chunk in chunks:
+        sheet = np.array(Image.open(io.BytesIO(base64.b64decode(chunk["sheet"]))).convert("RGB"))
         corners = itertools.product(*(range(0, side, TILE) for side in sheet.shape[:2]))
-        tiles += [sheet[y : y + TILE, x : x + TILE] for y, x in corners][: reel["tiles"]]
-        maps = np.frombuffer(zlib.decompress(base64.b64decode(reel["maps"])), "<u4")
+        tiles += [sheet[y : y + TILE, x : x + TILE] for y, x in corners][: chunk["tiles"]]
+        maps = np.frombuffer(zlib.decompress(base64.b64decode(chunk["maps"])), "<u4")
         for own in maps.reshape(-1, *shape):
             opening = own if opening is None else opening
             rows = [np.hstack([tiles[n] for n in row]) for row in np.where(own, own, opening)]
@@ -140,28 +141,28 @@ def unpack(reels, width, height):
 @given(st.integers(1, 70), st.integers(1, 70), st.lists(st.integers(0, 3), min_size=1, max_size=4))
 @pytest.mark.slow
 def test_any_picture_comes_back_within_the_tolerance(width, height, seeds):
-    packer, pictures, reels = Packer(width, height), [], []
+    packer, pictures, chunks = Packer(width, height), [], []
     for seed in seeds:
         pixels = np.random.default_rng(seed).integers(220, 256, (height, width, 3), np.uint8)
         pixels[: 16 * seed] = 255
         pictures.append(pixels)
         packer.add(numbers(pixels))
-        reels.append(packer.reel())
-    for ours, back in zip(pictures, unpack(reels, width, height), strict=True):
+        chunks.append(packer.chunk())
+    for ours, back in zip(pictures, unpack(chunks, width, height), strict=True):
         assert np.abs(ours.astype(int) - back).max() <= TOLERANCE
 
 
 def test_fills_keep_their_colour_and_a_background_is_stored_once():
     backgrounds = np.random.default_rng(0).integers(240, 256, (2, 16, 16, 3), np.uint8)
     backgrounds = backgrounds.repeat(8, axis=1).repeat(8, axis=2)
-    packer, pictures, reels = Packer(128, 128), [], []
+    packer, pictures, chunks = Packer(128, 128), [], []
     for i in range(6):
         pictures.append(backgrounds[i % 2].copy())
         pictures[-1][:4, :4] = i
         packer.add(numbers(pictures[-1]))
-        reels.append(packer.reel())
-    assert [reel["tiles"] for reel in reels[1:]] == [16, 1, 1, 1, 1]
-    assert np.array_equal(list(unpack(reels, 128, 128)), pictures)
+        chunks.append(packer.chunk())
+    assert [chunk["tiles"] for chunk in chunks[1:]] == [16, 1, 1, 1, 1]
+    assert np.array_equal(list(unpack(chunks, 128, 128)), pictures)
 
 
 @pytest.mark.slow
@@ -179,7 +180,7 @@ def test_panels_are_cut_apart_only_where_no_frame_draws():
     parted = film(1)
     _, cut = (piece["left"] for piece in parted["pieces"])
     assert 860 < cut < 1060
-    assert all((p[:, cut - 3 : cut + 3] == 255).all() for p in unpack(parted["reels"], 1920, 300))
+    assert all((p[:, cut - 3 : cut + 3] == 255).all() for p in unpack(parted["chunks"], 1920, 300))
 
 
 @pytest.mark.slow
@@ -208,7 +209,7 @@ def test_a_page_keeps_to_its_budget_and_shares_it(tmp_path, capsys):
     export(path, "--to", tmp_path, "--megabytes", 0.8)
     assert 0.5e6 < (tmp_path / "waves.html").stat().st_size <= 0.8e6
     one, other = films_in(tmp_path / "waves.html")
-    assert abs(len(one["reels"]) - len(other["reels"])) <= 1
+    assert abs(len(one["chunks"]) - len(other["chunks"])) <= 1
     for film in one, other:
         shown = [film["controls"][0]["texts"][frame["state"][0]] for frame in films.frames(film)]
         assert shown[:4] == ["0.370", "1.234", "0.000", "2.000"]

@@ -34,7 +34,8 @@ class Handle:
         if axis not in ("x", "y"):
             raise ValueError(f'A Handle moves along "x" or "y", not {axis!r}.')
         ends = list(at) if isinstance(at, tuple | list | np.ndarray) else [at, at]
-        if at is not None and (len(ends) != 2 or not all(map(_is_finite, ends))):
+        is_a_span = len(ends) == 2 and all(map(_is_finite, ends))
+        if at is not None and not is_a_span:
             raise ValueError(f"A Handle's at is None, a number or (low, high), not {at!r}.")
         if place is not None and not callable(place):
             raise ValueError("A Handle's place is a function from the slider's value to a number.")

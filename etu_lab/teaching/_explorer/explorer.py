@@ -68,7 +68,15 @@ def explore(
                 f"{name} is {control!r}, but must be a Slider or a Choice, "
                 f'such as {name}=Slider("{name}", steps(0, 1, 0.1)).'
             )
-    return Explorer(figure, draw, controls, presets or {}, alt, predict, ahead)
+    return Explorer(
+        figure,
+        draw,
+        controls=controls,
+        presets=presets or {},
+        alt=alt,
+        predict=predict,
+        ahead=ahead,
+    )
 
 
 class Explorer:
@@ -84,7 +92,9 @@ class Explorer:
         predict: Predict | None = None,
         ahead: bool = True,
     ) -> None:
-        self.scene = Scene(figure, draw, controls, presets, alt, predict, ahead)
+        self.scene = Scene(
+            figure, draw, controls=controls, presets=presets, alt=alt, predict=predict, ahead=ahead
+        )
 
     @property
     def values(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from etu_lab.teaching import _course
+from etu_lab import _course
 
 # As a browser shows it, or as `git remote -v` does. One with a password in it does not match.
 _ADDRESS = re.compile(

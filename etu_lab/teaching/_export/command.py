@@ -7,7 +7,7 @@ from pathlib import Path
 import joblib
 from tqdm import tqdm
 
-from etu_lab.teaching import _course
+from etu_lab import _course
 from etu_lab.teaching._export import binder, films, targets
 from etu_lab.teaching._export.documents import Document, render
 from etu_lab.teaching._export.run import Run, read
@@ -71,7 +71,9 @@ def _documents(
                 "Export them to two folders."
             )
         budget = int(1e6 * (megabytes or (15 if as_slides else 8)))
-        documents[target] = Document(path, read(path), target, as_slides, budget)
+        documents[target] = Document(
+            path=path, notebook=read(path), target=target, slides=as_slides, budget=budget
+        )
     return list(documents.values())
 
 

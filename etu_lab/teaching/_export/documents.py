@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 from nbformat import NotebookNode
 
-from etu_lab.teaching import _course
+from etu_lab import _course
 from etu_lab.teaching._explorer import front
 from etu_lab.teaching._export import films, outputs, slides, targets
 from etu_lab.teaching._export.prose import Prose, plain
@@ -65,7 +65,8 @@ def render(document: Document, site: list[Document]) -> str:
 
 class _Layout:
     def __init__(self, document: Document, site: list[Document]) -> None:
-        self.document, self.site = document, site
+        self.document = document
+        self.site = site
         self.prose = Prose(document.path.parent, self._page_of, self._warn)
         self._index = 0  # of the cell in hand, for warnings
 
@@ -98,12 +99,14 @@ class _Layout:
                     "notes": _FOLD.sub("", "".join(self._cell(*part) for part in slide.notes)),
                 }
                 for slide in slides.deal(self.document.notebook.cells, self.document.heading)
-            ]
+            ],
+            "home": self._page_of(Path(_course.START).stem),
         }
 
     def _cell(self, index: int, markdown: str | None = None) -> str:
         """Return a cell, or else some markdown that comes from it."""
-        self._index, cell = index, (self.document.notebook.cells or [NotebookNode()])[index]
+        self._index = index
+        cell = (self.document.notebook.cells or [NotebookNode()])[index]
         if markdown is None and "notebook-only" in slides.tags(cell):
             return ""
         if markdown is not None or cell.cell_type == "markdown":

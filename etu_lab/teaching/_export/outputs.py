@@ -91,7 +91,8 @@ def _printed(text: str) -> str:
 
 
 def _picture(output: NotebookNode, kind: str) -> str:
-    data, about = output.data[kind], output.metadata.get(kind, {})
+    data = output.data[kind]
+    about = output.metadata.get(kind, {})
     if kind == "image/svg+xml":
         data = base64.b64encode(data.encode()).decode()
     alt = html.escape(about.get("alt") or "A figure drawn by the notebook")

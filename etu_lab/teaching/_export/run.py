@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode, v4
 
-from etu_lab.teaching import _course
+from etu_lab import _course
 from etu_lab.teaching._export import answers, slides
 
 

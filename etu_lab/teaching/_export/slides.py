@@ -114,7 +114,8 @@ class _Lecture:
 
     def open(self, index: int, cell: NotebookNode) -> None:
         """Fill in the title slide."""
-        slide, sections = self.slides[0], _sections(cell)
+        slide = self.slides[0]
+        sections = _sections(cell)
         if len(sections) > 1 and sections[1].level == 3:
             slide.shown.append(Part(index, f"### {sections[1].heading}"))
         slide.shown += _stated(index, cell, "text")

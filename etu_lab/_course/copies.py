@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from etu_lab import _course
 from etu_lab._shared.saving import next_free, save, save_if_missing
-from etu_lab.teaching import _course
 
 Notebook = dict[str, Any]
 

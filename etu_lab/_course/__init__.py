@@ -1,4 +1,4 @@
-"""Where the course's notebooks are."""
+"""Where the course's notebooks are. `copies` makes a learner's own copy of them."""
 
 from pathlib import Path
 
