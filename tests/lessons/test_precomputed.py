@@ -67,7 +67,8 @@ for name, arguments in zip({names}, {arguments}):
 def test_the_script_knows_every_stored_function():
     for name in lessons.NAMES:
         code = "\n".join(cell.source for cell in lessons.cells_of(name))
-        assert code.count("@precomputed.cache") == len(precompute.CALLS.get(name[:2], []))
+        prefix = name[:2] if name[0].isdigit() else name
+        assert code.count("@precomputed.cache") == len(precompute.CALLS.get(prefix, []))
 
 
 CELL = """

@@ -39,8 +39,8 @@ def test_the_notes_match_the_screen():
     text.says("scores {} times the F1", lower[1] / f1)
     assert lower[0] < accuracy
     verdicts = [said("neighbours", f"A {day} day") for day in ("quiet", "busy")]
-    flagged = f"{text.read('Case A has a {} chance')} is flagged"
-    assert [flagged in verdict for verdict in verdicts] == [True, False]
+    text.says("Case A has a {} chance", talk["neighbours"].scene.start["a"])
+    assert ["is flagged" in verdict for verdict in verdicts] == [True, False]
     n = text.read("By {} cases a day PU loses")
     text.says("PU loses only {},", numbers("meeting", n=n)[0])
     storm, calm = (

@@ -113,7 +113,9 @@ def test_a_copy_that_is_killed_leaves_no_half_notebook(tmp_path, dies_in):
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode
     assert not list(tmp_path.glob("*.ipynb"))
     main(["copy", str(tmp_path)])
-    assert all((tmp_path / n).read_bytes() == (lessons.NOTEBOOKS / n).read_bytes() for n in COURSE)
+    main(["copy", str(tmp_path / "undisturbed")])
+    for name in COURSE:
+        assert (tmp_path / name).read_bytes() == (tmp_path / "undisturbed" / name).read_bytes()
 
 
 def test_the_citation_has_the_packages_version():

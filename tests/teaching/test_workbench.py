@@ -315,7 +315,7 @@ def test_a_workbook_gets_a_workbook_back(no_figure, tool):
 
 
 def test_more_decisions_than_a_sheet_shows_are_saved_with_a_note(no_figure, tool, monkeypatch):
-    monkeypatch.setattr(_job, "SHEET_ROWS", 599)
+    monkeypatch.setattr(_job.deciding, "SHEET_ROWS", 599)
     tool.rule.value = HALF
     tool.save.click()
     assert "Excel shows only the first 599" in said(tool.saved) and len(decisions()) == 600

@@ -92,6 +92,7 @@ class _Layout:
         }
 
     def _slides(self) -> dict[str, Any]:
+        start = self._page_of(Path(_course.START).stem)
         return {
             "slides": [
                 {
@@ -100,7 +101,7 @@ class _Layout:
                 }
                 for slide in slides.deal(self.document.notebook.cells, self.document.heading)
             ],
-            "home": self._page_of(Path(_course.START).stem),
+            "home": start if start == "index.html" else None,  # and not the start page's own deck
         }
 
     def _cell(self, index: int, markdown: str | None = None) -> str:

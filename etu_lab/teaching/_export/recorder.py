@@ -57,7 +57,8 @@ def record(scene: Scene, frames: int, budget: int) -> films.Film:
 
     for batch in plan.batches(list(scene.controls.values()), anchors):
         is_essential = not chunks
-        if not is_essential and (len(batch) > frames or budget <= 0):
+        fits = len(batch) <= frames and budget > 0
+        if not (is_essential or fits):
             break
         for state in batch:
             if packer.full:
@@ -67,7 +68,8 @@ def record(scene: Scene, frames: int, budget: int) -> films.Film:
             drawn.append(about)
         frames -= len(batch)
         must_end = is_essential or not chunks[-1]["whole"] or packer.full
-        if drawn and (must_end or len(drawn) >= 16):
+        is_due = must_end or len(drawn) >= 16
+        if drawn and is_due:
             budget -= end_chunk(whole=True)
     if drawn:
         end_chunk(whole=True)
