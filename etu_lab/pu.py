@@ -105,14 +105,14 @@ def tune(
     labels = labels.ravel()
     values = values.ravel()
     pooled = by is None and not batch.any()
-    plain = pooled and sample_weight is None
-    if not is_tp_monotonic(metric, len(labels) if plain else None):
+    counts_rows = pooled and sample_weight is None  # in one batch, and with no weights
+    if not is_tp_monotonic(metric, len(labels) if counts_rows else None):
         raise not_monotonic(metric, "To compare thresholds all the same, use Metric.score.")
     order = np.argsort(-values)
     if not weights.all():
         order = order[weights[order] > 0]
     if pooled:
-        utilities = cuts.pooled(labels[order], metric, None if plain else weights[order])
+        utilities = cuts.pooled(labels[order], metric, None if counts_rows else weights[order])
     else:
         start, gains = cuts.gains(labels[order], metric, weights[order], batch[order])
         utilities = start + running_total(gains)

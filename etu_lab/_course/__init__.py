@@ -5,7 +5,8 @@ from pathlib import Path
 START = "00_start_here.ipynb"
 TALK = "talk.ipynb"
 LAB = "lab.ipynb"
-DECKS = TALK, "one_class.ipynb"  # which are slides, and not pages
+CLASS = "one_class.ipynb"
+DECKS = TALK, CLASS  # which are slides, and not pages
 _PACKAGED = Path(__file__).parent / "notebooks"
 IN_CHECKOUT = not _PACKAGED.is_dir()
 FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
@@ -13,8 +14,8 @@ FOLDER = Path(__file__).parents[2] / "notebooks" if IN_CHECKOUT else _PACKAGED
 
 def notebooks() -> list[Path]:
     """Return the lessons in order, then the pages to look things up in, then the short forms."""
-    names = "which_rule", "glossary", "reading", "talk", "one_class", "lab"
-    pages = [FOLDER / f"{name}.ipynb" for name in names]
+    names = "which_rule.ipynb", "glossary.ipynb", "reading.ipynb", TALK, CLASS, LAB
+    pages = [FOLDER / name for name in names]
     return [*sorted(FOLDER.glob("[0-9][0-9]_*.ipynb")), *pages]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from etu_lab import metrics, rules, scores
 from etu_lab._job.files import File
-from etu_lab._job.numbers import as_count, refuse_cap_without_batches
+from etu_lab._job.numbers import parse_count, refuse_cap_without_batches
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def compare(
     groups = data.groups
     if judging.forward and groups is not None and len(data.reading["by"]) > 1:
         groups = scores.timed(groups, data.reading["by"])
-    cap = as_count(judging.cap, "The cap")
+    cap = parse_count(judging.cap, "The cap")
     has_a_size = judging.size and judging.size_was_chosen
     if cap and not has_a_size:
         refuse_cap_without_batches(file)
@@ -41,7 +41,7 @@ def compare(
         metrics.get(name, judging.zero),
         by=groups,
         forward=judging.forward,
-        batch_size=None if data.group_column else as_count(judging.size, "The batch size"),
+        batch_size=None if data.group_column else parse_count(judging.size, "The batch size"),
         max_positives=cap,
         progress=progress,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from etu_lab import rules
 from etu_lab._job.files import File, made
-from etu_lab._job.numbers import as_count, refuse_cap_without_batches
+from etu_lab._job.numbers import parse_count, refuse_cap_without_batches
 from etu_lab._shared import saving
 from etu_lab._shared.batches import as_batches
 from etu_lab._tables.spelling import listed, quoted
@@ -43,7 +43,7 @@ class Outcome:
 
 def decide(decider: rules.Decider, file: File, deciding: Deciding) -> Outcome:
     """Decide a file's cases."""
-    cap = as_count(deciding.cap, "The cap")
+    cap = parse_count(deciding.cap, "The cap")
     by, batches = _batches(decider, file, deciding)
     with warnings.catch_warnings(action="ignore"):  # they are in the cautions
         flags = decider.decide(file.data.scores, by, rule=deciding.rule, max_positives=cap)
@@ -105,7 +105,7 @@ def _batches(decider: rules.Decider, file: File, deciding: Deciding) -> tuple[An
     text = "as one batch"
     if deciding.whole:
         return batch, text
-    size = as_count(deciding.size, "The batch size")
+    size = parse_count(deciding.size, "The batch size")
     size_was_chosen = size or (labelled.batch_size and deciding.size_was_chosen)
     cap = deciding.cap or decider._task.cap
     if cap and not size_was_chosen:

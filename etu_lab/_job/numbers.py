@@ -15,7 +15,7 @@ def refuse_cap_without_batches(file: File) -> None:
         )
 
 
-def as_count(text: str | None, what: str) -> int | None:
+def parse_count(text: str | None, what: str) -> int | None:
     if text is None:
         return None
     if not re.fullmatch(r"0*[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4}", text.strip()):

@@ -17,6 +17,7 @@ def pooled(labels: Ints, metric: Metric, weights: Floats | None = None) -> Float
         tp = np.r_[0, labels.cumsum()]
         flagged = np.arange(len(labels) + 1)
     else:
+        # Into [0, 1], as `running_total` needs. Scaling by a power of two is exact.
         weights = np.ldexp(weights, -np.frexp(weights.max())[1])
         tp = running_total(weights * labels)
         flagged = tp + running_total(weights * (1 - labels))

@@ -6,7 +6,7 @@ from etu_lab._shared.inputs import Floats
 
 
 def running_total(values: Floats) -> Floats:
-    """Return the sums of the first k values, k = 0 … n, along the last axis. Values are in [0, 1].
+    """Return the sums of the first k values, k = 0 … n, along the last axis. Values are at most 1.
 
     A plain `cumsum` drifts by up to 1e-11 over a million items. The coarse parts add up exactly.
     """

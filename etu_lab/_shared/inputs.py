@@ -1,8 +1,7 @@
 """Turn what a caller passes into clean NumPy arrays, or say what is wrong with it."""
 
-import unicodedata
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from numbers import Real
 from typing import Any
 
@@ -16,8 +15,7 @@ Ints = NDArray[np.int64]
 ROUNDING = 1e-4
 ANY_SHAPE = object()  # in place of an axis, where two columns of tags need none
 
-_TYPED_GAPS = {"", "na", "n/a", "#n/a", "nan", "-nan", "+nan", "nat", "null", "none", "<na>"}
-_TYPED_GAPS |= {"?", "-", "—", "."}
+_LEFT_BY_ASTYPE = "nan", "NaT", "<NA>"  # what `astype(str)` makes of a gap
 _MEANINGS = {
     **dict.fromkeys(["1", "+1", "true", "t", "yes", "y", "positive", "pos"], 1),
     **dict.fromkeys(["0", "-1", "false", "f", "no", "n", "negative", "neg"], 0),
@@ -143,17 +141,12 @@ def label_meaning(value: Any) -> int | None:
     return _MEANINGS.get(str(value).strip().lower().replace("−", "-"))
 
 
-def is_missing(value: Any, *, typed: bool = False) -> bool:
-    """Whether a key or a label is None, NaN, NaT, NA, blank, or a tuple that holds such a one.
-
-    In a text that was `typed` into a file, "n/a", "?" and the like are gaps too.
-    """
-    if typed:
-        return unicodedata.normalize("NFKC", value).strip().casefold() in _TYPED_GAPS
+def is_missing(value: Any, words: Collection[str] = _LEFT_BY_ASTYPE) -> bool:
+    """Whether a value is None, NaN, NaT, NA, blank, one of these words, or a tuple with such."""
     if isinstance(value, tuple):
         return any(map(is_missing, value))
-    if isinstance(value, str | bytes):  # the three words are what `astype(str)` leaves of a gap
-        return not value.strip() or value in ("nan", "NaT", "<NA>")
+    if isinstance(value, str | bytes):
+        return not value.strip() or value in words
     return value is None or value is np.ma.masked or str(value != value) in ("True", "<NA>")
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from etu_lab._shared.inputs import label_meaning
 
 _NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+−]?\d+)?\s*%?\s*")
+# What people type for a missing value, as `class_key` spells it.
+GAPS = {"na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "?", "-", "—", "."}
 _TRANSLATED = {"wahr": "true", "falsch": "false", "vrai": "true", "faux": "false"}  # spreadsheets
 
 

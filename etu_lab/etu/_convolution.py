@@ -15,9 +15,9 @@ from etu_lab._maths.search import finite
 from etu_lab._shared.inputs import Floats
 from etu_lab.metrics import Metric
 
-# The most items for: a curve, one labelling. A Φ that takes single numbers is far slower.
-LIMITS = 5_000, 100_000
-SCALAR_LIMITS = 500, 20_000
+# The most items for a curve, and for one labelling, by whether Φ takes arrays: if not, it is slow.
+_MOST_FOR_A_CURVE = {True: 5_000, False: 500}
+_MOST_FOR_A_LABELLING = {True: 100_000, False: 20_000}
 NEGLIGIBLE = 1e-18
 
 
@@ -35,15 +35,17 @@ class Count(NamedTuple):
 def curves(eta: Floats, metric: Metric) -> Floats:
     """Return, for each row, the utility of selecting its first k items, k = 0 … n."""
     n = eta.shape[1]
-    refuse_beyond((LIMITS if metric.takes_arrays else SCALAR_LIMITS)[0], n, metric)
-    pairs = zip(counts(eta), reversed(list(counts(eta[:, ::-1]))), strict=True)
-    return np.column_stack([_mean(metric, tp, fn, k, n) for k, (tp, fn) in enumerate(pairs)])
+    check_size(n, metric)
+    hits = counts(eta)  # among the first k items
+    misses = reversed(list(counts(eta[:, ::-1])))  # among the others
+    pairs = enumerate(zip(hits, misses, strict=True))
+    return np.column_stack([_mean(metric, tp, fn, k, n) for k, (tp, fn) in pairs])
 
 
 def utility(eta: Floats, k: int, metric: Metric) -> float:
     """Return the utility of selecting the first k items of one batch."""
-    refuse_beyond((LIMITS if metric.takes_arrays else SCALAR_LIMITS)[1], len(eta), metric)
-    tp, fn = (deque(counts(part[None]), maxlen=1)[0] for part in (eta[:k], eta[k:]))
+    check_size(len(eta), metric, _MOST_FOR_A_LABELLING)
+    tp, fn = _count_of_all(eta[:k]), _count_of_all(eta[k:])
     return float(_mean(metric, tp, fn, k, len(eta))[0])
 
 
@@ -64,6 +66,11 @@ def counts(eta: Floats) -> Iterator[Count]:
         yield Count(lowest, chances)
 
 
+def _count_of_all(eta: Floats) -> Count:
+    [last] = deque(counts(eta[None]), maxlen=1)  # which keeps none of the others in memory
+    return last
+
+
 def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
     def average(phi: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
@@ -80,8 +87,9 @@ def _mean(metric: Metric, tp: Count, fn: Count, k: int, n: int) -> Floats:
     return average(finite(metric(hits / n, k / n, (hits + misses) / n), metric))
 
 
-def refuse_beyond(limit: int, n: int, metric: Metric) -> None:
+def check_size(n: int, metric: Metric, limits: dict[bool, int] = _MOST_FOR_A_CURVE) -> None:
     """Refuse a batch that would take too long, and name the quicker routes."""
+    limit = limits[metric.takes_arrays]
     if n > limit:
         hint = "" if metric.takes_arrays else " A phi that takes arrays can go further."
         raise ValueError(

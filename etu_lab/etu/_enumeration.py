@@ -21,7 +21,8 @@ def curves(eta: Floats, metric: Metric) -> Floats:
             f"method='enumeration' sums 2ⁿ outcomes and stops at {LIMIT} items, but there are {n}. "
             "Use method='exact'."
         )
-    return _utilities(independent(eta), 2 ** np.arange(n + 1) - 1, metric)
+    first_k = 2 ** np.arange(n + 1) - 1  # the labellings whose lowest k bits are set
+    return _utilities(independent(eta), first_k, metric)
 
 
 def independent(eta: Floats) -> Floats:
@@ -64,9 +65,11 @@ def _utilities(chances: Floats, labellings: Ints, metric: Metric) -> Floats:
     # Φ depends on three counts only, so it is worked out once for each and then looked up.
     phi = every_value(metric, n)
     outcomes = np.arange(2**n)
-    count = np.bitwise_count
+    positives = np.bitwise_count(outcomes)
     utilities = np.empty((len(chances), len(labellings)))
     for i, labelling in enumerate(labellings):
-        values = phi[count(labelling)][count(outcomes & labelling), count(outcomes)]
+        k = np.bitwise_count(labelling)
+        tp = np.bitwise_count(outcomes & labelling)
+        values = phi[k][tp, positives]
         utilities[:, i] = (chances * finite(values, metric)).sum(axis=1)
     return utilities

@@ -19,19 +19,20 @@ from etu_lab._shared.inputs import Floats
 
 
 def f1_curve(eta: Floats) -> Floats:
-    """Return the expected F1 of selecting the first k items, for k = 1 … n.
+    """Return the expected F1 of selecting the first k items, for k = 0 … n.
 
-    With P positives, E[2·TP / (k + P)] = 2 ∫ exp(-tk) · ∏ g_i(t) · Σ_{i≤k} r_i(t) dt.
+    Sort the items by falling η first. With P positives,
+    E[2·TP / (k + P)] = 2 ∫ exp(-tk) · ∏ g_i(t) · Σ_{i≤k} r_i(t) dt.
 
     >>> f1_curve(np.array([0.8, 0.3])).round(2)
-    array([0.72, 0.65])
+    array([0.  , 0.72, 0.65])
     """
     t, w = quadrature(2 * len(eta))
     k = np.arange(1, len(eta) + 1)
     g = 1 - eta + eta * np.exp(-t)  # a row for each t, and a column for each item
     r = eta * np.exp(-t) / g
     integrand = np.exp(-t * k) * g.prod(axis=1, keepdims=True) * r.cumsum(axis=1)
-    return 2 * (w * integrand).sum(axis=0)
+    return np.r_[0, 2 * (w * integrand).sum(axis=0)]
 
 
 def quadrature(n: int) -> tuple[Floats, Floats]:

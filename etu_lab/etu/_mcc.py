@@ -19,7 +19,7 @@ def applies(metric: Metric) -> bool:
 
 def curves(eta: Floats, metric: Metric) -> Floats:
     """Return, for each row, the utility of selecting its first k items. NaN pads a short row."""
-    _convolution.refuse_beyond(_convolution.LIMITS[0], eta.shape[1], metric)
+    _convolution.check_size(eta.shape[1], metric)
     real = ~np.isnan(eta)
     k = np.arange(eta.shape[1] + 1)
     n = real.sum(axis=1, keepdims=True)

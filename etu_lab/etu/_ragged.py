@@ -31,7 +31,7 @@ def curves(eta: Floats, metric: Metric) -> Floats:
     if (degree := _degree(metric)) is not None:  # so the padding can be taken for negatives
         padded = _convolution.curves(eta, metric) * (width / n[:, None]) ** degree
         return np.where(np.arange(width + 1) <= n[:, None], padded, NO_SUCH_K)
-    _convolution.refuse_beyond(_convolution.LIMITS[0], width, metric)
+    _convolution.check_size(width, metric)
     is_gmean = isinstance(metric, BuiltIn) and metric.family == "gmean"
     mean = _gmean if is_gmean else _any_metric
     found = np.full((len(eta), width + 1), NO_SUCH_K)

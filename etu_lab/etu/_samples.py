@@ -36,7 +36,7 @@ def best_labelling(
 
 
 def _fbeta(
-    outcomes: Ints, chances: Floats, squared: float, z: float, most: int
+    outcomes: Ints, chances: Floats, beta_squared: float, z: float, most: int
 ) -> tuple[Ints, float]:
     seen = np.flatnonzero(outcomes.any(axis=0))
     if len(seen) > LIMIT:
@@ -49,7 +49,8 @@ def _fbeta(
     joint = csr_array((chances, (group, np.arange(len(group))))) @ outcomes[:, seen]
 
     def contributions(k: ArrayLike) -> Floats:
-        return (1 + squared) / np.add.outer(k, squared * counts) @ joint
+        weights = (1 + beta_squared) / np.add.outer(k, beta_squared * counts)
+        return weights @ joint
 
     utilities = [z * chances[counts[group] == 0].sum()]
     sizes = range(1, min(most, len(seen)) + 1)

@@ -87,7 +87,10 @@ def run(
     if min(strengths) <= 0:
         raise ValueError(f"C must be above 0, but {min(strengths)} is not.")
     splits = as_count(splits, "splits", 1)
-    names = [names] if isinstance(names, str) else _TRAINING_ROWS if names is None else names
+    if names is None:
+        names = list(_TRAINING_ROWS)
+    elif isinstance(names, str):
+        names = [names]
     # Loading comes first, so that a missing set is reported before minutes of work.
     problems = {name: _one_against_the_rest(datasets.load(name)) for name in names}
     if not problems:

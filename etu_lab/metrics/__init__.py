@@ -258,7 +258,7 @@ def _takes_three_arguments(phi: Any) -> bool:
 
 
 def built_in(name: str, family: str, parameter: float, zero_division: float | None) -> Metric:
-    """Return a member of a family, as a saved rule describes it."""
+    """Return the member of a family that has this parameter."""
     z = as_number(0 if zero_division is None else zero_division, "zero_division")
     if not 0 <= z <= 1:
         raise ValueError(f"zero_division is {z}, but must be between 0 and 1.")

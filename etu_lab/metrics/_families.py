@@ -1,6 +1,7 @@
 """All that the package knows about each family of metrics. To add a metric, add an entry here.
 
-In the formulas, c is the family's parameter (β or α) and z is the value of 0/0.
+In the formulas, c is the family's parameter (β or α) and z is the value of 0/0. In `mean`, e is
+the `Means` of `etu/_fast_integral.py`. On a first reading, look only at `phi`.
 """
 
 from collections.abc import Callable
@@ -19,7 +20,7 @@ class Family:
     names: dict[str, float]  # each with its parameter
     phi: Callable[..., Floats]  # of (u, v, p, c, z)
     lipschitz: Callable[[float, float], Any] = lambda p, c: None  # (U, V, P), if they exist
-    mean: Callable[[Any, float], Floats] | None = None  # the ETU curve, from etu's `Means`
+    mean: Callable[[Any, float], Floats] | None = None  # of (e, c): the ETU curve
     relative: str = "'am'"  # a metric to suggest, if this one is not p-Lipschitz
     loss: str = ""  # what to say, if it is not TP-monotonic
     ignores_negatives: bool = False  # true negatives do not count

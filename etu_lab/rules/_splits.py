@@ -36,9 +36,11 @@ def ranked(
     Equal scores come in a random order, as they would on a new day.
     """
     level = np.unique(-scores, return_inverse=True)[1]
-    weights = level**2 % 1_000_003, level * labels, level, labels, None
-    contents = [np.bincount(batch, w) for w in weights]
+    # These sums tell batches apart by what they hold, so that the keys' spelling cannot matter.
+    terms = level**2 % 1_000_003, level * labels, level, labels
+    contents = [*(np.bincount(batch, term) for term in terms), np.bincount(batch)]
     number = np.argsort(np.lexsort(contents if times is None else [*contents, times]))
+    # By level, then batch, then label. One combined key sorts sooner than np.lexsort's three.
     order = np.argsort((level * len(number) + number[batch]) * 2 + labels)
     order = order[np.argsort(level[order] * len(order) + rng.permutation(len(order)))]
     return order, number

@@ -67,7 +67,8 @@ def run(
         splits = _splits.at_random(batches, rng)
 
     folds = splits[0].folds
-    shares_done = iter(np.linspace(0, 1, len(splits) * (folds + 1) + 2)[1:].tolist())
+    ticks = len(splits) * (folds + 1) + 1
+    shares_done = (tick / ticks for tick in range(1, ticks))
     rounds = []
     for split in splits:
         tuner = Tuner(data, split.rows, split.batch, task)

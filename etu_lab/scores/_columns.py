@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from etu_lab._shared.dates import looks_like_a_date
 from etu_lab._shared.inputs import ROUNDING, Floats, Ints, is_missing, label_meaning
-from etu_lab._tables.spelling import class_key, is_number, is_value, quoted, shortened
+from etu_lab._tables.spelling import GAPS, class_key, is_number, is_value, quoted, shortened
 from etu_lab._tables.table import Table, Texts
 from etu_lab.scores._names import words
 
@@ -55,7 +55,7 @@ class Column:
         found: dict[str, str] = {}
         for text in seen[:enough]:
             found.setdefault(class_key(text), text.strip())
-        real = {key: text for key, text in found.items() if not is_missing(text, typed=True)}
+        real = {key: text for key, text in found.items() if not is_missing(key, GAPS)}
         # Beside one word, as in "NA" and "fraud", such a name can only be the other class.
         gaps = found.keys() & _NOTHING
         beside_one_word = len(real) == 1 and not is_number(*real.values())

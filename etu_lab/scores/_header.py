@@ -4,7 +4,7 @@ from collections import Counter
 
 from etu_lab._shared.inputs import is_missing
 from etu_lab._tables.source import SAVE_AS
-from etu_lab._tables.spelling import is_number, is_value, quoted
+from etu_lab._tables.spelling import GAPS, class_key, is_number, is_value, quoted
 from etu_lab._tables.table import Layout
 from etu_lab._tables.text import Row
 from etu_lab.scores._names import LABELS, hints, kind
@@ -34,11 +34,11 @@ def above_numbers(top: list[Row], separator: str) -> Layout:
         return sum(fits(i, row[i]) for i in valued if i < len(row))
 
     def merit(at: int) -> tuple[int, int, int]:
-        names = {cell for cell in rows[at] if not is_missing(cell, typed=True)}
+        names = {cell for cell in rows[at] if not is_missing(class_key(cell), GAPS)}
         return min(len(names), width), sum(bool(hints(name)) for name in names), at
 
     def could_be_header(row: list[str]) -> bool:
-        texts = [cell for cell in row if not is_missing(cell, typed=True)]
+        texts = [cell for cell in row if not is_missing(class_key(cell), GAPS)]
         spans = len(texts) > 1 or (len(texts) == 1 and (width == 1 or row[0] == ""))
         known = any(hints(cell) and not fits(i, cell) for i, cell in enumerate(row) if i in valued)
         return spans and (known or not values(row))

@@ -11,7 +11,7 @@ from etu_lab._shared import dates
 from etu_lab._shared.inputs import is_missing
 from etu_lab._shared.questions import Option, Question
 from etu_lab._shared.time_order import Timed, are_dates
-from etu_lab._tables.spelling import listed, quoted
+from etu_lab._tables.spelling import GAPS, class_key, listed, quoted
 from etu_lab.scores._columns import Column
 from etu_lab.scores._names import hints, words
 
@@ -62,7 +62,9 @@ def _keys(column: Column, times: str | None, order: str | None, notes: list[str]
     texts, codes = column.coded
     keys = [text.strip() for text in texts]
     worded = not (column.dates or column.graded)  # then "NA" may be a region
-    missing = np.array([not key or (not worded and is_missing(key, typed=True)) for key in keys])
+    missing = np.array(
+        [not key or (not worded and is_missing(class_key(key), GAPS)) for key in keys]
+    )
     column.refuse(missing[codes], " for a batch", "Fill them in.")
     holds_dates = column.dates or (order and all(dates.as_date(key, order) for key in keys))
     if not holds_dates:

@@ -78,8 +78,10 @@ class Reading:
         keys = set(map(class_key, self.classes))
         wanted = class_key(self.positive)
         # Beside 0, -1 is a third class, such as "not yet known".
-        three = {"-1", "0"} <= keys | column.sample.keys() and "0" in keys | {wanted}
-        usual = None not in map(label_meaning, keys | {wanted}) and not three
+        has_both = {"-1", "0"} <= keys | column.sample.keys()
+        zero_is_known = "0" in keys | {wanted}
+        has_a_third_class = has_both and zero_is_known
+        usual = None not in map(label_meaning, keys | {wanted}) and not has_a_third_class
 
         def meaning(text: str) -> object:
             return label_meaning(class_key(text)) if usual else class_key(text)

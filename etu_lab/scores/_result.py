@@ -83,10 +83,8 @@ def interpret(
             f"{quoted(spelling)}, the score is 1 minus the confidence."
         )
 
-    times, dates = (
-        choices.times or (known and known.times),
-        choices.dates or (known and known.dates),
-    )
+    times = choices.times or (known and known.times)
+    dates = choices.dates or (known and known.dates)
     groups = batch_keys(roles.by, times or None, dates or None, notes)
     batches = [] if roles.by or choices.by is False else list(filter(could_batch, free))
     if batches:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from etu_lab._shared.inputs import is_missing
-from etu_lab._tables.spelling import quoted
+from etu_lab._tables.spelling import GAPS, class_key, quoted
 from etu_lab._tables.table import Table
 from etu_lab.scores._columns import Column
 
@@ -43,7 +43,7 @@ def check_rows(table: Table, columns: list[Column], notes: list[str]) -> None:
 
 
 def _sums_up(column: Column) -> bool:
-    if is_missing(column.cells[-1], typed=True):
+    if is_missing(class_key(column.cells[-1]), GAPS):
         return True
     *above, last = column.numbers
     shown = len(re.findall(r"\d", re.split("[.,]", column.cells[-1] + ".")[1]))  # decimal places

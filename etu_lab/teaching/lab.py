@@ -76,7 +76,7 @@ class Lab:
             # The later steps were built on this one's old result.
             self.verdicts = {n: old for n, old in self.verdicts.items() if n < step}
         self.verdicts[step] = verdict
-        vars(self._work).update(zip(names, results, strict=True))
+        vars(self._work).update(zip(names, map(_own_copy, results), strict=True))
         self._work.answers.update(zip(names, answers, strict=True))
         shown = {
             "text/markdown": verdict._repr_markdown_(),
@@ -135,6 +135,11 @@ class Lab:
             return results, Verdict("correct", remark)
         message += self._reminder(number)
         return step.stand_in(self._work), Verdict("not yet", f"{message} {_notice(step)}")
+
+
+def _own_copy(result: Any) -> Any:
+    """A student may go on to sort an array, or to pop a column, in place."""
+    return result.copy() if isinstance(result, pd.DataFrame | np.ndarray) else result
 
 
 def _is_unchanged(old: Any, new: Any) -> bool:

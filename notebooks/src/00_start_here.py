@@ -155,7 +155,7 @@ etu.optimum(today).labels  # 1 is flag, and 0 is pass
 # - **Only an evening?** Read lessons 3, 4 and 12, and skip the exercises. If F1 is new to you, begin with the first
 #   sections of lessons 1 and 2.
 # - **Twenty minutes, or an audience?** [The talk](talk.ipynb) tells the story in five pictures.
-# - **One class on thresholds and calibration?** [The class](one_class.ipynb) assumes nothing, and [its lab](lab.ipynb) has you fit, calibrate and test a model.
+# - **One class on thresholds and calibration?** [The class](one_class.ipynb) starts from the beginning, and [its lab](lab.ipynb) has you fit, calibrate and test a model.
 # - **A file of scores, and a decision to make?** Go straight to [lesson 11](11_your_own_scores.ipynb).
 # - **Just the answer?** [Which rule should I use?](which_rule.ipynb) is one page, with code to paste.
 # - **A word or a source to look up?** See the [glossary](glossary.ipynb) and the [reading list](reading.ipynb).

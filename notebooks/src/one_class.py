@@ -18,7 +18,7 @@
 # %% [markdown] slideshow={"slide_type": "notes"} tags=["notebook-only"]
 # **Before you start.** Choose **Run ▸ Run All Cells**, click the title, and press the deck button in the
 # toolbar. Page Down and Page Up turn the slides. For one file that needs no kernel, and shows these notes in a presenter's window, run
-# `etu-lab export one_class.ipynb --slides --to DIR`.
+# `etu-lab export one_class.ipynb --slides --to DIR`. To read the class, [skip past the figures' code](#A-model-gives-scores-and-a-threshold-decides).
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **2 minutes, to 0:02.** Ask who would buy this model, and what else they would want to know first. Collect answers, and judge none yet.
@@ -26,7 +26,7 @@
 # We keep this team and this model for the whole class. The payments are simulated, so that we can check each method against the truth. The [lab](lab.ipynb) then repeats the steps on real data.
 #
 # There are nine votes. For each, let students think alone, argue with a neighbour, and raise one, two or three fingers. Press that number to show the answer.
-# If time runs short, skip slides 5 and 11.
+# The clock leaves little time for questions. If you fall behind, skip slide 5, and then slides 15 to 17.
 
 # %% gather="01.accuracy_lies" jupyter={"source_hidden": true} slideshow={"slide_type": "skip"}
 # Gathered from 01_scores_and_thresholds by the build: edit it there.
@@ -107,13 +107,13 @@ vendors_model = explore(
     percent=Slider("Fraud, % of payments", fraud_percents, 5, drag=Handle(right)),
     threshold=Slider("Threshold", steps(0.1, 0.7, 0.05), 0.5),
     predict=Predict(
-        "Of 1,000 payments, 50 are fraud. At the threshold 0.5, the vendor's model is **95% accurate**. How many of the 50 does it catch?",
+        "Of 1,000 payments, 50 are fraud. At the threshold 0.5, the vendor's model is **95% accurate**. What is the **fewest** of the 50 that it could be catching?",
         {
             "47 or 48": "That is 95% of the frauds. But accuracy counts all payments, and nearly all are honest.",
-            "About half": "It catches far fewer. Passing every payment is already 95% accurate.",
-            "About 6": "Passing every payment is already 95% accurate, so a model can score that and catch almost nothing.",
+            "About half": "It could be fewer still. Passing every payment is already 95% accurate.",
+            "None at all": "Passing every payment is already 95% accurate. This model catches about 6.",
         },
-        answer="About 6",
+        answer="None at all",
         at={"threshold": 0.5},
     ),
     presets={"Rarer fraud": {"percent": 1}, "Half are fraud": {"percent": 50}},
@@ -386,10 +386,8 @@ every_threshold = np.linspace(0, 1, 401)
 # Figure: what one review is worth, and the saving at each threshold
 figure, (left, right) = panels(2)
 left.set(title="One review", xlabel="The payment's chance of fraud", ylabel="Euros")
-left.set(xlim=(0, 0.6), ylim=(0, 50), yticks=[0, 10, 20, 30, 40])
+left.set(xlim=(0, 0.6), ylim=(0, 70))
 left.axhline(REVIEW, color=colors.GREY, lw=2)
-marks.label(left, 0.015, 45, "━ saves, on average", colors.POSITIVE)
-marks.label(left, 0.6, 45, "━ costs", colors.GREY, ha="right")
 right.set(title="Net saving in 1,000 payments", xlabel="Threshold", ylabel="Euros")
 right.set(xlim=(0, 0.6), ylim=(-1500, 4400))
 right.axhline(0, color=colors.FAINT, lw=1.5)
@@ -397,10 +395,12 @@ right.axhline(0, color=colors.FAINT, lw=1.5)
 
 def draw_costs(left, right, threshold, catch):
     even = REVIEW / catch
-    top = 40 / catch  # where the line leaves the panel
-    left.fill_between([even, top, 2], REVIEW, [REVIEW, 40, 40], fc=(colors.POSITIVE, 0.15), lw=0)
-    left.plot([0, top], [0, 40], color=colors.POSITIVE)
-    left.plot([threshold] * 2, [0, 40], color=colors.INK, lw=1.5)
+    left.fill_between([even, 1], REVIEW, [REVIEW, catch], fc=(colors.POSITIVE, 0.15), lw=0)
+    left.plot([0, 1], [0, catch], color=colors.POSITIVE)
+    left.axvline(threshold, color=colors.INK, lw=1.5)
+    backed = {"bbox": {"fc": "white", "pad": 2, "lw": 0}}
+    marks.label(left, 0.015, 63, "what it saves, on average", colors.POSITIVE, **backed)
+    marks.label(left, 0.59, 3.5, "what it costs", colors.GREY, ha="right", **backed)
     right.plot(every_threshold, net_saving(every_threshold, catch), color=colors.POSITIVE)
     right.plot(even, net_saving(even, catch), "s", color=colors.POSITIVE, ms=12)
     marks.label(right, even, net_saving(even, catch) + 330, "best", colors.POSITIVE, ha="center")
@@ -409,7 +409,7 @@ def draw_costs(left, right, threshold, catch):
     right.plot(threshold, saving, "o", color=colors.INK, ms=8)
     caught, flagged = payments.rates(threshold)
     return (
-        f"The threshold {threshold:.2f} takes {1000 * flagged:.0f} reviews, catches {1000 * caught:.0f} frauds "
+        f"The threshold {threshold:.2f} averages {1000 * flagged:.1f} reviews and {1000 * caught:.1f} catches, "
         f"and **{'saves' if saving > 0 else 'loses'} {euros(abs(saving))}**. The best threshold is {even:.2f}."
     )
 
@@ -422,8 +422,8 @@ money = explore(
     predict=Predict(
         "A review costs **€10**, and a caught fraud saves **€100**. The scores are still true probabilities. Which threshold saves the most money?",
         {
-            "0.5: flag only probable fraud": "A review at a chance of 0.3 saves €30 on average, and costs €10. You would leave that undone.",
-            "0.19, the best for F1": "F1 knows nothing of euros. A review at a chance of 0.15 still saves more than it costs.",
+            "0.5": "A review at a chance of 0.3 saves €30 on average, and costs €10. You would leave that undone.",
+            "0.19": "That is the best for F1, which knows nothing of euros. A review at a chance of 0.15 still saves more than it costs.",
             "0.1": "At a chance of 0.1, a review saves €10 on average, which is just what it costs.",
         },
         answer="0.1",
@@ -459,6 +459,8 @@ def draw_weights(left, right, weight):
     frauds, honest = caught / caught[0], (flagged - caught) / (1 - caught[0])
     left.stairs(-np.diff(frauds), score_edges, fill=True, color=colors.POSITIVE)
     left.stairs(np.diff(honest), score_edges, fill=True, color=colors.GREY, alpha=0.5)
+    if (tallest := honest[0] - honest[1]) > 0.4:  # it runs off the panel
+        marks.label(left, 0.06, -0.37, f"↓ {tallest:.0%}", colors.GREY)
     curve = pu.utility(payments, unweighted(every_threshold, weight))
     peak, at_half = weighted(unweighted_peak, weight), curve[200]
     right.plot(every_threshold, pu.utility(payments, every_threshold), color=colors.FAINT)
@@ -479,7 +481,7 @@ weights_move = explore(
     draw_weights,
     weight=Slider("Each fraud counts, times", class_weights, 1, play=True),
     predict=Predict(
-        "A colleague retrains the model with **class weights**, so that each fraud counts 19 times. What happens to the best F1 that any threshold can reach?",
+        "Our model learns its data perfectly. A colleague retrains it with **class weights**: each fraud counts 19 times. What happens to the best F1 that any threshold can reach?",
         {
             "It rises": "More fraud is caught at 0.5, but only because every score went up. A lower threshold did the same.",
             "It stays the same": "Every score goes up, and the payments keep their order. The peak moves sideways.",
@@ -534,7 +536,7 @@ broken_promise = explore(
     predict=Predict(
         "Take 100 payments that the **weighted** model scores **0.8**. How many are fraud?",
         {
-            "About 17": "The weights multiplied every payment's odds of fraud by 19, so 17% is reported as 0.8.",
+            "About 17": "Counted 19 times each, 17 frauds outweigh 83 honest payments by about four to one.",
             "About 80": "That would be so in the world that the model was shown, where half the payments are fraud.",
             "About 95": "The weights make the model readier to say fraud, so its scores are too high, not too low.",
         },
@@ -582,17 +584,14 @@ figure, (left, right) = panels(2, widths=[4, 5])
 reliability_axes(left)
 left.plot(every_threshold, unweighted(every_threshold, BALANCED), color=colors.INK)
 marks.label(left, 0.99, 0.03, "weighted", ha="right")
-marks.label(left, 0.03, 0.9, "ten repairs", colors.OTHER)
 right.set(title="Net saving in 1,000 payments", xlim=(-3000, 3000), ylim=(2.6, -1), yticks=[])
-right.set(xlabel="Euros (the repairs: a mean of 200)", xticks=[-2000, 0, 2000])
+right.set(xlabel="Euros, averaged over 200 validation sets", xticks=[-2000, 0, 2000])
 right.spines["left"].set_visible(False)
 right.axvline(0, color=colors.GREY, lw=1.2)
 right.plot([net_saving(pays_from)] * 2, [-0.5, 2.6], color=colors.GREY, lw=1.2, ls=":")
 right.text(net_saving(pays_from), -0.6, "best possible", color=colors.GREY, ha="center")
 right.barh(0, unrepaired, 0.6, color=colors.INK)
 marks.label(right, unrepaired + 80, 0, f"weighted: {euros(unrepaired)}", "white", va="center")
-marks.label(right, -100, 1, "calibrated", colors.OTHER, ha="right", va="center")
-marks.label(right, -100, 2, "threshold tuned\nfor the saving", marks.PU, ha="right", va="center")
 
 
 def draw_repair(left, right, n):
@@ -600,8 +599,13 @@ def draw_repair(left, right, n):
     says = expit(maps[:, 0] * logit(inner)[:, None] + maps[:, 1])
     left.plot(says, unweighted(inner, BALANCED), color=colors.OTHER, alpha=0.55, lw=1.3)
     right.barh([1, 2], savings, 0.6, color=[colors.OTHER, colors.PU])
-    for row, saving, color in zip([1, 2], savings, [colors.OTHER, colors.PU], strict=True):
-        marks.label(right, 1800, row, euros(saving), color, va="center")
+    marks.label(left, 0.03, 0.9, "ten repairs", colors.OTHER)
+    for row, name, color in (
+        (1, "calibrated", colors.OTHER),
+        (2, "threshold tuned\nfor the saving", colors.PU),
+    ):
+        marks.label(right, -100, row, name, color, ha="right", va="center")
+        marks.label(right, 1800, row, euros(savings[row - 1]), color, va="center")
     return f"Calibrated on {n:,} payments, the model **saves {euros(savings[0])}**, on average."
 
 
@@ -681,36 +685,36 @@ two_decisions = explore(
     others=Slider(
         "The other four cases",
         steps(0.01, 0.99, 0.01),
-        0.25,
+        0.1,
         drag=[Handle(left, "y", at=(0.6, 4.4)), Handle(right, "x")],
     ),
     a=Slider("Case A", steps(0.05, 0.95, 0.05), 0.35, drag=Handle(left, "y", at=0)),
     predict=Predict(
-        "Today's F1 is all that counts. Case A has a **35%** chance of fraud. Beside four cases at 25%, it is best to flag A. What is best beside four cases at **80%**?",
+        "Only today's F1 counts, and the five cases are independent. A has a **35%** chance of fraud. Beside four cases at 10%, it is best to flag A. And beside four at **80%**?",
         {
             "Flag A: its own chance has not moved": "A's chance is the same, but the F1 that it must improve on is now much higher.",
-            "Pass A": "The four likely cases already give a high F1. Adding A, probably a false alarm, lowers it.",
-            "Flag A: more fraud is about": "The cases are independent, so the other four tell you nothing about whether A is fraud.",
+            "Pass A: it would now lower the F1": "The four likely cases already give a high F1. Adding A, probably a false alarm, lowers it.",
+            "It makes no difference": "It does: with A, the expected F1 is lower than without it.",
         },
-        answer="Pass A",
+        answer="Pass A: it would now lower the F1",
         at={"others": 0.8},
     ),
-    presets={"A quiet day": {"others": 0.25}, "A busy day": {"others": 0.8}},
+    presets={"A quiet day": {"others": 0.1}, "A busy day": {"others": 0.8}},
     alt="Five cases as bars, and a map of when case A is flagged. The probability that A needs "
     "rises as the other four grow more suspicious.",
 )
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## A model gives scores. A threshold decides.
+# ## A model gives scores and a threshold decides
 #
 # | payment | A | B | C | D | E | F | G | H | I | J |
 # |:--|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|:-:|
 # | score | 0.9 | 0.6 | 0.45 | 0.4 | 0.3 | 0.2 | 0.15 | 0.1 | 0.05 | 0.02 |
 # | flag, at 0.5? | **yes** | **yes** | no | no | no | no | no | no | no | no |
 # | fraud? | **yes** | no | **yes** | **yes** | no | no | no | no | no | no |
-# | right? | ✓ | **✗** | **✗** | **✗** | ✓ | ✓ | ✓ | ✓ | ✓ | ✓ |
+# | outcome | **TP** | **FP** | **FN** | **FN** | TN | TN | TN | TN | TN | TN |
 #
-# A is **caught**, B is a **false alarm**, and C and D are **missed**. The **accuracy** is 7/10.
+# TP: caught. FP: a false alarm. FN: missed. TN: rightly passed. The **accuracy** is 7/10.
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **4 minutes, to 0:06.** The model gives each payment, or *case*, a score that is higher for the more suspicious. To *flag* a payment is to send it for review, and otherwise we *pass* it.
@@ -718,7 +722,7 @@ two_decisions = explore(
 #
 # The truth, or *label*, comes out later. These ten are picked to show each outcome, so they hold far more fraud than usual.
 #
-# Give the textbook names once. A caught fraud is a *true positive* (TP), a false alarm a *false positive*, a miss a *false negative*, and an honest payment passed a *true negative*. Accuracy is the share of decisions that were right.
+# A caught fraud is a *true positive* (TP), a false alarm a *false positive* (FP), a miss a *false negative* (FN), and an honest payment passed a *true negative* (TN). Have the room count them into a 2×2 table on the board, the *confusion matrix*. Accuracy is the share of decisions that were right.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## 95% accurate, and it misses most of the fraud
@@ -736,19 +740,21 @@ vendors_model
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Precision, recall and F1 look at the fraud
 #
-# | metric | formula | the vendor's model | flag nothing |
+# | metric | formula | long run | flag nothing |
 # |:--|:--|:-:|:-:|
-# | accuracy | right decisions / payments | 0.95 | 0.95 |
+# | accuracy | right / all | 0.95 | 0.95 |
 # | **precision** | caught / flagged | 0.64 | 0 |
 # | **recall** | caught / frauds | 0.11 | 0 |
 # | **F1** | 2 × caught / (flagged + frauds) | 0.19 | 0 |
+#
+# F1 is also 2 × precision × recall / (precision + recall).
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **4 minutes, to 0:16.** Precision is the reviewers' question: how many of our flags are fraud? Recall is the manager's: how much of the fraud do we flag?
 #
 # Ask how to cheat on each. Flag everything, and recall is 1. Flag only the surest payment, and precision is nearly 1. F1 is high only when both are high: it is their *harmonic mean*, which stays near the lower one.
 #
-# The table has long-run values, so they differ a little from the rounded counts of the picture. With no flags, precision is 0/0, which we score as 0.
+# The table has the vendor's model in the long run, so its values differ a little from the rounded counts of the picture. With no flags, precision is 0/0, which we score as 0.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The same scores can give twice the F1
@@ -764,7 +770,7 @@ ten_payments
 # F1 went from 0.40 to 0.86, and nobody retrained anything. The threshold is ours to choose.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Under F1, the best threshold is far below 0.5
+# ## For rare fraud and true chances, F1 peaks far below 0.5
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 f1_peak
@@ -774,10 +780,10 @@ f1_peak
 #
 # Press **The usual 0.5**: few false alarms, few catches, and an F1 of 0.19. Press **Too low**: most fraud is caught, in a flood of false alarms. Between them is the peak, an F1 of 0.37 at the threshold 0.19.
 #
-# Ask if anyone sees a link between those two numbers. With true probabilities, the best threshold is always half the best F1, so it is never above 0.5. Move the share of fraud to check: the rarer the fraud, the more the usual threshold loses. [Lesson 3](03_population_utility.ipynb) proves it.
+# Ask if anyone sees a link between the best F1 and its threshold. With true probabilities, the best threshold is always half the best F1, so it is never above 0.5. Move the share of fraud to check: the rarer the fraud, the more the usual threshold loses. [Lesson 3](03_population_utility.ipynb) proves it.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## The data that chose a threshold flatter it
+# ## A tuned F1 looks better than it is
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 lucky_peak
@@ -833,7 +839,7 @@ money
 # Tuning used only the order of the scores. This rule does arithmetic with their values. So can we trust the values?
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Class weights move the scores, not the best F1
+# ## Here, class weights move the scores, and not the best F1
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 weights_move
@@ -874,12 +880,12 @@ broken_promise
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **6 minutes, to 1:07.** The dotted diagonal is what the model promises, and the curve is what happens. Below the diagonal, scores are too high.
 #
-# Work it on the board, in odds. A score of 0.8 is odds of 4 to 1. Divide by 19, and they are 4 to 19, which is 4 in 23, or 17%. Press **A score of 0.5**: that now means 5%, no more than a payment picked at random.
+# Work it on the board. A score of 0.8 means that the model saw 4 frauds for each honest payment. But it counted every fraud 19 times, so there were really 4 for every 19 honest ones. That is 4 in 23, or 17%. Press **A score of 0.5**: that now means 5%, no more than a payment picked at random.
 #
 # Dropping honest payments from the training set (*undersampling*) does the same. Other models are miscalibrated for reasons of their own, so always draw this graph before you do arithmetic with scores.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Calibrate on held-out data, and the saving returns
+# ## Calibrate on the validation set, and the saving returns
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 repaired
@@ -913,7 +919,7 @@ repaired
 # Is one fixed threshold still the best?
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## One case, one probability, two decisions
+# ## Expected Test Utility (ETU) decides for today's batch
 
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "fragment"}
 two_decisions
@@ -934,11 +940,11 @@ two_decisions
 # |:--|:-:|:-:|
 # | the threshold 0.5 | 0.009 | +0.177 ± 0.015 |
 # | a tuned threshold | 0.172 | +0.014 ± 0.005 |
-# | flag what is above the day's mean | 0.186 | +0.001 ± 0.002 |
+# | flag scores above the day's mean score | 0.186 | +0.001 ± 0.002 |
 # | ETU | 0.186 | |
 
 # %% [markdown] slideshow={"slide_type": "notes"}
-# **3 minutes, to 1:27.** These are 122 test days of real flights, from [lesson 12](12_days_that_differ.ipynb), with calibrated probabilities. The ± is a standard error, and a lead of less than two of them could be luck.
+# **3 minutes, to 1:27.** These are 122 test days of real flights, from [lesson 12](12_days_that_differ.ipynb), with calibrated probabilities. Leads are computed before rounding. The ± is a *standard error*: about how far a lead would move on another set of days. A lead of less than two of them could be luck.
 #
 # Most of the gain comes from the first half of this class: give up the threshold 0.5. ETU adds a little, with nothing to tune, and a one-line rule that we picked afterwards ties it.
 #
@@ -956,9 +962,9 @@ two_decisions
 #
 # Then test once, on later data.
 #
-# <small>ETU: Dembczyński, Kotłowski, Koyejo and Natarajan, "Consistency Analysis for Binary Classification Revisited", ICML 2017. Flights: nycflights13, CC0.</small>
+# <small>ETU: Dembczyński and others, ICML 2017. Flights: nycflights13, CC0.</small>
 
 # %% [markdown] slideshow={"slide_type": "notes"}
 # **3 minutes, to 1:30.** Go back to the vendor. Ask again what they would want to know, and compare with the answers from the start: how rare is the fraud, how much is caught, at which threshold, on which data, and does 0.8 mean 80%?
 #
-# The model was worth buying, although its accuracy could not have told us. In the [lab](lab.ipynb), each student takes these steps with a model of their own, on real flights.
+# The model saves €1,690 in every 1,000 payments, which its accuracy could not have told us. In the [lab](lab.ipynb), each student takes these steps with a model of their own, on real flights.

@@ -100,14 +100,14 @@ def test_the_integral_matches_convolution_on_larger_batches(metric, monkeypatch)
 @given(st.lists(probability, min_size=1, max_size=8))
 def test_the_plain_integral_matches_enumeration(eta):
     falling = np.sort(np.array(eta, dtype=float))[::-1]
-    assert _integral.f1_curve(falling) == pytest.approx(etu.curve(eta, method="enumeration")[1:])
+    assert _integral.f1_curve(falling) == pytest.approx(etu.curve(eta, method="enumeration"))
 
 
 @pytest.mark.parametrize("shape", [(1, 3), (2, 2500), (100, 40)], ids=["one", "blocks", "items"])
 def test_the_fast_integral_matches_its_plain_twin_on_each_path(shape):
     falling = -np.sort(-np.random.default_rng(0).beta(1, 4, shape), axis=1)
     plain = [_integral.f1_curve(eta) for eta in falling]
-    assert abs(etu.curves(falling)[:, 1:] - plain).max() < 1e-12
+    assert abs(etu.curves(falling) - plain).max() < 1e-12
 
 
 @pytest.mark.parametrize("eta", [1e-6, 0.1, 0.9])

@@ -42,7 +42,7 @@ def cells_of(name):
 
 
 def seen(cells):
-    return [_seen(slide, cells) for slide in slides.deal(cells, "Title")]
+    return [_seen(slide, cells) for slide in slides.divide(cells, "Title")]
 
 
 def _seen(slide, cells):

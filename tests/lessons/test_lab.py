@@ -121,12 +121,25 @@ def test_the_untouched_lab_says_that_it_uses_stand_ins_and_they_agree_with_the_s
     assert "No step is done" in repr(blank["lab"])
 
 
+def test_what_a_student_changes_in_place_does_not_disturb_the_later_checks():
+    lab = Lab(solved()["flights"])
+    with contextlib.redirect_stdout(io.StringIO()):
+        train, _, _ = lab.check(1, ..., ..., ...)
+        train.pop("disrupted")
+        lab.check(2, solved()["model"])
+        lab.check(3, ...).sort()
+        lab.check(4, solved()["observed"], solved()["predicted"])
+        lab.check(5, solved()["calibrated"])
+    assert all(lab.verdicts[step] for step in (2, 4, 5))
+
+
 PARTS = "my_train, my_valid, my_test"
 SHUFFLED_DAYS = "day = np.random.default_rng(0).permutation(366)[flights.date.dt.day_of_year]"
 FLAGS = "my_test_chances, my_by_f1, my_by_cost"
 MISTAKES = [
     (1, f"a, c = train_test_split(flights, random_state=0)\n{PARTS} = a[::2], a[1::2], c", "flights are shuffled"),
     (1, f"{SHUFFLED_DAYS}\n{PARTS} = (flights[day % 3 == i] for i in range(3))", "days are shuffled"),
+    (1, "my_test = my_test[my_test.disrupted == 0]", "have one label"),
     (1, "my_valid = flights[month <= 9]", "in both `my_train` and `my_valid`"),
     (1, "my_train = flights[flights.date <= '2013-07-01']", "first of them on 1 July"),
     (1, "my_valid, my_test = test, valid", "`my_test` comes before `my_valid`"),

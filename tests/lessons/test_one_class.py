@@ -88,8 +88,8 @@ def test_the_vendors_model(lesson):
     accuracy = 1 - (flagged - caught + 50 - caught) / 1000
     text.says("model that is {} accurate", accuracy)
     text.says("catches {}, misses {} and raises {} false", caught, 50 - caught, flagged - caught)
-    text.says("About {}: Passing", caught)
-    text.says("decisions / payments | {} | {} |", accuracy, 0.95)
+    text.says("This model catches about {}.", caught)
+    text.says("right / all | {} | {} |", accuracy, 0.95)
     text.says("caught / flagged | {} |", caught / flagged)
     text.says("caught / frauds | {} |", caught / 50)
     text.says("(flagged + frauds) | {} |", f1(0.5))
@@ -126,6 +126,7 @@ def test_the_costs(lesson):
     assert thresholds[lesson["net_saving"](thresholds).argmax()] == 0.1
     template = "best threshold saves €{}, F1's threshold saves €{}, and the usual 0.5 saves €{}."
     text.says(template, saving(0.1), saving(0.19), saving(0.5))
+    text.says("The model saves €{} in every", saving(0.1))
     text.says("A chance of {}.", 10 / 2000)
     assert f"saves €{saving(0.1):,.0f}" in lessons.sentence(lesson["money"])
     assert "loses" in lessons.sentence(lesson["money"], "Small frauds")
@@ -171,6 +172,7 @@ def test_the_daily_f1(lesson):
     labels, flags = [[1, 0, 0, 0, 0], [1, 1, 1, 1, 0]], [[0] * 5, [1, 1, 1, 1, 0]]
     text.says("pooled | 4 | 4 | 5 | {} |", f1_score(np.ravel(labels), np.ravel(flags)))
     text.says("two days | | | | {} |", np.mean(list(map(f1_score, labels, flags))))
+    assert "flags 1 of the 5" in lessons.sentence(lesson["two_decisions"], "A quiet day")
     for day, verdict in {"quiet": "flagged", "busy": "passed"}.items():
         assert f"is {verdict}" in lessons.sentence(lesson["two_decisions"], f"A {day} day")
 
@@ -180,7 +182,7 @@ def test_the_real_days_are_the_talks():
     rows = {
         "the threshold 0.5": "threshold 0.5",
         "a tuned threshold": "tuned threshold",
-        "flag what is above the day's mean": "strongest rival",
+        "flag scores above the day's mean score": "strongest rival",
     }
     for ours, theirs in rows.items():
         numbers = " | {} | {} ± {} |"

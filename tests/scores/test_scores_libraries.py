@@ -316,3 +316,10 @@ def test_a_feature_whose_two_values_mean_one_class_is_left_alone(read, pair):
     assert (
         read({"score": P, "actual": Y, "note": spelled(SEX, *pair)}).labels.tolist() == Y.tolist()
     )
+
+
+@pytest.mark.parametrize("gap", ["1:?", "2:NA", "__label__null", "−nan"])
+def test_a_missing_label_in_a_librarys_own_spelling_is_not_a_negative(read, gap):
+    labels = [gap, *spelled(Y, "1:no", "2:yes")[1:]]
+    with pytest.raises(ValueError, match="line 2 has .* for a label"):
+        read({"score": P, "actual": labels}, positive="yes")

@@ -495,7 +495,7 @@ def test_without_slide_types_each_figure_gets_a_slide():
 
 
 def dealt(cells, which="shown"):
-    parts = (getattr(slide, which) for slide in slides.deal(cells, "Title"))
+    parts = (getattr(slide, which) for slide in slides.divide(cells, "Title"))
     return [[i if t is None else t.strip() for i, t in p if t is None or t.strip()] for p in parts]
 
 

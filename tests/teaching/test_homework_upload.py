@@ -1,4 +1,4 @@
-"""From a platform's export back to the file that it imports. platforms.toml gives the sources."""
+"""From a platform's export back to the file that it imports. upload.py gives the sources."""
 
 import pandas as pd
 import pytest

@@ -99,7 +99,7 @@ class _Layout:
                     "body": "".join(self._cell(*part) for part in slide.shown),
                     "notes": _FOLD.sub("", "".join(self._cell(*part) for part in slide.notes)),
                 }
-                for slide in slides.deal(self.document.notebook.cells, self.document.heading)
+                for slide in slides.divide(self.document.notebook.cells, self.document.heading)
             ],
             "home": start if start == "index.html" else None,  # and not the start page's own deck
         }

@@ -58,18 +58,18 @@ class Prose:
     def _token(self, token: Any) -> str:
         # Before version 0.7, the plugin leaves a block quote's marks in a formula.
         tex = re.sub(r"\n[ >]*>", "\n", token.content) if token.level else token.content
-        return self.formula(tex, display=token.type != "math_inline")
+        return self._formula(tex, display=token.type != "math_inline")
 
     def _maths_in_html(self, text: str) -> str:
         def convert(found: re.Match[str]) -> str:
             code_tag, dollars, tex = found.groups()
             if code_tag:
                 return found[0]
-            return self.formula(html.unescape(tex), display=dollars == "$$")
+            return self._formula(html.unescape(tex), display=dollars == "$$")
 
         return _DOLLARS.sub(convert, text)
 
-    def formula(self, tex: str, display: bool) -> str:
+    def _formula(self, tex: str, display: bool) -> str:
         try:
             formula = mathml(tex, display)
         except ValueError as error:

@@ -45,7 +45,7 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
-def deal(cells: list[NotebookNode], title: str) -> list[Slide]:
+def divide(cells: list[NotebookNode], title: str) -> list[Slide]:
     """Follow the slide types, or where no cell has one that starts a slide, make a lecture."""
     kept = {index: cell for index, cell in enumerate(cells) if not _is_left_out(cell)}
     if any(kind(cell) in ("slide", "subslide") for cell in cells):

@@ -228,12 +228,16 @@ def _is_weighted(work: Work, model: Any) -> bool:
 
 def _wrong_rows(work: Work, right: str) -> list[tuple[list[str], pd.DataFrame]]:
     """Return the parts that a student might fit to by mistake, alone or together."""
-    choices = ["train", "valid", "test", "train valid", "valid test", "train valid test"]
-    chosen = [choice.split() for choice in choices if choice != right]
-    found = [(parts, pd.concat([getattr(work, part) for part in parts])) for parts in chosen]
-    left_days_out = len(found[-1][1]) < len(work.flights)
+    every_part = ["train", "valid", "test"]
+    choices = [["train"], ["valid"], ["test"], ["train", "valid"], ["valid", "test"], every_part]
+    found = [
+        (parts, pd.concat([getattr(work, part) for part in parts]))
+        for parts in choices
+        if parts != [right]
+    ]
+    left_days_out = len(work.train) + len(work.valid) + len(work.test) < len(work.flights)
     if left_days_out and {*work.train} <= {*work.flights}:
-        found.append((chosen[-1], work.flights))
+        found.append((every_part, work.flights))
     return found
 
 

@@ -47,6 +47,8 @@ def _check_table(work: Work, name: str, part: Any) -> None:
             f"Give each part at least {_FEWEST_DAYS} days, since days differ so much. "
             f"`{name}` has {days}."
         )
+    if part.disrupted.nunique() < 2:
+        raise NotYet(f"All the flights in `{name}` have one label. Select them by date alone.")
 
 
 def _check_order(
