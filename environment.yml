@@ -5,7 +5,7 @@ dependencies:
   - python=3.12
   - pip
   - anywidget>=0.9.13,<0.12
-  - beautifulsoup4>=4.13
+  - beautifulsoup4>=4.13.5
   - filelock>=3.16
   - ipykernel>=6.17.1,!=7.0.*,!=7.1.*,!=7.2.*,!=7.3.*
   - ipython>=7.34
@@ -14,7 +14,7 @@ dependencies:
   - joblib>=1.4
   - jupyter_client>=7.4.9
   - jupyter_core>=5.7
-  - jupyterlab>=4.4
+  - jupyterlab>=4.5
   - jupytext>=1.17
   - latex2mathml>=3.77
   - markdown-it-py>=3.0

@@ -19,7 +19,7 @@ NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 PANEL = "window.jupyterapp.shell.currentWidget"
 KERNEL = f"{PANEL}.sessionContext.session.kernel"
 SETTLE = 0.5  # seconds after Run All, in which the cells find their heights
-# JupyterLab 4.4 hides the cells that are far from the window, so it must do the scrolling itself.
+# JupyterLab skips the cells that are far from the window, so it must do the scrolling itself.
 SCROLL_TO = f"""node => {{
     const notebook = {PANEL}.content
     return notebook.scrollToCell(notebook.widgets.find(c => c.node.contains(node)))

@@ -241,7 +241,8 @@ class Host extends HTMLElement {
     model.on("change:spec", () => explorers.forEach((explorer) => explorer.reshape(model.get("spec"))));
     for (const host of document.querySelectorAll(`etu-explorer[key="${key}"]`)) host.connectedCallback();
     // A widget is told of a restart that was asked for, but not of a kernel that crashed or was stopped as idle.
-    const { kernel } = model.widget_manager ?? {};
+    const manager = model.widget_manager;
+    const kernel = manager?.kernel ?? manager?.context?.sessionContext?.session?.kernel; // ipywidgets 8, or 7
     const watch = () => {
       if (kernel.isDisposed || ["autorestarting", "dead"].includes(kernel.status)) sleep();
     };
