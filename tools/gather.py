@@ -73,9 +73,22 @@ def _formatted(code: str) -> str:
     return subprocess.check_output(command, input=code, encoding="utf-8", cwd=root).strip()
 
 
+class _AsGenerators(ast.NodeTransformer):
+    """From Python 3.12, symtable lists a comprehension's variables among the notebook's own."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        node = self.generic_visit(node)
+        if isinstance(node, ast.ListComp | ast.SetComp):
+            return ast.GeneratorExp(node.elt, node.generators)
+        if isinstance(node, ast.DictComp):
+            return ast.GeneratorExp(ast.Tuple([node.key, node.value]), node.generators)
+        return node
+
+
 def _names(code: str) -> tuple[set[str], set[str]]:
     """Return the notebook's names that some code sets, and those that it reads."""
-    top = symtable.symtable(code, "cell", "exec")
+    with_scopes = ast.unparse(_AsGenerators().visit(ast.parse(code)))
+    top = symtable.symtable(with_scopes, "cell", "exec")
     sets = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     return sets, _reads(top)
 

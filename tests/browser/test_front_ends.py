@@ -56,7 +56,8 @@ def guess_and_drag(window):
     window.wait_for(f"{first}.dataset.state == '79,6'")
     window.drag(".etu-whole .etu-grip[data-axis=xy]", (160, -250))
     window.wait_for(f"{first}.dataset.state == '98,18'")
-    assert "0.95 is flagged" in window.evaluate(f"{first}.innerText")
+    shown = window.evaluate(f"{first}.innerText")
+    assert "At 0.95," in shown and "case A is flagged" in shown
 
 
 def work_each_kind_of_control(window):

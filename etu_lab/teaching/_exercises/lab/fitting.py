@@ -260,7 +260,13 @@ def _was_calibrated_on(work: Work, calibrated: Any, rows: pd.DataFrame) -> bool:
     errors = rows.disrupted.to_numpy() - chances
     log_odds = logit(chances.clip(1e-15, 1 - 1e-15))
     weighted = errors @ (log_odds - log_odds.mean())
-    return abs(errors.sum()) < 2 and abs(weighted) < 5 + np.ptp(log_odds)
+    if abs(errors.sum()) < 2 and abs(weighted) < 5 + np.ptp(log_odds):
+        return True
+    # Where the classes separate, as on a forest's own rows, the fit stops short. So repeat it.
+    if not isinstance(getattr(calibrated, "estimator", None), FrozenEstimator):
+        return False
+    again = clone(calibrated).fit(work.inputs(calibrated, rows), rows.disrupted)
+    return same(work.chances(again, rows), chances)
 
 
 def _is_near_curve(work: Work, observed: Floats, predicted: Floats) -> bool:
