@@ -107,13 +107,13 @@ vendors_model = explore(
     percent=Slider("Fraud, % of payments", fraud_percents, 5, drag=Handle(right)),
     threshold=Slider("Threshold", steps(0.1, 0.7, 0.05), 0.5),
     predict=Predict(
-        "Of 1,000 payments, 50 are fraud. At the threshold 0.5, the vendor's model is **95% accurate**. What is the **fewest** of the 50 that it could be catching?",
+        "Of 1,000 payments, 50 are fraud. At the threshold 0.5, the vendor's model is **95% accurate**. What does that tell you about the 50?",
         {
-            "47 or 48": "That is 95% of the frauds. But accuracy counts all payments, and nearly all are honest.",
-            "About half": "It could be fewer still. Passing every payment is already 95% accurate.",
-            "None at all": "Passing every payment is already 95% accurate. This model catches about 6.",
+            "It must catch 47 or 48": "That is 95% of the frauds. But accuracy counts all payments, and nearly all are honest.",
+            "It must catch about half": "It could be fewer still. Passing every payment is already 95% accurate.",
+            "A model so accurate need catch none": "Passing every payment is already 95% accurate. This model catches about 6.",
         },
-        answer="None at all",
+        answer="A model so accurate need catch none",
         at={"threshold": 0.5},
     ),
     presets={"Rarer fraud": {"percent": 1}, "Half are fraud": {"percent": 50}},
