@@ -90,9 +90,10 @@ def _names(code: str) -> tuple[set[str], set[str]]:
     with_scopes = ast.unparse(_AsGenerators().visit(ast.parse(code)))
     top = symtable.symtable(with_scopes, "cell", "exec")
     sets = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    return sets, _reads(top)
+    return sets, globals_read(top)
 
 
-def _reads(table: symtable.SymbolTable) -> set[str]:
+def globals_read(table: symtable.SymbolTable) -> set[str]:
+    """Return the notebook's names that a scope reads, or any scope inside it."""
     found = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    return found.union(*map(_reads, table.get_children()))
+    return found.union(*map(globals_read, table.get_children()))

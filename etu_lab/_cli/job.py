@@ -57,7 +57,7 @@ def _from_labelled_file(options: Namespace, reached: _Progress) -> Done:
     )
     with flags.in_errors(is_new=False):
         report = _job.compare(labelled, judging, lambda share: reached(0.4 + 0.4 * share))
-    done = Done(origin=labelled, decider=report, metric=options.metric or "f1")
+    done = Done(origin=labelled, decider=report, metric=judging.metric)
     if new:
         deciding = _job.Deciding(rule=options.rule, size_was_chosen=size_was_chosen)
         return _decide(done, new, deciding, options.to)

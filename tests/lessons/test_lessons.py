@@ -13,6 +13,7 @@ from etu_lab.teaching import Explorer
 from etu_lab.teaching._exercises.checker import Verdict, check, find
 from support import lessons
 from support import prose as stated
+from tools.gather import globals_read
 
 every_notebook = pytest.mark.parametrize("name", lessons.NAMES)
 LESSONS = [name for name in lessons.NAMES if "01" <= name < "99"]
@@ -193,11 +194,6 @@ def test_working_out_the_first_exercise_does_not_break_the_cells_after_it(name):
         top = symtable.symtable(text, "cell", "exec")
         at_risk -= {symbol.get_name() for symbol in top.get_symbols() if symbol.is_assigned()}
         assert not at_risk & globals_read(top), text
-
-
-def globals_read(table):
-    found = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    return found.union(*map(globals_read, table.get_children()))
 
 
 def words_in_sight(text):
